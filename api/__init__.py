@@ -1,0 +1,1 @@
+"""The GraphQL schema, the HTTP app and the Control Center."""

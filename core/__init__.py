@@ -1,0 +1,1 @@
+"""Pure rules: hashes, signatures, constraints, templates and trust. No I/O."""

@@ -1,0 +1,44 @@
+"""RFC 8785 JSON, and the BLAKE3 digests taken over it."""
+
+import re
+from typing import Any
+
+import orjson
+import rfc8785
+from blake3 import blake3
+
+Json = Any
+
+_EXACT_INTEGERS = 2**53
+_FAST = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
+# orjson differs from the RFC on whole, huge and tiny floats, and on the order of keys outside the BMP.
+_MAY_DIFFER = re.compile(rb"\.0(?:[,\]}]|$|000)|e[-+]?\d+(?:[,\]}]|$)|[\xf0-\xf4]")
+
+
+def canonical(value: Json) -> bytes:
+    """The one spelling of a value that `exact_json` has let through."""
+    try:
+        written = orjson.dumps(value, option=_FAST)
+    except orjson.JSONEncodeError:
+        return _spell(value)
+    return _spell(value) if _MAY_DIFFER.search(written) else written
+
+
+def _spell(value: Json) -> bytes:
+    if isinstance(value, dict):
+        keys = sorted(value, key=lambda key: key.encode("utf-16be"))
+        return b"{%b}" % b",".join(orjson.dumps(key) + b":" + _spell(value[key]) for key in keys)
+    if isinstance(value, list | tuple):
+        return b"[%b]" % b",".join(map(_spell, value))
+    if isinstance(value, float):
+        return rfc8785.dumps(value)
+    if isinstance(value, int) and abs(value) >= _EXACT_INTEGERS:
+        # The RFC would round it. It never writes ".0", so this spelling collides with no float.
+        return b"%d.0" % value
+    return orjson.dumps(value)
+
+
+def digest(value: Json, *, size: int = 16, key: bytes | None = None) -> str:
+    """`size` bytes of the value's hash, in hex. With a 32-byte `key`, nobody else can test a guess."""
+    data = canonical(value)
+    return (blake3(data) if key is None else blake3(data, key=key)).hexdigest(size)

@@ -1,0 +1,94 @@
+"""A run as a thread of records, and the four hashes of each: L0 ⟹ L1 ⟹ L2 ⟹ L3."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from wellworn.core.canonical import Json, digest
+from wellworn.core.work import Primitive, Run, Step, Work
+
+_DIAL_CUTS = (1 / 3, 1 / 2, 2 / 3)
+_MAP_KEY = re.compile(r"-?\d+(\.\d+)?|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "list", type(None): "null"}
+
+
+def shape(value: Json) -> Json:
+    """Field names and JSON types, without values."""
+    if type(value) is not dict:
+        return _TYPES[type(value)]
+    if value and all(map(_MAP_KEY.fullmatch, value)):
+        return "map"
+    return {name: shape(item) for name, item in value.items()}
+
+
+class Effect(NamedTuple):
+    """The structural part of a record."""
+
+    op: str
+    takes: Json
+    gives: Json
+    primitive: Primitive
+    dial: int | None = None
+
+    def hash(self, level: int) -> str:
+        fields = {"in": self.takes, "out": self.gives}
+        if level <= 2:
+            fields["p"] = self.primitive.value
+        if level == 1:
+            fields |= {"dial": self.dial, "op": self.op}
+        return digest(fields, size=32)
+
+
+@dataclass(frozen=True)
+class Record:
+    act: str
+    clock: int
+    l0: str
+    effect: Effect
+
+
+def _intent(work: Work) -> Effect:
+    takes = {"text": shape(work.text), "input": shape(work.input)}
+    zone = None if work.dial is None else bisect_right(_DIAL_CUTS, work.dial)
+    return Effect(work.node_type, takes, work.produces, work.primitive, zone)
+
+
+def _step(step: Step) -> Effect:
+    return Effect(step.op, shape(step.args), shape(step.result), step.primitive)
+
+
+def records(run: Run) -> list[Record]:
+    """The intent, one record a step, and the outcome. The last one's L0 covers the whole run."""
+    work = run.work
+    outcome = Effect("outcome", None, {"output": shape(run.output), "files": bool(run.files)}, Primitive.PUT)
+    # `given` says how many steps came with the work: the same steps cut elsewhere answer another question.
+    asked = work.model_dump(exclude={"namespace", "steps"}) | {"given": len(work.steps)}
+    answered = run.model_dump(include={"output", "files", "attempts", "constraints", "dependencies"})
+    parts = [
+        ("intent", asked, _intent(work)),
+        *(("step", step.model_dump(), _step(step)) for step in work.steps + run.steps),
+        ("outcome", answered, outcome),
+    ]
+    shared = {"actor": run.actor, "data_type": work.node_type, "thread": run.thread}
+    thread: list[Record] = []
+    for clock, (act, body, effect) in enumerate(parts):
+        own = {"act": act, "body": body, "clock": clock, "parents": [last.l0 for last in thread[-1:]]}
+        thread.append(Record(act, clock, digest(shared | own, size=32), effect))
+    return thread
+
+
+def chain(effects: Iterable[Effect], level: int) -> str:
+    """The running hash of a thread's records at L1 or L2."""
+    running = ""
+    for effect in effects:
+        running = digest([running, effect.hash(level)], size=32)
+    return running
+
+
+def work_hash(work: Work, level: int) -> str:
+    """The hash of the part of a thread that exists: its chain at L1 and L2, its boundary at L3."""
+    if level == 3:
+        return _intent(work).hash(3)
+    return chain([_intent(work), *map(_step, work.steps)], level)

@@ -1,0 +1,17 @@
+"""The limits on input. Each is set above real use; past one, a caller gets TOO_LARGE."""
+
+BODY_BYTES = 32 * 2**20
+BATCH = 1_000
+JSON_DEPTH = 64
+NAME_CHARS = 512
+TEXT_CHARS = 2**20
+FILE_CHARS = 4 * 2**20
+FILES = 1_000
+STEPS = 2_000
+LIST_ITEMS = 5_000
+PAGE = 1_000
+LINEAGE_DEPTH = 200
+LINEAGE_NODES = 10_000
+QUERY_DEPTH = 15
+QUERY_ALIASES = 30
+QUERY_TOKENS = 100_000

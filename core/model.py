@@ -1,0 +1,63 @@
+"""What every model shares: camel-case names on the wire, exact JSON, and errors that name their field."""
+
+import math
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic.alias_generators import to_camel
+from pydantic_core import PydanticCustomError
+
+from wellworn.core import limits
+from wellworn.core.canonical import Json
+from wellworn.core.errors import BadInput, TooLarge
+
+_PAST_A_LIMIT = {"too_long", "string_too_long", "too_deep"}
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, extra="forbid")
+
+    @classmethod
+    def parse(cls, data: object, field: str = "") -> Self:
+        """Validate a caller's data. `field` says where in the request it stood."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            first = error.errors(include_input=False)[0]
+            for part in first["loc"]:
+                field += f"[{part}]" if isinstance(part, int) else f".{part}"
+            field = field.lstrip(".")
+            cause = first["msg"].removeprefix("Value error, ")
+            kind = TooLarge if first["type"] in _PAST_A_LIMIT else BadInput
+            raise kind(f"{field}: {cause}" if field else cause, field=field or None) from None
+
+
+def exact_json(value: Json, depth: int = 0) -> Json:
+    """Refuse what JSON cannot hold exactly."""
+    kind = type(value)
+    if kind is str:
+        if not value.isascii():
+            try:
+                value.encode()
+            except UnicodeEncodeError:
+                raise ValueError("holds a lone surrogate, which is not Unicode text") from None
+    elif kind is dict or kind is list:
+        if depth >= limits.JSON_DEPTH:
+            raise PydanticCustomError("too_deep", "nests deeper than {most}", {"most": limits.JSON_DEPTH})
+        for item in value:
+            if kind is dict:
+                if type(item) is not str:
+                    raise ValueError("has a key that is not a string")
+                exact_json(value[item], depth + 1)
+            exact_json(item, depth + 1)
+    elif kind is float:
+        if not math.isfinite(value):
+            raise ValueError("holds NaN or an infinity, which JSON cannot; send it as a string")
+    elif not (value is None or kind is int or kind is bool):
+        raise ValueError(f"holds a {kind.__name__}, which is not JSON")
+    return value
+
+
+ExactJson = Annotated[Json, AfterValidator(exact_json)]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.NAME_CHARS)]
+Text = Annotated[str, StringConstraints(max_length=limits.TEXT_CHARS)]

@@ -1,0 +1,51 @@
+"""Namespaces: `org/project[/env[/job]]` under the instance's root, which is the empty string."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+ROOT = ""
+
+_PATH = re.compile(r"\w[\w.@-]{0,99}(/\w[\w.@-]{0,99}){0,3}")
+
+
+def _subtree(path: str) -> str:
+    if path != ROOT and not _PATH.fullmatch(path):
+        raise ValueError(
+            "must be org[/project[/env[/job]]], each part up to 100 letters, digits, '_', '.', '@' or '-'"
+        )
+    return path
+
+
+def _in_project(path: str) -> str:
+    if "/" not in _subtree(path):
+        raise ValueError("must name a project, as in acme/shop")
+    return path
+
+
+Subtree = Annotated[str, AfterValidator(_subtree)]
+Namespace = Annotated[str, AfterValidator(_in_project)]
+
+
+def tenant_of(namespace: str) -> str:
+    return namespace.partition("/")[0]
+
+
+def project_of(namespace: str) -> str:
+    return "/".join(namespace.split("/")[:2])
+
+
+def scope_of(namespace: str) -> str:
+    """The project and environment: the bounds within which content is matched."""
+    return "/".join(namespace.split("/")[:3])
+
+
+def within(namespace: str, subtree: str) -> bool:
+    return subtree in (ROOT, namespace) or namespace.startswith(subtree + "/")
+
+
+def ancestry(namespace: str) -> list[str]:
+    """Every level from the root down to the namespace itself."""
+    parts = namespace.split("/") if namespace else []
+    return ["/".join(parts[:depth]) for depth in range(len(parts) + 1)]

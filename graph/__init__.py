@@ -1,0 +1,1 @@
+"""The operations over Neo4j, each with its permission check."""
