@@ -1,4 +1,26 @@
+import os
+from types import SimpleNamespace
+
+import pytest
 from hypothesis import settings
+
+pytest_plugins = ["tests.fixtures"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def neo4j(tmp_path_factory):
+    """A real database: the one that WELLWORN_TEST_NEO4J_URI names, or a new one. It is never wiped."""
+    if uri := os.environ.get("WELLWORN_TEST_NEO4J_URI"):
+        yield SimpleNamespace(
+            uri=uri,
+            username=os.environ.get("WELLWORN_TEST_NEO4J_USERNAME", "neo4j"),
+            password=os.environ["WELLWORN_TEST_NEO4J_PASSWORD"],
+        )
+        return
+    from wellworn.graph.local import LocalNeo4j
+
+    with LocalNeo4j(tmp_path_factory.mktemp("home")) as database:
+        yield database
