@@ -1,0 +1,220 @@
+"""The best seed among one tenant's patterns of a node type and layer, without a loop over them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.core.canonical import canonical
+from wellworn.core.namespace import project_of
+from wellworn.core.score import (
+    PLACES,
+    STATES,
+    Candidate,
+    Conventions,
+    Scored,
+    Weights,
+    agreement,
+    barrier,
+    score,
+)
+from wellworn.core.tally import MOST_CONSTRAINTS, Counts, Tally
+from wellworn.core.work import Work
+
+__all__ = ["Candidate", "Ranking", "Scored", "Weights"]
+
+_COLUMNS = {
+    "state": np.uint8,  # 0 in a vacant slot
+    "total": np.uint8,
+    "required": np.uint8,
+    "style": np.int32,
+    "success": np.float64,
+    # A tie goes to the lowest of each in turn: minus the observations, then the id, eight bytes at a time.
+    "evidence": np.int64,
+    "id": np.uint64,
+    "id_rest": np.uint64,
+}
+_NOISE = 0.5 * 10**-PLACES
+_VIEWS = 32
+_FEW = 8
+
+
+@dataclass(slots=True)
+class _View:
+    """What no input changes in each slot's score, for one set of weights, states and conventions."""
+
+    fixed: NDArray[np.float64]
+    per_pass: NDArray[np.float64]
+    bonuses: list[float] = field(default_factory=list)
+    stale: set[int] = field(default_factory=set)
+
+
+class Ranking:
+    def __init__(self) -> None:
+        self._slots: dict[str, int] = {}
+        self._candidates: dict[int, Candidate] = {}
+        self._vacant: list[int] = []
+        self._size = 0
+        self._columns = {name: np.zeros(0, kind) for name, kind in _COLUMNS.items()}
+        self._tally = Tally()
+        # A style is a candidate's conventions and owner. Few differ, so each is compared with the work once.
+        self._style_numbers: dict[bytes, int] = {}
+        self._styles: list[tuple[Conventions, str | None]] = []
+        self._owners: set[str | None] = set()
+        self._views: dict[tuple[object, ...], _View] = {}
+
+    def __len__(self) -> int:
+        return len(self._slots)
+
+    def get(self, id: str) -> Candidate | None:
+        return self._candidates[self._slots[id]] if id in self._slots else None
+
+    def put(self, candidate: Candidate) -> None:
+        """Add a candidate, or replace the one with its id."""
+        checks, state = candidate.constraints, STATES.index(candidate.state) + 1
+        if len(checks) > MOST_CONSTRAINTS:
+            raise ValueError(f"a candidate can have at most {MOST_CONSTRAINTS} constraints")
+        self.remove(candidate.id)
+        if not self._vacant:
+            self._grow()
+        slot = self._slots[candidate.id] = self._vacant.pop()
+        self._candidates[slot] = candidate
+        self._owners.add(candidate.only)
+        self._tally.add(slot, checks)
+        style = candidate.conventions or None, candidate.only
+        number = self._style_numbers.setdefault(canonical(style), len(self._styles))
+        if number == len(self._styles):
+            self._styles.append(style)
+        name = candidate.id.encode().ljust(16, b"\0")
+        required = sum(check.required for check in checks)
+        order = -candidate.observations, int.from_bytes(name[:8]), int.from_bytes(name[8:16])
+        row = state, len(checks), required, number, candidate.success, *order
+        for column, cell in zip(self._columns.values(), row, strict=True):
+            column[slot] = cell
+        self._touch(slot)
+
+    def remove(self, id: str) -> None:
+        if (slot := self._slots.pop(id, None)) is None:
+            return
+        candidate = self._candidates.pop(slot)
+        self._tally.discard(slot, candidate.constraints)
+        self._columns["state"][slot] = 0
+        self._vacant.append(slot)
+        self._touch(slot)
+
+    score = staticmethod(score)
+
+    def best(
+        self, work: Work, *, development: bool, weights: Weights, threshold: float, trial_threshold: float
+    ) -> Scored | None:
+        """The seed for this work: the best above `threshold`, or else in development a candidate on trial."""
+        if not self._slots:
+            return None
+        optional, required = self._tally.count(work.input, self._size)
+        eligible = required == self._columns["required"]
+        found = self._top(work, weights, _offered(development), optional, eligible, threshold)
+        if found is None and development:
+            found = self._top(work, weights, STATES[:1], optional, eligible, trial_threshold)
+            if found:
+                found.trial = True
+        return found
+
+    def nearest_miss(self, work: Work, *, development: bool, weights: Weights) -> Scored | None:
+        """The highest score in the work's language, however low, and even if a required constraint fails."""
+        if not self._slots:
+            return None
+        optional, required = self._tally.count(work.input, self._size)
+        passed = optional.astype(np.int16) + required - self._columns["required"]
+        return self._top(work, weights, _offered(development), passed, None, -1)
+
+    def _top(
+        self,
+        work: Work,
+        weights: Weights,
+        states: tuple[str, ...],
+        passed: Counts | NDArray[np.int16],
+        eligible: NDArray[np.bool_] | None,
+        above: float,
+    ) -> Scored | None:
+        view = self._view(work, weights, states)
+        slots = None if eligible is None or eligible.all() else eligible.nonzero()[0]
+        if slots is None:
+            scores = view.per_pass * passed
+            scores += view.fixed
+        elif len(slots):
+            scores = view.per_pass[slots] * passed[slots] + view.fixed[slots]
+        else:
+            return None
+        top = scores[scores.argmax()]
+        if top <= above + _NOISE:
+            return None
+        tied = (scores >= top - _NOISE).nonzero()[0]
+        return score(self._first(tied if slots is None else slots[tied]), work, weights)
+
+    def _first(self, tied: NDArray[np.intp]) -> Candidate:
+        for name in ("evidence", "id", "id_rest"):
+            if len(tied) > _FEW:
+                cells = self._columns[name][tied]
+                tied = tied[cells == cells[cells.argmin()]]
+        candidates = map(self._candidates.__getitem__, tied.tolist())
+        return min(candidates, key=lambda candidate: (-candidate.observations, candidate.id))
+
+    def _view(self, work: Work, weights: Weights, states: tuple[str, ...]) -> _View:
+        project = project_of(work.namespace)
+        key = (
+            *vars(weights).values(),
+            states,
+            canonical(work.conventions),
+            project in self._owners and project,
+        )
+        view = self._views.pop(key, None)
+        if view is None:
+            view = _View(np.empty(self._size), np.empty(self._size))
+            self._fill(view, slice(None), work, weights, states)
+        elif view.stale:
+            self._fill(view, np.fromiter(view.stale, np.intp), work, weights, states)
+        self._views[key] = view
+        if len(self._views) > _VIEWS:
+            del self._views[next(iter(self._views))]
+        return view
+
+    def _fill(
+        self,
+        view: _View,
+        slots: slice | NDArray[np.intp],
+        work: Work,
+        weights: Weights,
+        states: tuple[str, ...],
+    ) -> None:
+        view.stale.clear()
+        view.bonuses += [
+            -np.inf if barrier(ours, only, work) else weights.conventions * agreement(ours, work.conventions)
+            for ours, only in self._styles[len(view.bonuses) :]
+        ]
+        by_state = [
+            weights.state * weights.of_state(state) if state in states else -np.inf for state in STATES
+        ]
+        state, total, required, style, success, *_ = (column[slots] for column in self._columns.values())
+        view.per_pass[slots] = per_pass = weights.constraints / np.maximum(total, 1)
+        # A slot that is scored has passed all its required constraints; with none at all, it has full marks.
+        view.fixed[slots] = (
+            per_pass * (required + (total == 0))
+            + np.array([-np.inf, *by_state])[state]
+            + np.array(view.bonuses)[style]
+            + weights.success * success
+        )
+
+    def _touch(self, slot: int) -> None:
+        for view in self._views.values():
+            view.stale.add(slot)
+
+    def _grow(self) -> None:
+        more = max(8, self._size // 8)
+        self._columns = {name: np.pad(column, (0, more)) for name, column in self._columns.items()}
+        self._vacant = list(reversed(range(self._size, self._size + more)))
+        self._size += more
+        self._views.clear()
+
+
+def _offered(development: bool) -> tuple[str, ...]:
+    return STATES if development else STATES[1:]

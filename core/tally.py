@@ -1,0 +1,149 @@
+"""Counts, for every candidate at once, the constraints that an input passes.
+
+Candidates are numbered slots. Those that make the same test share a column, and the columns hang in a tree of
+paths, so an input meets only the tests on fields that it has, and each of them once.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.core.canonical import Json
+from wellworn.core.constraints import Constraint
+from wellworn.core.metadata import ABSENT, Token, held, keys_of, number, step, token
+from wellworn.core.work import ConstraintType
+
+MOST_CONSTRAINTS = 255
+Counts = NDArray[np.uint8]
+
+# A column takes a cell for every slot once one slot in this many uses it; until then it lists its slots.
+_DENSE_FROM = 64
+_SIGNS = {ConstraintType.NUMERIC_GTE: 1.0, ConstraintType.NUMERIC_LTE: -1.0}
+
+
+class _Column:
+    """The slots that make one test. A numeric test has a lower bound for each; an upper one is negated."""
+
+    __slots__ = ("cells", "members", "numeric", "required", "slots")
+
+    def __init__(self, numeric: bool, required: bool) -> None:
+        self.numeric, self.required = numeric, required
+        self.members: dict[int, float] = {}
+        self.cells: NDArray[Any] | None = None
+        self.slots: NDArray[np.intp] | None = None
+
+    def set(self, slot: int, cell: float | None) -> None:
+        if cell is None:
+            del self.members[slot]
+        else:
+            self.members[slot] = cell
+        if self.cells is not None and self.slots is None and slot < len(self.cells):
+            self.cells[slot] = self._blank if cell is None else cell
+        else:
+            self.cells = None
+
+    def add_to(self, counts: Counts, amount: float) -> None:
+        cells = self.cells
+        if cells is None or (self.slots is None and len(cells) != len(counts)):
+            cells = self._lay_out(len(counts))
+        passed = np.less_equal(cells, amount).view(np.uint8) if self.numeric else cells
+        if self.slots is None:
+            np.add(counts, passed, counts)
+        else:
+            counts[self.slots] += passed
+
+    @property
+    def _blank(self) -> float:
+        return np.inf if self.numeric else 0
+
+    def _lay_out(self, size: int) -> NDArray[Any]:
+        slots = np.fromiter(self.members, np.intp)
+        cells = np.fromiter(self.members.values(), np.float64 if self.numeric else np.uint8)
+        if len(slots) * _DENSE_FROM < size:
+            self.slots, self.cells = slots, cells
+        else:
+            self.slots, self.cells = None, np.full(size, self._blank, cells.dtype)
+            self.cells[slots] = cells
+        return self.cells
+
+
+class _Path:
+    __slots__ = ("children", "tests")
+
+    def __init__(self) -> None:
+        self.children: dict[str, _Path] = {}
+        self.tests: dict[ConstraintType, dict[Token, list[_Column]]] = {}
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._root = _Path()
+
+    def add(self, slot: int, constraints: Iterable[Constraint]) -> None:
+        for check in constraints:
+            path = self._root
+            for key in keys_of(check.path):
+                path = path.children.get(key) or path.children.setdefault(key, _Path())
+            columns = path.tests.setdefault(check.type, {}).setdefault(_operand(check), [])
+            sign = _SIGNS.get(check.type)
+            for column in columns:
+                if column.required == check.required and slot not in column.members:
+                    break
+            else:
+                columns.append(column := _Column(sign is not None, check.required))
+            bound = number(check.value) if sign else None
+            column.set(slot, 1 if sign is None else np.inf if bound is None else sign * bound)
+
+    def discard(self, slot: int, constraints: Iterable[Constraint]) -> None:
+        for check in constraints:
+            _discard(self._root, keys_of(check.path), slot, check)
+
+    def count(self, input: Json, size: int) -> tuple[Counts, Counts]:
+        """For each of `size` slots, how many of its optional and of its required constraints pass."""
+        counts = np.zeros(size, np.uint8), np.zeros(size, np.uint8)
+        waiting = [] if input is None else [(self._root, input)]
+        for path, value in waiting:
+            for kind, tests in path.tests.items():
+                amount = 0.0
+                if kind is ConstraintType.EXISTS:
+                    columns: Iterable[_Column] = tests[""]
+                elif kind is ConstraintType.EQUALS:
+                    columns = tests.get(token(value), ())
+                elif kind is ConstraintType.CONTAINS:
+                    columns = [column for item in held(value, tests) for column in tests[item]]
+                elif (measured := number(value)) is not None:
+                    columns, amount = tests[""], measured * _SIGNS[kind]
+                else:
+                    continue
+                for column in columns:
+                    column.add_to(counts[column.required], amount)
+            if children := path.children:
+                for key in value if type(value) is dict else children if type(value) is list else ():
+                    if key in children and (found := step(value, key)) is not ABSENT:
+                        waiting.append((children[key], found))
+        return counts
+
+
+def _operand(check: Constraint) -> Token:
+    return token(check.value) if check.type in (ConstraintType.EQUALS, ConstraintType.CONTAINS) else ""
+
+
+def _discard(path: _Path, keys: tuple[str, ...], slot: int, check: Constraint) -> None:
+    """Take one constraint out, and with it whatever is left empty: no erased string stays in memory."""
+    if keys:
+        below = path.children[keys[0]]
+        _discard(below, keys[1:], slot, check)
+        if not below.children and not below.tests:
+            del path.children[keys[0]]
+        return
+    tests, operand = path.tests[check.type], _operand(check)
+    column = next(column for column in tests[operand] if slot in column.members)
+    column.set(slot, None)
+    if not column.members:
+        tests[operand].remove(column)
+    if not tests[operand]:
+        del tests[operand]
+    if not tests:
+        del path.tests[check.type]
