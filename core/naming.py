@@ -21,12 +21,18 @@ def _character_class(character: str) -> str:
     return "s" if character == "s" else {"L": "a", "M": "a", "N": "0"}.get(category[0], " ")
 
 
+def word_spans(name: str) -> list[tuple[int, int]]:
+    """Where each of a name's words starts and ends."""
+    if name.isascii():
+        return [found.span() for found in _ASCII_WORD.finditer(name)]
+    return [found.span() for found in _WORD.finditer("".join(map(_character_class, name)))]
+
+
 def words(name: str) -> list[str]:
     """The words of an identifier or a phrase, in lower case: `HTTPServerV2` is http, server, v2."""
     if name.isascii():
         return [word.lower() for word in _ASCII_WORD.findall(name)]
-    classes = "".join(map(_character_class, name))
-    return [name[found.start() : found.end()].lower() for found in _WORD.finditer(classes)]
+    return [name[start:end].lower() for start, end in word_spans(name)]
 
 
 @lru_cache(maxsize=2**14)

@@ -1,0 +1,47 @@
+"""The signature of a run's files."""
+
+from collections.abc import Sequence
+
+from wellworn.core.signature.model import Extraction, FileNote, Signature
+from wellworn.core.signature.names import Names, fold
+from wellworn.core.signature.origins import Origins
+from wellworn.core.signature.outline import Outliner
+from wellworn.core.signature.scope import Scope
+from wellworn.core.signature.source import read, walk
+from wellworn.core.signature.syntax import Unreadable
+from wellworn.core.work import File, Work
+
+
+def extract(files: Sequence[File], work: Work) -> Extraction:
+    """A file in another language, or with a syntax error, adds a note and nothing else."""
+    sources, notes = [], []
+    for file in sorted(files, key=lambda file: file.path):
+        try:
+            sources.append(read(file))
+        except Unreadable as error:
+            notes.append(FileNote(path=file.path, reason=str(error), line=error.line))
+    if not sources:
+        return Extraction(signature=Signature(), notes=notes)
+
+    symbols = walk([symbol for source in sources for symbol in source.exported + source.local_types])
+    names = Names(work, {fold(symbol.name) for symbol in symbols})
+    origins = Origins(files, work, sources, names)
+    outliners = [Outliner(source, names, Scope(source, names, origins)) for source in sources]
+    outlines = [(outliner.outline(), outliner.members) for outliner in outliners]
+    signature = Signature(
+        files=[outline for outline, members in outlines if members],
+        members=frozenset(member for outliner in outliners for member in outliner.members),
+        surface=frozenset(member for outliner in outliners for member in outliner.surface),
+    )
+    return Extraction(signature=signature, notes=notes)
+
+
+def exports(file: File) -> list[str] | None:
+    """The names that a file exports, as it writes them; None if it cannot be read.
+
+    `default` is the default export, and `*` stands for all of another module's.
+    """
+    try:
+        return read(file).export_names
+    except Unreadable:
+        return None

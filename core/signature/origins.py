@@ -1,0 +1,75 @@
+"""Whether an import is the project's own, the standard library's or a third party's."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from wellworn.core.naming import singular, words
+from wellworn.core.signature.names import Names, fold, is_common
+from wellworn.core.signature.source import Source
+from wellworn.core.signature.syntax import path_of
+from wellworn.core.work import File, Work
+
+Origin = Literal["own", "standard", "third party"]
+
+_RELATIVE = (".", "/", "@/", "~", "#", "$")
+_USUAL_FOLDERS = re.compile(
+    r"@?(api|apps?|backend|common|components|config|core|crud|database|db|deps|dependencies|domain|exceptions|"
+    r"hooks|internal|lib|main|models?|pkg|repo|repositories|routers|routes|schemas|services|settings|shared|src|"
+    r"tests|types|utils|example\.com)"
+)
+_GO_MODULE = re.compile(r"^module[ \t]+(\S+)", re.MULTILINE)
+
+
+class Origins:
+    """One file cannot always tell, so the run's paths and the work help."""
+
+    def __init__(self, files: Sequence[File], work: Work, sources: list[Source], names: Names) -> None:
+        paths = [path_of(file) for file in files]
+        self._dependencies = {fold(re.split(r"(?<=.)[@=<>~ ]", name)[0]) for name in work.dependencies}
+        self._folders = {folder for path in paths for folder in path.parts[:-1]}
+        self._modules = {path.stem for path in paths if path.suffix == ".py"}
+        self._go_modules = tuple(
+            found[1]
+            for file, path in zip(files, paths, strict=True)
+            if path.name == "go.mod" and (found := _GO_MODULE.search(file.content.removeprefix("\ufeff")))
+        )
+        self._project = set(map(fold, work.namespace.split("/")[:2]))
+        # A module that is named for what the code is about, such as invoices.models, is the project's.
+        self._subjects = {
+            singular(fold(name[match.start : match.end]))
+            for source in sources
+            for name in source.declared
+            for match in names.find(name)
+            if not all(map(is_common, words(name[match.start : match.end])))
+        }
+
+    def of(self, module: str, source: Source) -> Origin:
+        language = source.language
+        segments = re.split(r"[/:]" if "/" in module or language.name == "go" else r"[.:]", module)
+        package = package_of(module, source)
+        if module.startswith(_RELATIVE + self._go_modules):
+            return "own"
+        if segments[0] in language.standard:
+            return "standard"
+        if package and fold(package) in self._dependencies:
+            return "third party"
+        own = (
+            not package
+            or _USUAL_FOLDERS.fullmatch(segments[0])
+            or "internal" in segments
+            or not self._project.isdisjoint(map(fold, segments[:3]))
+            or not self._subjects.isdisjoint(singular(fold(segment)) for segment in segments)
+        )
+        if source.package:
+            own = own or source.package.split(".")[:2] == segments[:2]
+        elif language.name == "python":
+            own = (
+                own or package in self._folders or (package in self._modules and package != source.path.stem)
+            )
+        return "own" if own else "third party"
+
+
+def package_of(module: str, source: Source) -> str:
+    found = source.language.package.match(module)
+    return found[0] if found else ""

@@ -1,0 +1,126 @@
+"""One file as it stands, before any placeholder: its exports, imports and routes."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from wellworn.core.signature.languages import Language
+from wellworn.core.signature.routes import Route, read_routes
+from wellworn.core.signature.symbols import Symbol, read_symbols
+from wellworn.core.signature.syntax import Syntax
+from wellworn.core.work import File
+
+_TYPES = ("class", "record", "struct", "interface", "enum", "alias")
+
+
+@dataclass(frozen=True)
+class Import:
+    module: str
+    name: str | None  # in that module; None for the module itself
+    local: str
+
+
+@dataclass(frozen=True)
+class Source:
+    path: PurePosixPath
+    language: Language
+    package: str
+    imports: list[Import]
+    exported: list[Symbol]
+    local_types: list[Symbol]  # not exported, but part of an export's shape
+    declared: frozenset[str]
+    routes: list[Route]
+
+    @property
+    def export_names(self) -> list[str]:
+        return sorted({"default" if "default" in symbol.flags else symbol.name for symbol in self.exported})
+
+
+def read(file: File) -> Source:
+    """Raises `Unreadable` for another language or a syntax error."""
+    syntax = Syntax(file)
+    symbols = _attach_methods(read_symbols(syntax), syntax.language)
+    exported = _exported(symbols, syntax)
+    taken = {symbol.name for symbol in exported}
+    mentioned = {
+        token for symbol in walk(exported) for tokens in (symbol.type, *symbol.bases) for token in tokens
+    }
+    local_types = [
+        symbol
+        for symbol in symbols
+        if symbol.kind in _TYPES
+        and symbol.name not in taken
+        and (symbol.name in mentioned or any(child.owner for child in symbol.children))
+    ]
+    return Source(
+        syntax.path,
+        syntax.language,
+        next((syntax.text(match["package"]) for match in syntax.matches("package")), ""),
+        _imports(syntax),
+        exported,
+        local_types,
+        frozenset(symbol.name for symbol in symbols),
+        read_routes(syntax, taken),
+    )
+
+
+def walk(symbols: list[Symbol]) -> list[Symbol]:
+    """These symbols and all below them."""
+    found = list(symbols)
+    for symbol in found:
+        found += symbol.children
+    return found
+
+
+def is_public(symbol: Symbol, language: Language) -> bool:
+    return "private" not in symbol.flags and not language.hides(symbol.name)
+
+
+def _attach_methods(symbols: list[Symbol], language: Language) -> list[Symbol]:
+    free = [symbol for symbol in symbols if not symbol.owner]
+    types = {symbol.name: symbol for symbol in free}
+    for method in symbols:
+        if method.owner and is_public(method, language):
+            if method.owner not in types:  # it is declared in another file
+                types[method.owner] = Symbol("struct", method.owner, flags={"private"})
+                free.append(types[method.owner])
+            types[method.owner].children.append(method)
+    return free
+
+
+def _exported(symbols: list[Symbol], syntax: Syntax) -> list[Symbol]:
+    language, matches = syntax.language, list(syntax.matches("export"))
+    if any("only" in match for match in matches):
+        exported = []
+    elif language.needs_export:
+        exported = [symbol for symbol in symbols if "export" in symbol.flags]
+    else:
+        exported = [s for s in symbols if s.name and is_public(s, language) and not s.name.startswith("__")]
+
+    by_name: dict[str, list[Symbol]] = {}
+    for symbol in symbols:
+        by_name.setdefault(symbol.name, []).append(symbol)
+    listed = {
+        (syntax.text(match["name"]), syntax.text(match.get("as", match["name"])), "default" in match): None
+        for match in matches
+        if "name" in match
+    }
+    for local, name, default in listed:
+        flags = {"default"} if default or name == "default" else set()
+        # Only a declaration's first export repeats its members, which keeps the work linear.
+        for symbol in by_name.pop(local, None) or [Symbol("reexport")]:
+            kind = "variable" if symbol.kind == "field" else symbol.kind
+            exported.append(replace(symbol, kind=kind, name=local if flags else name, flags=flags))
+    return exported
+
+
+def _imports(syntax: Syntax) -> list[Import]:
+    imports = []
+    module = ""
+    matches = sorted(syntax.matches("import"), key=lambda match: max(n.start_byte for n in match.values()))
+    for match in reversed(matches):
+        parts = {part: syntax.text(node) for part, node in match.items()}
+        module = parts.get("module", module)
+        implied = re.sub(r"/v\d+$", "", module).rpartition("/")[2] if syntax.language.name == "go" else ""
+        imports.append(Import(module, parts.get("name"), parts.get("as") or parts.get("name") or implied))
+    return imports
