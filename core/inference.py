@@ -5,11 +5,10 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 
-from inflection import singularize, underscore
-
 from wellworn.core.canonical import Json
 from wellworn.core.hashing import shape
 from wellworn.core.metadata import ROOT, child, token
+from wellworn.core.naming import singular, words
 from wellworn.core.work import ConstraintType, Work
 
 Guess = tuple[str, ConstraintType, Json]
@@ -69,7 +68,7 @@ def _guesses(work: Work) -> Iterator[Guess]:
 
 
 def _last_word(key: str) -> str:
-    return singularize(re.split(r"[_.]", underscore(key))[-1])
+    return singular("".join(words(key)[-1:]))
 
 
 def _names(key: str) -> bool:

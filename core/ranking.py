@@ -37,6 +37,7 @@ _COLUMNS = {
 _NOISE = 0.5 * 10**-PLACES
 _VIEWS = 32
 _FEW = 8
+_OUT_OF_REACH = np.uint8(9)  # more than any score
 
 
 @dataclass(slots=True)
@@ -125,7 +126,7 @@ class Ranking:
             return None
         optional, required = self._tally.count(work.input, self._size)
         passed = optional.astype(np.int16) + required - self._columns["required"]
-        return self._top(work, weights, _offered(development), passed, None, -1)
+        return self._top(work, weights, _offered(development), passed, np.ones(self._size, bool), -1)
 
     def _top(
         self,
@@ -133,23 +134,20 @@ class Ranking:
         weights: Weights,
         states: tuple[str, ...],
         passed: Counts | NDArray[np.int16],
-        eligible: NDArray[np.bool_] | None,
+        eligible: NDArray[np.bool_],
         above: float,
     ) -> Scored | None:
         view = self._view(work, weights, states)
-        slots = None if eligible is None or eligible.all() else eligible.nonzero()[0]
-        if slots is None:
-            scores = view.per_pass * passed
-            scores += view.fixed
-        elif len(slots):
-            scores = view.per_pass[slots] * passed[slots] + view.fixed[slots]
-        else:
+        scores = view.per_pass * passed
+        scores += view.fixed
+        slot = scores.argmax()
+        if not eligible[slot]:
+            scores -= ~eligible * _OUT_OF_REACH
+            slot = scores.argmax()
+        if scores[slot] <= above + _NOISE:
             return None
-        top = scores[scores.argmax()]
-        if top <= above + _NOISE:
-            return None
-        tied = (scores >= top - _NOISE).nonzero()[0]
-        return score(self._first(tied if slots is None else slots[tied]), work, weights)
+        tied = (scores >= scores[slot] - _NOISE).nonzero()[0]
+        return score(self._first(tied[eligible[tied]]), work, weights)
 
     def _first(self, tied: NDArray[np.intp]) -> Candidate:
         for name in ("evidence", "id", "id_rest"):
