@@ -1,8 +1,31 @@
-"""Small files that other processes read: secrets, and addresses."""
+"""Folders and files that belong to one user and one process."""
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from wellworn.core.errors import Conflict, Unavailable
+
+
+@contextmanager
+def claim(folder: Path, taken: str) -> Iterator[None]:
+    """Make the folder and lock it until the block or the process ends. If it is locked, say `taken`."""
+    lock = FileLock(folder / "lock", blocking=False)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise Conflict(taken) from None
+    except OSError as error:
+        raise Unavailable(f"Cannot use {folder} as a folder to write in: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def write_private(path: Path, text: str) -> None:

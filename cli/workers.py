@@ -1,0 +1,89 @@
+"""The listening socket, and the uvicorn workers that answer on it."""
+
+import errno
+import multiprocessing
+import signal
+import socket
+import threading
+import time
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+import uvicorn
+from uvicorn.config import STARTUP_FAILURE
+from uvicorn.importer import import_from_string
+from uvicorn.supervisors import Multiprocess
+
+from wellworn.core.errors import BadInput, Conflict, Unavailable
+
+APP_FACTORY = "wellworn.api.app:create_app"
+DRAIN_SECONDS = 20
+
+
+def listen(host: str, port: int, *, patience: float = 0) -> socket.socket:
+    """Take the port, waiting up to `patience` seconds for whoever holds it to let go."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            listener = socket.create_server((host, port), family=family)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise BadInput(f"Cannot listen on {host}, port {port}: {error.strerror}") from None
+            if time.monotonic() >= deadline:
+                raise Conflict(f"Port {port} is taken. Free it, or choose another with --port.") from None
+            time.sleep(0.1)
+        else:
+            # Connections inherit it. Without it, an answer's second write waits 40 ms for an ACK.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    """Where a client on this machine reaches the socket."""
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run_workers(listener: socket.socket, count: int) -> None:
+    """Answer until SIGINT or SIGTERM, then finish the requests in progress."""
+    config = uvicorn.Config(
+        f"{__name__}:worker_app",
+        factory=True,
+        workers=count,
+        http="httptools",
+        lifespan="on",
+        access_log=False,
+        log_level="warning",
+        server_header=False,
+        timeout_keep_alive=75,  # Longer than the usual proxy's, and than a pipeline's pause for its model.
+        timeout_graceful_shutdown=DRAIN_SECONDS,
+        timeout_worker_healthcheck=60,
+    )
+    if count == 1:
+        server = uvicorn.Server(config)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, server.handle_exit)  # uvicorn raises the signal again once it has drained.
+        server.run([listener])
+        return
+    # The supervisor takes over every signal, and would answer a closed terminal by restarting its workers.
+    hangup = {number: signal.getsignal(number) for number in signal.Signals if number.name == "SIGHUP"}
+    supervisor = Multiprocess(config, sockets=[listener])
+    for number, handler in hangup.items():
+        signal.signal(number, handler)
+    supervisor.run()
+    if any(process.exitcode == STARTUP_FAILURE for process in supervisor.processes):
+        raise Unavailable("A worker could not start. Its error is above.")
+
+
+def worker_app() -> Any:
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+    return import_from_string(APP_FACTORY)()
+
+
+def _end_with(parent: BaseProcess) -> None:
+    """A worker that outlived a killed supervisor would keep the port from the next start."""
+    parent.join()
+    signal.raise_signal(signal.SIGTERM)
