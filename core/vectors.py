@@ -60,7 +60,7 @@ class VectorIndex:
         if overflow:
             if self._approximate is None:
                 self._approximate = Index(
-                    ndim=self._dimensions, metric=MetricKind.Cos, dtype="i8", expansion_search=128
+                    ndim=self._dimensions, metric=MetricKind.Cos, dtype="i8", expansion_search=256
                 )
             keys = np.array(list(overflow), dtype=np.uint64)
             self._approximate.add(keys, self._rows(overflow.values()), threads=1)
