@@ -1,0 +1,145 @@
+"""The values of a JSON file, one at a time: JSON Lines, an array's items, or indented documents in a row.
+
+The standard decoder runs over a sliding window. ijson's C parser turns a lone surrogate into "?" and
+crashes on a 5,000-digit integer, and both of its parsers give up on the whole file at one NaN.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import count, islice
+from typing import NamedTuple
+
+from wellworn.cli.logs.entry import Problem
+from wellworn.cli.logs.source import NOT_TEXT, PIECE_CHARS, Source, undecoded
+from wellworn.cli.logs.turns import is_message
+from wellworn.core import limits
+from wellworn.core.canonical import Json
+from wellworn.core.errors import BadInput
+
+VALUE_CHARS = 2**28
+
+_DECODER = json.JSONDecoder()
+_MARGIN = 256  # longer than any token, but a string, that the window's edge may cut
+_TOKEN = re.compile(r"[^\s,\ufeff\x1a]")
+_NEXT_RECORD = re.compile(r'\n(?=[^\s\]}]|[ \t]+\{")')
+
+
+class Record(NamedTuple):
+    where: str
+    value: Json
+
+
+class _Window:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self.text = ""
+        self.at = 0
+        self.line = 1
+
+    def _grow(self) -> bool:
+        start = max(self.at - _MARGIN, 0)
+        more = self._source.read(max(PIECE_CHARS, len(self.text) - self.at))
+        if more:
+            self.text, self.at = self.text[start:] + more, self.at - start
+        return bool(more)
+
+    def move(self, to: int) -> None:
+        self.line += self.text.count("\n", self.at, to)
+        self.at = to
+
+    def seek(self, pattern: re.Pattern[str]) -> str:
+        """Move to the pattern's next match and return its first character, or "" at the end."""
+        while not (found := pattern.search(self.text, self.at)):
+            self.move(max(self.at, len(self.text) - _MARGIN))
+            if not self._grow():
+                self.move(len(self.text))
+                return ""
+        self.move(found.start())
+        return self.text[self.at]
+
+    def indent(self) -> str | None:
+        """The blanks before this point, if nothing else is on its line."""
+        _, newline, before = self.text[max(self.at - _MARGIN, 0) : self.at].rpartition("\n")
+        return before if newline and not before.strip() else None
+
+    def decode(self) -> tuple[Json, int]:
+        """The value that starts here, and its end."""
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self.text, self.at)
+            except json.JSONDecodeError as error:
+                cut = error.msg.startswith("Unterminated") or error.pos > len(self.text) - _MARGIN
+                if cut and len(self.text) - self.at > VALUE_CHARS:
+                    raise BadInput(f"is one JSON value of over {VALUE_CHARS:,} characters") from None
+                line = self.line + self.text.count("\n", self.at, error.pos)
+                if not (cut and self._grow()):
+                    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+                    raise BadInput(f"is not valid JSON: {cause} on line {line}") from None
+            except RecursionError:
+                raise BadInput("nests too deeply") from None
+            except ValueError:
+                raise BadInput("holds an integer with too many digits; send it as a string") from None
+            else:
+                if end < len(self.text) - _MARGIN or not self._grow():
+                    return value, end
+
+    def take(self, where: str) -> Record | Problem:
+        value, end = self.decode()
+        spoiled = undecoded(self.text[self.at : end])
+        self.move(end)
+        return Problem(where, NOT_TEXT) if spoiled else Record(where, value)
+
+
+def records(source: Source) -> Iterator[Record | Problem]:
+    window = _Window(source)
+    while first := window.seek(_TOKEN):
+        where = f"line {window.line}"
+        if first == "[":
+            yield from _array(window, where)
+            continue
+        try:
+            yield window.take(where)
+        except BadInput as error:
+            yield Problem(where, str(error))
+            window.seek(_NEXT_RECORD)
+
+
+def _array(window: _Window, where: str) -> Iterator[Record | Problem]:
+    """An array's items; but an array of bare messages is one record."""
+    items = _items(window)
+    first = next(items, None)
+    if isinstance(first, Record) and is_message(first.value):
+        messages = [first, *islice(items, limits.LIST_ITEMS)]
+        faults = [item.message for item in messages if isinstance(item, Problem)]
+        if sum(1 for _ in items):
+            faults.append(f"has over {limits.LIST_ITEMS:,} messages")
+        values = [item.value for item in messages if isinstance(item, Record)]
+        yield Problem(where, faults[0]) if faults else Record(where, values)
+    elif first:
+        yield first
+        yield from items
+
+
+def _items(window: _Window) -> Iterator[Record | Problem]:
+    window.move(window.at + 1)
+    for number in count(1):
+        where = f"item {number}"
+        first = window.seek(_TOKEN)
+        if not first:
+            yield Problem(where, "the file ends before its array is closed")
+            return
+        if first == "]":
+            window.move(window.at + 1)
+            return
+        indent = window.indent()
+        try:
+            yield window.take(where)
+        except BadInput as error:
+            if indent is None:
+                yield Problem(where, f"{error}; the rest of its array is skipped")
+                window.seek(_NEXT_RECORD)
+                return
+            yield Problem(where, str(error))
+            if not window.seek(re.compile(rf"\n(?={indent}[\[{{]|\])")):
+                return

@@ -1,0 +1,111 @@
+"""OpenTelemetry: one run a trace."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from functools import partial
+from itertools import takewhile
+
+from wellworn.cli.logs import genai
+from wellworn.cli.logs.conversation import Conversation
+from wellworn.cli.logs.defaults import Defaults
+from wellworn.cli.logs.entry import Entry, Problem, attempt
+from wellworn.cli.logs.moments import EPOCH
+from wellworn.cli.logs.spans import FINAL_OUTPUT, Span, spans_in
+from wellworn.cli.logs.values import Object
+from wellworn.core.errors import BadInput
+from wellworn.core.work import Run
+
+
+class Traces:
+    """Gathers spans in a temporary file, since a trace's spans may lie anywhere in a log."""
+
+    def __init__(self) -> None:
+        self._spool = sqlite3.connect("", check_same_thread=False)
+        self._spool.execute("CREATE TABLE spans (trace, id, start, place, ours, span, UNIQUE (trace, id))")
+
+    def close(self) -> None:
+        self._spool.close()
+
+    def add(self, where: str, record: Object) -> None:
+        rows = [
+            (span.trace, span.id, span.start, where, bool(span.attributes or span.events), json.dumps(span))
+            for span in map(genai.trimmed, spans_in(record))
+        ]
+        self._spool.executemany("INSERT OR IGNORE INTO spans VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    def entries(self, defaults: Defaults) -> Iterator[Entry | Problem]:
+        """Oldest first. A trace that has nothing to do with a model, such as a health check, is left out."""
+        traces = "SELECT trace, place, min(start) FROM spans GROUP BY trace HAVING sum(ours) ORDER BY 3, 1"
+        found = False
+        for trace, place, _ in self._spool.execute(traces):
+            found = True
+            rows = self._spool.execute("SELECT span FROM spans WHERE trace = ? ORDER BY start, id", [trace])
+            spans = [Span(*json.loads(row)) for (row,) in rows]
+            yield attempt(f"{place}, trace {trace}", partial(_run, spans, defaults))
+        if not found:
+            for (place,) in self._spool.execute("SELECT place FROM spans LIMIT 1"):
+                yield Problem(place, "no span has GenAI or OpenInference attributes")
+
+
+def _below(spans: list[Span], chosen: Callable[[Span], bool]) -> set[str]:
+    """The ids of the spans that descend from a chosen one."""
+    children = defaultdict(list)
+    for span in spans:
+        children[span.parent].append(span.id)
+    found: set[str] = set()
+    stack = [child for span in spans if chosen(span) for child in children[span.id]]
+    while stack:
+        if (child := stack.pop()) not in found:
+            found.add(child)
+            stack += children[child]
+    return found
+
+
+def _run(spans: list[Span], defaults: Defaults) -> Run:
+    # What a tool does inside is its own affair, even if it calls a model.
+    hidden = _below(spans, lambda span: genai.is_tool(span) or genai.is_aside(span))
+    own = [span for span in spans if span.id not in hidden and not genai.is_aside(span)]
+    said = {span.id: (genai.prompt(span), genai.reply(span)) for span in own if not genai.is_tool(span)}
+    speaking = {span.id for span in own if any(said.get(span.id, ()))}
+    # Two layers of instrumentation often report one call. The inner one is nearer to the model.
+    parents = {span.id: span.parent for span in spans}
+    above: set[str] = set()
+    for inner in speaking:
+        while (inner := parents.get(inner, "")) and inner not in above:
+            above.add(inner)
+    calls = speaking - above
+    chat = Conversation()
+    chat.extend(next((said[span.id][0] for span in own if span.id in calls and said[span.id][0]), []))
+    nested = _below(own, lambda span: genai.given(span) is not None)
+    outer = next((s for s in own if s.id in said and s.id not in nested and genai.given(s) is not None), None)
+    if not chat.work:
+        chat.extend(next((prompt for prompt, _ in said.values() if prompt), []))
+    if not chat.work and outer:
+        given = genai.given(outer)
+        chat.work = {"text": given} if isinstance(given, str) else {"input": given}
+    if not chat.work:
+        raise BadInput("holds no request; turn on the capture of message content in the instrumentation")
+    chat.output = None
+    for span in own:
+        if genai.is_tool(span):
+            chat.executed(*genai.tool_call(span))
+        elif span.id in calls:
+            prompt, reply = said[span.id]
+            news = list(takewhile(lambda turn: turn.role != "assistant", reversed(prompt)))
+            for turn in reversed(news):
+                for result in turn.results:
+                    chat.answer(result)
+            chat.extend(turn for turn in reply if turn.role == "assistant")
+    # A wrapper's text is the answer as delivered; its JSON is more often the framework's state.
+    delivered = genai.returned(outer) if outer and outer.id not in calls else None
+    if delivered is not None and (chat.output is None or isinstance(delivered, str)):
+        chat.output = delivered
+    finals = (span.attributes.get(FINAL_OUTPUT) for span in spans)
+    chat.output = next((final for final in finals if final is not None), chat.output)
+    models = [genai.model(span) for span in own if span.id in calls] + [genai.model(span) for span in own]
+    run = chat.run({"id": [spans[0].trace], "actor": next(filter(None, models), None)}, defaults)
+    run.at = EPOCH + timedelta(microseconds=spans[0].start) if spans[0].start >= 10**8 else None
+    return run
