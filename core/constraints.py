@@ -6,14 +6,16 @@ from typing import Self
 from pydantic import Field
 
 from wellworn.core.canonical import Json
-from wellworn.core.inference import infer
+from wellworn.core.inference import MOST_INFERRED, infer, long_shots, weaker
 from wellworn.core.metadata import ABSENT, Token, find, held, holds_text, number, token
 from wellworn.core.model import Model
 from wellworn.core.namespace import scope_of
 from wellworn.core.work import ConstraintType, StatedConstraint, Work
 
-MOST_STATED = 200
-_MISSES_TO_REQUIRE = 2
+MOST_STATED = 128
+_TELLING_MISSES = 2
+# A constraint that was set aside is forgotten once its joins outnumber its misses by this many.
+_HOPELESS = 16
 
 
 class Constraint(Model):
@@ -26,6 +28,8 @@ class Constraint(Model):
     """The scope whose literal strings the value holds. Nobody outside it may see the value."""
     misses: int = 0
     """The runs that failed it and then abandoned the seed."""
+    joins: int = 0
+    """The runs that failed it and joined all the same."""
 
 
 def passes(constraint: Constraint, input: Json) -> bool:
@@ -52,30 +56,43 @@ class Constraints(Model):
     """A fold over a pattern's runs. A step returns the same object when it changes nothing."""
 
     checks: list[Constraint] = Field(default_factory=list)
+    aside: list[Constraint] = Field(default_factory=list)
+    """Inferred constraints that a joining run failed. They are not checked, but can come back."""
     founded: bool = False
 
     def widened(self, work: Work, stated: Sequence[StatedConstraint] = ()) -> Self:
         """After an accepted run that founded or joined the pattern."""
         scope = scope_of(work.namespace)
         if self.founded:
-            inferred = _loosened([check for check in self.checks if not check.stated], work.input)
+            inferred = _loosened([check for check in self.checks + self.aside if not check.stated], work)
         else:
-            inferred = [_new(path, kind, value, scope) for path, kind, value in infer(work)]
+            guesses = infer(work)
+            inferred = [_new(*guess, scope) for guess in guesses]
+            inferred += [_counted(_new(*guess, scope), joins=1) for guess in long_shots(guesses, work.input)]
         said = _restated([check for check in self.checks if check.stated], stated, scope)
         covered = set(map(_test, said))
         return self._with(said + [check for check in inferred if _test(check) not in covered])
 
     def abandoned(self, work: Work) -> Self:
         """After an accepted run that the pattern seeded, and that went elsewhere."""
-        if not self.founded:
+        known = self.checks + self.aside
+        failed = [check for check in known if not check.stated and not passes(check, work.input)]
+        # What no joining run ever failed takes the blame; the rest is blamed only for want of that.
+        suspects = [check for check in failed if not check.joins] or failed
+        blamed = {id(check) for check in suspects if not check.required}
+        if not blamed:
             return self
-        return self._with([_missed(check, work.input) for check in self.checks])
+        return self._with([_counted(check, misses=1) if id(check) in blamed else check for check in known])
 
-    def _with(self, checks: list[Constraint]) -> Self:
-        same = len(checks) == len(self.checks) and all(
-            a is b for a, b in zip(checks, self.checks, strict=True)
+    def _with(self, known: list[Constraint]) -> Self:
+        if self.founded and list(map(id, known)) == list(map(id, self.checks + self.aside)):
+            return self
+        doubted = [check for check in known if check.joins][:MOST_INFERRED]
+        return type(self)(
+            checks=[check for check in known if not check.joins] + list(filter(_tells, doubted)),
+            aside=[check for check in doubted if not _tells(check)],
+            founded=True,
         )
-        return self if same and self.founded else type(self)(checks=checks, founded=True)
 
 
 def _new(path: str, kind: ConstraintType, value: Json, scope: str) -> Constraint:
@@ -87,33 +104,35 @@ def _test(check: Constraint) -> tuple[str, ConstraintType, Token]:
     return check.path, check.type, token(check.value)
 
 
-def _missed(check: Constraint, input: Json) -> Constraint:
-    if check.stated or check.required or passes(check, input):
-        return check
-    misses = check.misses + 1
-    return check.model_copy(update={"misses": misses, "required": misses >= _MISSES_TO_REQUIRE})
+def _tells(check: Constraint) -> bool:
+    """Whether work that fails it has abandoned the seed at least twice, and more often than it has joined."""
+    return check.misses >= _TELLING_MISSES and check.misses > check.joins
 
 
-def _loosened(checks: list[Constraint], input: Json) -> list[Constraint]:
-    """Each constraint that the input fails gives way to the next weaker one, which starts optional."""
-    kept: dict[tuple[str, ConstraintType, Token], Constraint] = {}
-    for check in checks:
-        if weaker := check if passes(check, input) else _weaker(check, input):
-            kept.setdefault(_test(weaker), weaker)
-    return list(kept.values())
+def _counted(check: Constraint, *, joins: int = 0, misses: int = 0) -> Constraint:
+    counted = check.model_copy(update={"joins": check.joins + joins, "misses": check.misses + misses})
+    counted.required = _tells(counted) and not counted.joins
+    return counted
 
 
-def _weaker(check: Constraint, input: Json) -> Constraint | None:
-    found = find(input, check.path)
-    if found is ABSENT or check.type is ConstraintType.CONTAINS:
-        return None
-    owner, _, last = check.path.rpartition(".")
-    if last == "length" and type(find(input, owner)) is list:
-        # Once a list has come both empty and not, its length says nothing.
-        return Constraint(path=owner, type=ConstraintType.EXISTS)
-    if check.type is not ConstraintType.EQUALS and number(found) is not None:
-        return Constraint(path=check.path, type=check.type, value=found)
-    return Constraint(path=check.path, type=ConstraintType.EXISTS)
+def _loosened(known: list[Constraint], work: Work) -> list[Constraint]:
+    """Each constraint that the input fails gives way to the next weaker one, and is set aside."""
+    verdicts = [(check, passes(check, work.input)) for check in known]
+    firm = {check.path for check, passed in verdicts if passed and not check.joins}
+    kept: list[Constraint] = []
+    for check, passed in verdicts:
+        if passed:
+            kept.append(check)
+        elif check.joins:
+            if check.joins < check.misses + _HOPELESS:
+                kept.append(_counted(check, joins=1))
+        else:
+            if guess := weaker(check.path, check.type, work, firm):
+                kept.append(_new(*guess, scope_of(work.namespace)))
+            # A bound on a number only moves. Any other starts its count afresh, so this run is admitted.
+            if not guess or guess[:2] != (check.path, check.type):
+                kept.append(_counted(check, joins=1, misses=-check.misses))
+    return list({_test(check): check for check in kept}.values())
 
 
 def _restated(checks: list[Constraint], stated: Sequence[StatedConstraint], scope: str) -> list[Constraint]:

@@ -1,13 +1,13 @@
-"""What one input suggests about the work that a pattern serves."""
+"""What one input suggests about the work that a pattern serves, and what is left when another differs."""
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 
 from wellworn.core.canonical import Json
 from wellworn.core.hashing import shape
-from wellworn.core.metadata import ROOT, child, token
+from wellworn.core.metadata import ABSENT, find, keys_of, names_of, number, path_of, token
 from wellworn.core.naming import singular, words
 from wellworn.core.work import ConstraintType, Work
 
@@ -17,6 +17,7 @@ MOST_INFERRED = 32
 _DEEPEST = 4
 _MOST_FIELDS = 64
 _MOST_FLAGS = 8
+_MOST_ALTERNATIVES = 4
 
 # A path is shown to other projects, so a key that may be data (an address, a file, an id) stays out of it.
 _FIELD = re.compile(r"(?!.*\d{3})(?:[^\W\d]|\$)[\w$.-]{0,63}")
@@ -36,20 +37,59 @@ def infer(work: Work) -> list[Guess]:
     return list(islice(_guesses(work), MOST_INFERRED))
 
 
+def long_shots(guesses: list[Guess], input: Json) -> list[Guess]:
+    """Too bold to start with, but worth watching: that a list of one item never has more."""
+    single = [path for path, _, _ in guesses if _is_length(path, input) and find(input, path) == 1]
+    return [(path, ConstraintType.NUMERIC_LTE, 1) for path in single]
+
+
+def weaker(path: str, kind: ConstraintType, work: Work, firm: Collection[str]) -> Guess | None:
+    """What can take the place of a guess that this work fails. `firm` has the paths of those it passes."""
+    found = find(work.input, path)
+    if found is ABSENT or kind is ConstraintType.CONTAINS:
+        return None
+    if not _is_length(path, work.input):
+        moves = kind is not ConstraintType.EQUALS and number(found) is not None
+        return (path, kind, found) if moves else (path, ConstraintType.EXISTS, None)
+    if found == 0 and (either := _either(path, work, firm)):
+        return either, kind, 1
+    return path.removesuffix(".length"), ConstraintType.EXISTS, None
+
+
+def _either(path: str, work: Work, firm: Collection[str]) -> str | None:
+    """Where a list that always had items is empty, others beside it may have them now: `a|b.length`."""
+    keys = keys_of(path)
+    filled = [
+        keys_of(other)
+        for other, kind, _ in infer(work)
+        if kind is ConstraintType.NUMERIC_GTE and other not in firm and _is_length(other, work.input)
+    ]
+    beside = [other for other in filled if other[:-2] == keys[:-2]]
+    if not beside:
+        return None
+    names = sorted({name for *_, key, _ in [keys, *beside] for name in names_of(key)})
+    return path_of([*keys[:-2], tuple(names), "length"]) if len(names) <= _MOST_ALTERNATIVES else None
+
+
+def _is_length(path: str, input: Json) -> bool:
+    return path.endswith(".length") and type(find(input, path.removesuffix(".length"))) is list
+
+
 def _guesses(work: Work) -> Iterator[Guess]:
     if work.input is None:
         return
     flags: list[Guess] = []
-    waiting = deque([(ROOT, "", work.input, shape(work.input), 0)])
+    waiting: deque[tuple[list[str], Json, Json]] = deque([([], work.input, shape(work.input))])
     while waiting:
-        path, key, value, form, depth = waiting.popleft()
-        if type(form) is dict and depth < _DEEPEST and len(form) <= _MOST_FIELDS:
+        keys, value, form = waiting.popleft()
+        path, key = path_of(keys), "".join(keys[-1:])
+        if type(form) is dict and len(keys) < _DEEPEST and len(form) <= _MOST_FIELDS:
             fields = sorted(filter(_FIELD.fullmatch, form))
-            waiting += [(child(path, name), name, value[name], form[name], depth + 1) for name in fields]
+            waiting += [([*keys, name], value[name], form[name]) for name in fields]
             if fields:
                 continue
         if form == "list":
-            length = child(path, "length")
+            length = path + ".length"
             yield (
                 (length, ConstraintType.NUMERIC_GTE, 1) if value else (length, ConstraintType.NUMERIC_LTE, 0)
             )

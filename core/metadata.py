@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+from itertools import chain
 
 from wellworn.core.canonical import Json, canonical
 
@@ -11,23 +12,40 @@ ROOT = "metadata"
 ABSENT = object()
 
 Token = str | bytes
+Key = str | tuple[str, ...]
 
-_KEY = re.compile(r"\.((?:\\.|[^.])*)", re.DOTALL)
+_STEP = re.compile(r"\.((?:\\.|[^.])*)", re.DOTALL)
+_CHOICE = re.compile(r"\|((?:\\.|[^|])*)", re.DOTALL)
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
+_SPECIAL = re.compile(r"[\\.|]")
 
 
-def child(path: str, key: str) -> str:
-    return path + "." + key.replace("\\", "\\\\").replace(".", "\\.")
+def names_of(key: Key) -> tuple[str, ...]:
+    return (key,) if isinstance(key, str) else key
+
+
+def path_of(keys: Iterable[Key]) -> str:
+    steps = map(names_of, keys)
+    return ".".join([ROOT, *("|".join(_SPECIAL.sub(r"\\\g<0>", name) for name in names) for names in steps)])
 
 
 @lru_cache(maxsize=8192)
-def keys_of(path: str) -> tuple[str, ...]:
-    """The keys after `metadata`. A backslash keeps a dot within a key."""
-    return tuple(_ESCAPED.sub(r"\1", key) for key in _KEY.findall(path))
+def keys_of(path: str) -> tuple[Key, ...]:
+    """The steps after `metadata`. `a|b` is several keys; a backslash keeps a dot or a bar within a key."""
+    steps = (
+        [_ESCAPED.sub(r"\1", name) for name in _CHOICE.findall("|" + key)] for key in _STEP.findall(path)
+    )
+    return tuple(names[0] if len(names) == 1 else tuple(names) for names in steps)
 
 
-def step(value: Json, key: str) -> Json:
-    """An object's field. Of a list: its `length`, an item by position, or that field of every item."""
+def step(value: Json, key: Key) -> Json:
+    """An object's field, or several of its lists end to end.
+
+    Of a list: its `length`, an item by position, or that field of every item.
+    """
+    if not isinstance(key, str):
+        lists = [found for name in key if type(found := step(value, name)) is list]
+        return list(chain.from_iterable(lists)) if lists else ABSENT
     if type(value) is dict:
         return value.get(key, ABSENT)
     if type(value) is not list:

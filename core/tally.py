@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from wellworn.core.canonical import Json
 from wellworn.core.constraints import Constraint
-from wellworn.core.metadata import ABSENT, Token, held, keys_of, number, step, token
+from wellworn.core.metadata import ABSENT, Key, Token, held, keys_of, number, step, token
 from wellworn.core.work import ConstraintType
 
 MOST_CONSTRAINTS = 255
@@ -70,11 +70,15 @@ class _Column:
 
 
 class _Path:
-    __slots__ = ("children", "tests")
+    __slots__ = ("fields", "tests", "unions")
 
     def __init__(self) -> None:
-        self.children: dict[str, _Path] = {}
+        self.fields: dict[Key, _Path] = {}
+        self.unions: dict[Key, _Path] = {}
         self.tests: dict[ConstraintType, dict[Token, list[_Column]]] = {}
+
+    def branches(self, key: Key) -> dict[Key, "_Path"]:
+        return self.fields if isinstance(key, str) else self.unions
 
 
 class Tally:
@@ -85,7 +89,8 @@ class Tally:
         for check in constraints:
             path = self._root
             for key in keys_of(check.path):
-                path = path.children.get(key) or path.children.setdefault(key, _Path())
+                branches = path.branches(key)
+                path = branches.get(key) or branches.setdefault(key, _Path())
             columns = path.tests.setdefault(check.type, {}).setdefault(_operand(check), [])
             sign = _SIGNS.get(check.type)
             for column in columns:
@@ -119,10 +124,13 @@ class Tally:
                     continue
                 for column in columns:
                     column.add_to(counts[column.required], amount)
-            if children := path.children:
-                for key in value if type(value) is dict else children if type(value) is list else ():
-                    if key in children and (found := step(value, key)) is not ABSENT:
-                        waiting.append((children[key], found))
+            if type(value) is dict:
+                waiting += [(path.fields[key], item) for key, item in value.items() if key in path.fields]
+            elif type(value) is not list:
+                continue
+            for key, below in (path.unions if type(value) is dict else path.fields | path.unions).items():
+                if (found := step(value, key)) is not ABSENT:
+                    waiting.append((below, found))
         return counts
 
 
@@ -130,13 +138,13 @@ def _operand(check: Constraint) -> Token:
     return token(check.value) if check.type in (ConstraintType.EQUALS, ConstraintType.CONTAINS) else ""
 
 
-def _discard(path: _Path, keys: tuple[str, ...], slot: int, check: Constraint) -> None:
+def _discard(path: _Path, keys: tuple[Key, ...], slot: int, check: Constraint) -> None:
     """Take one constraint out, and with it whatever is left empty: no erased string stays in memory."""
     if keys:
-        below = path.children[keys[0]]
+        below = path.branches(keys[0])[keys[0]]
         _discard(below, keys[1:], slot, check)
-        if not below.children and not below.tests:
-            del path.children[keys[0]]
+        if not (below.fields or below.unions or below.tests):
+            del path.branches(keys[0])[keys[0]]
         return
     tests, operand = path.tests[check.type], _operand(check)
     column = next(column for column in tests[operand] if slot in column.members)

@@ -11,7 +11,9 @@ JSON = st.recursive(
     st.sampled_from([None, True, False, 0, 1, 2.5, 2**70, "get", "put", "Free text"]),
     lambda inner: (
         st.lists(inner, max_size=3)
-        | st.dictionaries(st.sampled_from(["a", "b", "a.b", "length", "a.length", "7"]), inner, max_size=4)
+        | st.dictionaries(
+            st.sampled_from(["a", "b", "a.b", "length", "a.length", "7", "a|b"]), inner, max_size=4
+        )
     ),
     max_leaves=10,
 )
@@ -49,6 +51,8 @@ def stating(path, kind, value=None, required=False):
         ("a", "EQUALS", 2**64, {"a": 2**64 + 1}, False),
         ("a", "EQUALS", {"x": 1, "y": 2}, {"a": {"y": 2, "x": 1}}, True),
         (r"a\.b", "EQUALS", 1, {"a.b": 1, "a": {"b": 2}}, True),
+        (r"a\|b", "EQUALS", 1, {"a|b": 1}, True),
+        ("a|b.length", "EQUALS", 3, {"a": [1], "b": [2, 3]}, True),
         ("a.1.b", "EQUALS", 2, {"a": [{"b": 1}, {"b": 2}]}, True),
         ("a." + "9" * 400, "EXISTS", None, {"a": [1]}, False),
         ("a", "CONTAINS", "paging", {"a": ["auth", "paging"]}, True),
@@ -145,20 +149,53 @@ def test_a_huge_input_and_many_statements_stay_within_what_a_ranking_holds():
     input = {f"a{i}": {f"b{j}": j for j in range(60)} for i in range(60)}
     said = [one for n in range(999) for one in stating(f"k{n}", "EXISTS", required=n == 998)]
     checks = Constraints().widened(work(input), said).checks
-    assert len(checks) == MOST_INFERRED + MOST_STATED <= MOST_CONSTRAINTS
+    assert len(checks) == MOST_INFERRED + MOST_STATED <= MOST_CONSTRAINTS - MOST_INFERRED
     assert any(check.required for check in checks)
 
 
-@given(st.lists(st.tuples(JSON, st.booleans()), min_size=1, max_size=6))
-def test_every_run_that_joined_is_admitted_ever_after(runs):
-    constraints, joined = Constraints(), []
+def test_a_list_that_gives_way_to_another_leaves_one_of_them_needed():
+    query, header = (
+        {"query": ["Q"], "header": [], "path": ["P"]},
+        {"query": [], "header": ["H"], "path": ["P"]},
+    )
+    constraints = learned(query, header)
+    assert ("header|query.length", "NUMERIC_GTE", 1) in listed(constraints)
+    assert admits(constraints, query | {"header": ["H"]})
+    assert not admits(constraints, query | {"query": []})
+
+
+def test_a_constraint_that_one_odd_run_widened_comes_back_while_it_tells_work_apart():
+    odd = work({"method": "DELETE"})
+    constraints = learned({"method": "GET"}, odd.input).abandoned(odd)
+    assert admits(constraints, odd.input)
+    constraints = constraints.abandoned(odd)
+    assert [(c.value, c.required) for c in constraints.checks if not passes(c, odd.input)] == [("GET", False)]
+    assert admits(constraints.widened(odd), odd.input)
+
+
+def test_a_list_of_one_is_held_to_one_only_after_longer_ones_abandon():
+    longer = work({"items": ["One", "Two"]})
+    constraints = learned({"items": ["One"]})
+    assert admits(constraints, longer.input)
+    assert not admits(constraints.abandoned(longer).abandoned(longer), longer.input)
+
+
+def test_constraints_stop_changing_under_runs_of_known_kinds():
+    settled = learned(*[{"auth": True}, {"auth": False}] * 20)
+    assert settled.aside == []
+    assert settled.widened(work({"auth": False})) is settled
+
+
+@given(st.lists(st.tuples(JSON, st.booleans()), min_size=1, max_size=8))
+def test_a_run_that_joined_is_never_dropped_and_is_admitted_until_runs_abandon(runs):
+    constraints, joined, abandons = Constraints(), [], 0
     for input, joins in runs:
         if joins:
             constraints = constraints.widened(work(input), [])
             joined.append(input)
         else:
             constraints = constraints.abandoned(work(input))
+            abandons += 1
         assert Constraints.model_validate_json(constraints.model_dump_json()) == constraints
-        for earlier in joined:
-            assert admits(constraints, earlier)
-            assert constraints.widened(work(earlier), []) is constraints
+        binding = [check for check in constraints.checks if check.required or abandons < 2]
+        assert all(admits(binding, earlier) for earlier in joined)

@@ -8,7 +8,7 @@ from wellworn.core.score import STATES, barrier, score
 from wellworn.core.work import ConstraintType, Work
 
 VALUES = [None, True, False, 0, 1, 1.0, 2, 2.5, 10**400, "a", "ab", "1", [], ["a", 1], [{"b": 1}], {"b": "a"}]
-PATHS = ["metadata" + rest for rest in ("", ".a", ".b", ".a.b", ".a.length", ".a.0", r".c\.d")]
+PATHS = ["metadata" + rest for rest in ("", ".a", ".b", ".a.b", ".a.length", ".a.0", r".c\.d", ".a|b.length")]
 CONVENTIONS = [None, {"language": "go"}, {"language": "Go", "orm": 1}, {"language": "java"}, {"orm": True}]
 
 
