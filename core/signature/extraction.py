@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from wellworn.core.signature.model import Extraction, FileNote, Signature
-from wellworn.core.signature.names import Names, fold
+from wellworn.core.signature.names import Names
 from wellworn.core.signature.origins import Origins
 from wellworn.core.signature.outline import Outliner
+from wellworn.core.signature.parsing import Unreadable
 from wellworn.core.signature.scope import Scope
 from wellworn.core.signature.source import read, walk
-from wellworn.core.signature.syntax import Unreadable
 from wellworn.core.work import File, Work
 
 
@@ -24,8 +24,8 @@ def extract(files: Sequence[File], work: Work) -> Extraction:
         return Extraction(signature=Signature(), notes=notes)
 
     symbols = walk([symbol for source in sources for symbol in source.exported + source.local_types])
-    names = Names(work, {fold(symbol.name) for symbol in symbols})
-    origins = Origins(files, work, sources, names)
+    names = Names(work, {name for source in sources for name in source.declared}, {s.name for s in symbols})
+    origins = Origins(files, work, names)
     outliners = [Outliner(source, names, Scope(source, names, origins)) for source in sources]
     outlines = [(outliner.outline(), outliner.members) for outliner in outliners]
     signature = Signature(

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from wellworn.core import limits
 from wellworn.core.canonical import Json
 from wellworn.core.naming import FORMS
-from wellworn.core.signature.names import terms
+from wellworn.core.signature.vocabulary import terms
 from wellworn.core.work import Work
 
 _FILLABLE = re.compile(r"\$\{([^|}]+)\|(\w+)\}")
@@ -25,6 +26,10 @@ class _Filler:
         self._work = work
         self._root = {"input": work.input, "key": work.key}
         self._room = limits.LIST_ITEMS  # lists within lists multiply
+
+    @cached_property
+    def _terms(self) -> list[str]:
+        return terms(self._work.text or "")
 
     def fill(self, value: Json, items: Items) -> Json:
         if type(value) is str:
@@ -79,8 +84,7 @@ class _Filler:
         if path.startswith("text."):
             # The nth term means the same only in a text that is worded alike.
             place, count = map(int, path.removeprefix("text.").split("/"))
-            named = terms(self._work.text or "")
-            value = named[place - 1] if len(named) == count else None
+            value = self._terms[place - 1] if len(self._terms) == count else None
         elif "[]" not in path or path[: path.rindex("[]") + 2] in items:
             value = next(self._follow(path, items), (None,))[0]
         if type(value) not in (str, int, float):

@@ -31,6 +31,7 @@ class Language:
     standard: frozenset[str]  # the first segments of its standard library's modules
     package: re.Pattern[str]  # the part of a module's name that says which package it is
     case: str = "camel"  # how it would write a one-word, lower-case name that had two words
+    file_case: str = "kebab"
     hides: Callable[[str], bool] = lambda name: False
     needs_export: bool = False
     synonyms: Mapping[str, str] = field(default_factory=dict)
@@ -56,6 +57,7 @@ _PYTHON = Language(
     standard=sys.stdlib_module_names | {"typing_extensions"},
     package=re.compile(r"[^.]*"),
     case="snake",
+    file_case="snake",
     hides=lambda name: name.startswith("_") and not (name.startswith("__") and name.endswith("__")),
     synonyms={name: name.lower() for name in ("List", "Dict", "Set", "Tuple", "Type")},
 )
@@ -98,6 +100,7 @@ _GO = Language(
         "strings sync syscall testing text time unicode unsafe"
     ),
     package=re.compile(r"[^/.]*\.[^/]*(/[^/]*){0,2}|"),
+    file_case="snake",
     hides=lambda name: not name[:1].isupper(),
 )
 _JAVA = Language(

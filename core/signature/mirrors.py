@@ -1,4 +1,4 @@
-"""Which of a declaration's members mirror a list in the work."""
+"""Members that mirror a list in the work become one repeated member."""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -6,30 +6,50 @@ from dataclasses import replace
 from wellworn.core.signature.names import Match, Names, fold
 from wellworn.core.signature.symbols import Symbol
 
-# These mirror a list even when they cover little of it: a form may show three fields of twenty.
+# These need not cover a list to mirror it: a form may show three fields of twenty.
 BY_NAME = ("field", "keyword", "case")
 _ACCESSORS = ("get", "set", "is", "has", "with")
 
 
-def mirrors(symbols: list[Symbol], names: Names) -> dict[int, Match]:
-    """By position, the symbols that are one of many, each with the list's item in its name."""
+def collapse(symbols: list[Symbol], names: Names) -> list[tuple[Symbol, Match | None]]:
+    """The symbols in order. One stands for each group of mirrors, with the list's item in its name."""
+    kept: dict[int, tuple[Symbol, Match | None]] = {i: (symbol, None) for i, symbol in enumerate(symbols)}
+    for group in _groups(symbols, names):
+        # The longest name shows the letter case best: `ID` and `id` do not.
+        longest = max(group, key=lambda index: group[index].end - group[index].start)
+        decorators = [
+            d for d in symbols[longest].decorators if all(d in symbols[i].decorators for i in group)
+        ]
+        first, *others = sorted(group)
+        kept[first] = replace(symbols[longest], decorators=decorators), group[longest]
+        for index in others:
+            del kept[index]
+    return list(kept.values())
+
+
+def _groups(symbols: list[Symbol], names: Names) -> list[dict[int, Match]]:
     items = {index: item for index, symbol in enumerate(symbols) if (item := _item(symbol, names))}
     votes = Counter(path for item in items.values() for path in item.paths)
-    groups: dict[tuple[str, str, str, str], dict[int, Match]] = defaultdict(dict)
+    alike: dict[tuple[str, str, str, str], dict[int, Match]] = defaultdict(dict)
     for index, item in items.items():
-        symbol, path = symbols[index], max(item.paths, key=votes.__getitem__)
+        symbol = symbols[index]
+        path = max(item.paths, key=lambda path: (votes[path], -len(names.lists[path])))
         before, after = fold(symbol.name[: item.start]), fold(symbol.name[item.end :])
-        groups[symbol.kind, path, before, after][index] = replace(item, paths=(path,))
+        by_chance = item.common and (after or before not in ("", *_ACCESSORS))
+        if symbol.kind not in BY_NAME:
+            alike[symbol.kind, path, before, after][index] = replace(item, paths=(path,))
+        elif not by_chance:
+            alike[symbol.kind, path, "", ""][index] = replace(item, paths=(path,))
 
-    found: dict[int, Match] = {}
-    for (kind, path, before, after), group in groups.items():
-        exact = not before and not after
+    groups = []
+    for (kind, path, before, after), group in alike.items():
+        count = len({symbols[index].name for index in group})
+        covers = count > len(names.lists[path]) / 2
         accessor = before in _ACCESSORS and not after
-        meant = exact or accessor or not all(item.common for item in group.values())
-        covered = len({symbols[index].name for index in group}) > len(names.lists[path]) / 2
-        if meant and (covered or kind in BY_NAME or (accessor and kind == "method")):
-            found |= group
-    return found
+        meant = accessor or not (before or after) or not all(item.common for item in group.values())
+        if meant and (covers or (count > 1 and (kind in BY_NAME or accessor))):
+            groups.append(group)
+    return groups
 
 
 def _item(symbol: Symbol, names: Names) -> Match | None:

@@ -4,46 +4,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from importlib.resources import files
 
 from wellworn.core.canonical import Json
 from wellworn.core.naming import plural, singular, word_spans, words
 from wellworn.core.signature.routes import by_position
+from wellworn.core.signature.vocabulary import GRAMMAR, is_common, terms
 from wellworn.core.work import Work
 
 UNKNOWN = "${name}"
 _MOST_WORDS = 24
 _PLAIN_KEY = re.compile(r"[a-z_][\w-]*")
 
-_, _GRAMMAR, _NOUNS = (
-    frozenset(paragraph.split())
-    for paragraph in (files("wellworn.core.signature") / "vocabulary.txt").read_text("utf-8").split("\n\n")
-)
-
-
-def is_common(word: str) -> bool:
-    return any(form in _NOUNS or form in _GRAMMAR for form in (word, word.removesuffix("s"), word[:-3] + "y"))
-
 
 def fold(name: str) -> str:
     """What the spellings of a name have in common."""
     return "".join(words(name))
-
-
-@lru_cache(maxsize=16)
-def terms(text: str) -> list[str]:
-    """The runs of words in prose that could name its subject: `line items` in `a service for line items`."""
-    found = []
-    for clause in re.split(r"[^\w\s-]|\n", text):
-        run: list[str] = []
-        for token in [*clause.split(), "the"]:
-            parts = words(token)
-            if not all(map(is_common, parts)):
-                run += parts
-            elif run:
-                found.append(" ".join(run))
-                run = []
-    return found
 
 
 @dataclass(frozen=True)
@@ -64,8 +39,8 @@ class Match:
 class Names:
     """The names in one piece of work, by where they stand in it, as in `input.fields[].name`."""
 
-    def __init__(self, work: Work, declared: set[str]) -> None:
-        self._declared = declared
+    def __init__(self, work: Work, top_level: set[str], declared: set[str]) -> None:
+        self._declared = set(map(fold, declared))
         self._single: dict[str, str] = {}
         self._listed: dict[str, dict[str, None]] = {}
         self._loose: set[str] = set()
@@ -78,15 +53,18 @@ class Names:
         found = terms(work.text or "")
         for index, term in enumerate(found):
             self._add(term, f"text.{index + 1}/{len(found)}")
+        # What the code is about: the work's names that its own declarations carry.
+        parts = {name[match.start : match.end] for name in top_level for match in self.find(name)}
+        self._subjects = {singular(fold(part)) for part in parts if not all(map(is_common, words(part)))}
 
-    def _collect(self, value: Json, path: str) -> None:
+    def _collect(self, value: Json, path: str, *, in_list: bool = False) -> None:
         if isinstance(value, str):
             self._add(value, path)
         elif isinstance(value, list):
             for item in value:
-                self._collect(item, f"{path}[]")
+                self._collect(item, f"{path}[]", in_list=True)
         elif isinstance(value, dict):
-            is_map = self._is_map(value, path)
+            is_map = self._is_map(value, path, in_list)
             for key, item in value.items():
                 if is_map:
                     self._add(key, f"{path}[].@key")
@@ -94,16 +72,16 @@ class Names:
                     self._loose.update(word for word in words(key) if not is_common(word))
                 self._collect(item, f"{path}[]" if is_map else f"{path}.{key}")
 
-    def _is_map(self, value: dict[str, Json], path: str) -> bool:
+    def _is_map(self, value: dict[str, Json], path: str, in_list: bool) -> bool:
         """Whether an object's keys are names, like a list's items, and so must stay out of placeholders."""
         if len(path) > 200 or not all(len(key) < 64 and _PLAIN_KEY.fullmatch(key) for key in value):
             return True
-        if path.endswith("[]"):
+        if in_list:
             return False
         if path != "input" and all(isinstance(item, dict) for item in value.values()):
             return True
-        mirrored = sum(fold(key) in self._declared for key in value)
-        return mirrored > max(len(value) / 2, path == "input")
+        mirrored = [key for key in value if fold(key) in self._declared]
+        return len(mirrored) > len(value) / 2 and (len(mirrored) > 1 or not is_common(mirrored[0]))
 
     def _add(self, value: str, path: str) -> None:
         parts = words(value)
@@ -120,6 +98,9 @@ class Names:
         paths = self._listed.setdefault(folded, {})
         if len(paths) < 8:
             paths[path] = None
+
+    def is_subject(self, name: str) -> bool:
+        return singular(fold(name)) in self._subjects
 
     def path_to(self, value: str) -> str | None:
         return self._single.get(fold(value))
@@ -152,7 +133,7 @@ class Names:
     def _match(self, run: list[str], start: int, end: int, *, whole: bool) -> Match | None:
         stem, last = "".join(run[:-1]), run[-1]
         spellings = _numbers(last)
-        if whole or len(run) > 1 or last not in _GRAMMAR:
+        if whole or len(run) > 1 or last not in GRAMMAR:
             for number, word in spellings:
                 if path := self._single.get(stem + word):
                     return Match(start, end, (path,), number)
@@ -168,7 +149,7 @@ class Names:
         """The name with a placeholder for each part that came from the work."""
         written, done = "", 0
         for match in self.find(name) if matches is None else matches:
-            written += name[done : match.start] + _placeholder(name, match, case)
+            written += name[done : match.start] + placeholder(name, match, case)
             done = match.end
         return written + name[done:]
 
@@ -181,13 +162,13 @@ def _numbers(word: str) -> list[tuple[str, str]]:
     return [("", word), ("plural_", singular(word)), ("singular_", plural(word))]
 
 
-def _placeholder(name: str, match: Match, case: str) -> str:
+def placeholder(name: str, match: Match, case: str) -> str:
+    """`case` is for a name of one lower-case word, which shows none."""
     if not match.paths:
         return UNKNOWN
-    part = name[match.start : match.end]
     if name.isupper() and len(name) > 1:
         case = "screaming"
-    elif part[0].isupper():
+    elif name[match.start].isupper():
         case = "pascal"
     elif "-" in name:
         case = "kebab"

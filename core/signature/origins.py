@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from wellworn.core.naming import singular, words
-from wellworn.core.signature.names import Names, fold, is_common
+from wellworn.core.signature.names import Names, fold
 from wellworn.core.signature.source import Source
 from wellworn.core.signature.syntax import path_of
 from wellworn.core.work import File, Work
@@ -24,7 +23,7 @@ _GO_MODULE = re.compile(r"^module[ \t]+(\S+)", re.MULTILINE)
 class Origins:
     """One file cannot always tell, so the run's paths and the work help."""
 
-    def __init__(self, files: Sequence[File], work: Work, sources: list[Source], names: Names) -> None:
+    def __init__(self, files: Sequence[File], work: Work, names: Names) -> None:
         paths = [path_of(file) for file in files]
         self._dependencies = {fold(re.split(r"(?<=.)[@=<>~ ]", name)[0]) for name in work.dependencies}
         self._folders = {folder for path in paths for folder in path.parts[:-1]}
@@ -35,14 +34,7 @@ class Origins:
             if path.name == "go.mod" and (found := _GO_MODULE.search(file.content.removeprefix("\ufeff")))
         )
         self._project = set(map(fold, work.namespace.split("/")[:2]))
-        # A module that is named for what the code is about, such as invoices.models, is the project's.
-        self._subjects = {
-            singular(fold(name[match.start : match.end]))
-            for source in sources
-            for name in source.declared
-            for match in names.find(name)
-            if not all(map(is_common, words(name[match.start : match.end])))
-        }
+        self._names = names
 
     def of(self, module: str, source: Source) -> Origin:
         language = source.language
@@ -59,7 +51,7 @@ class Origins:
             or _USUAL_FOLDERS.fullmatch(segments[0])
             or "internal" in segments
             or not self._project.isdisjoint(map(fold, segments[:3]))
-            or not self._subjects.isdisjoint(singular(fold(segment)) for segment in segments)
+            or any(map(self._names.is_subject, segments))  # as in invoices.models
         )
         if source.package:
             own = own or source.package.split(".")[:2] == segments[:2]

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from wellworn.core.canonical import digest
-from wellworn.core.signature.mirrors import BY_NAME, mirrors
+from wellworn.core.signature.mirrors import BY_NAME, collapse
 from wellworn.core.signature.model import Declaration, Outline
-from wellworn.core.signature.names import UNKNOWN, Match, Names
+from wellworn.core.signature.names import UNKNOWN, Match, Names, placeholder
 from wellworn.core.signature.scope import Scope, starred
 from wellworn.core.signature.source import Source, is_public
 from wellworn.core.signature.symbols import SHAPE, Symbol
@@ -49,23 +49,18 @@ class Outliner:
     def _siblings(
         self, symbols: list[Symbol], within: str, depth: int, *, surface: bool
     ) -> list[Declaration]:
-        mirrored = mirrors(symbols, self._names)
         declarations: dict[str, Declaration] = {}
-        repeated: set[tuple[str, ...]] = set()
         position = 0
-        for index, symbol in enumerate(symbols):
-            item = mirrored.get(index)
+        for symbol, item in collapse(symbols, self._names):
             name = self._name(symbol, item)
-            label = "*" if item and symbol.kind in BY_NAME else starred(name)
-            if item:
-                if (key := (symbol.kind, item.paths[0], label)) in repeated:
-                    continue
-                repeated.add(key)
+            label = starred(name)
             if symbol.kind == "parameter":
                 position += 1
                 label = f"{''.join(m for m in symbol.modifiers if m != 'optional')}#{position}"
-            elif symbol.kind == "reexport" or "default" in symbol.flags:
-                label = "default" if "default" in symbol.flags else "*" if "${" in name else name
+            elif "default" in symbol.flags:
+                label = "default"
+            elif symbol.kind == "reexport" and "${" in name:
+                label = "*"
             path = f"{within}.{label}" if within else label
             if item and symbol.kind not in _CONTAINERS:
                 declaration = self._repeated(symbol, name, path, surface)
@@ -78,23 +73,27 @@ class Outliner:
         return list(declarations.values())
 
     def _name(self, symbol: Symbol, item: Match | None) -> str:
-        name, case = symbol.name, self._source.language.case
-        if item and symbol.kind in BY_NAME:  # what stands around the item is an escape, as in `type_`
-            return self._names.mask(
-                name[item.start : item.end], case, [replace(item, start=0, end=len(name))]
-            )
+        name, mask = symbol.name, self._scope.name
         if item:
-            middle = self._names.mask(name, case, [item])[item.start :].removesuffix(name[item.end :])
-            return self._scope.name(name[: item.start]) + middle + self._scope.name(name[item.end :])
+            middle = placeholder(name, item, self._source.language.case)
+            # Around a field's name stands only an escape, as in `field_3ds`.
+            return (
+                middle
+                if symbol.kind in BY_NAME
+                else mask(name[: item.start]) + middle + mask(name[item.end :])
+            )
         if symbol.kind == "case":  # an enum's names are its values
             return UNKNOWN
-        return self._scope.reexport(name) if symbol.kind == "reexport" else self._scope.name(name)
+        return self._scope.reexport(name) if symbol.kind == "reexport" else mask(name)
 
     def _repeated(self, symbol: Symbol, name: str, path: str, surface: bool) -> Declaration:
         """One of many, so its types are the item's and say nothing of the others."""
         self._add(f"{symbol.kind} {path}", surface=surface and _on_surface(symbol, path))
         return Declaration(
-            kind=symbol.kind, name=name, modifiers=[m for m in symbol.modifiers if m != "optional"]
+            kind=symbol.kind,
+            name=name,
+            modifiers=[modifier for modifier in symbol.modifiers if modifier != "optional"],
+            decorators=[self._scope.type(each) for each in symbol.decorators if each],
         )
 
     def _declaration(self, symbol: Symbol, name: str, path: str, depth: int, surface: bool) -> Declaration:

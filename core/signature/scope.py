@@ -4,14 +4,16 @@ import re
 from functools import cache
 
 from wellworn.core.naming import words
-from wellworn.core.signature.names import UNKNOWN, Names, is_common
+from wellworn.core.signature.names import UNKNOWN, Names
 from wellworn.core.signature.origins import Origins, package_of
 from wellworn.core.signature.routes import Route, by_position
 from wellworn.core.signature.source import Source
 from wellworn.core.signature.symbols import Tokens
 from wellworn.core.signature.type_text import TypeWriter
+from wellworn.core.signature.vocabulary import is_common
 
 IMPORTED = "${imported}"
+_VAGUE = frozenset({"Any", "any", "unknown"})
 _PLACEHOLDER = r"\$\{[^}]*\}"
 _PLACEHOLDERS = re.compile(rf"{_PLACEHOLDER}(?:[-_.]*{_PLACEHOLDER})*")
 _IDENTIFIER = re.compile(r"(?!\d)[\w$]*|\*")
@@ -35,11 +37,8 @@ class Scope:
             if origin[each.module] != "own"
         }
         self._shown = TypeWriter(cache(self._reference), self._knows)
-        self._compared = TypeWriter(cache(self._compared_reference), self._knows)
-        self._parameter = TypeWriter(
-            lambda name: "scalar" if name in self._language.scalars else self._compared.name(name),
-            self._knows,
-        )
+        self._compared = TypeWriter(cache(self._compared_reference), self._knows, _VAGUE)
+        self._parameter = TypeWriter(self._parameter_reference, self._knows, _VAGUE)
 
     def name(self, name: str) -> str:
         """A declared name. One that is a string or an expression is content."""
@@ -48,7 +47,9 @@ class Scope:
         return name if name.startswith("__") and name.endswith("__") else self._mask(name)
 
     def reexport(self, name: str) -> str:
-        return self._foreign.get(name) or (name if name in ("*", "default") else self._imported(name))
+        if name in self._foreign:
+            return self._library(self._foreign[name])
+        return name if name in ("*", "default") else self._imported(name)
 
     def type(self, tokens: Tokens) -> str:
         return self._shown.write(tokens) if tokens else ""
@@ -58,7 +59,7 @@ class Scope:
 
     def file_name(self) -> str:
         path = self._source.path
-        return (self._if_plain(path.stem) or UNKNOWN) + path.suffix.lower()
+        return (self._if_plain(path.stem, self._language.file_case) or UNKNOWN) + path.suffix.lower()
 
     def route(self, route: Route) -> tuple[str, str]:
         """As it is shown, and as it is compared."""
@@ -91,7 +92,9 @@ class Scope:
             return self._imported(dotted.rpartition(".")[2])
         if head in self._foreign:
             name = (self._foreign[head] + dot + rest).removeprefix("typing.")
-            return language.synonyms.get(name, name)
+            return language.synonyms.get(name) or self._library(name)
+        if self._source.declared.get(head) in ("class", "enum"):
+            return self.name(head)  # what follows may be an enum's value
         if head not in self._source.declared and (head in language.built_in or head in language.scalars):
             return dotted
         return ".".join(map(self.name, dotted.split(".")))
@@ -100,11 +103,21 @@ class Scope:
         own = dotted.partition(".")[0] in self._own
         return UNKNOWN if own else _PLACEHOLDERS.sub(UNKNOWN, self._reference(dotted))
 
+    def _parameter_reference(self, dotted: str) -> str:
+        return "scalar" if dotted in self._language.scalars else self._compared.name(dotted)
+
+    def _library(self, name: str) -> str:
+        """A library's name stays, unless it is about the work's subject, as a generated client's are."""
+        matches = [
+            match for match in self._names.find(name) if self._names.is_subject(name[match.start : match.end])
+        ]
+        return self._names.mask(name, self._language.case, matches)
+
     def _imported(self, name: str) -> str:
-        masked = self._if_plain(name)
+        masked = self._if_plain(name, self._language.case)
         return masked if masked and "|" in masked and UNKNOWN not in masked else IMPORTED
 
-    def _if_plain(self, name: str) -> str | None:
+    def _if_plain(self, name: str, case: str) -> str | None:
         """A name of the project's, if it holds nothing but the work's names and common words."""
-        masked = self._mask(name)
+        masked = self._names.mask(name, case)
         return masked if all(map(is_common, words(_PLACEHOLDERS.sub(" ", masked)))) else None

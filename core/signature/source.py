@@ -28,7 +28,7 @@ class Source:
     imports: list[Import]
     exported: list[Symbol]
     local_types: list[Symbol]  # not exported, but part of an export's shape
-    declared: frozenset[str]
+    declared: dict[str, str]  # each top-level name, with its kind
     routes: list[Route]
 
     @property
@@ -40,6 +40,10 @@ def read(file: File) -> Source:
     """Raises `Unreadable` for another language or a syntax error."""
     syntax = Syntax(file)
     symbols = _attach_methods(read_symbols(syntax), syntax.language)
+    imports = _imports(syntax)
+    imported = {each.local for each in imports}
+    # A variable with an import's name stands in for it, as in `except ImportError: yaml = None`.
+    symbols = [s for s in symbols if s.kind != "variable" or s.name not in imported or "export" in s.flags]
     exported = _exported(symbols, syntax)
     taken = {symbol.name for symbol in exported}
     mentioned = {
@@ -56,10 +60,10 @@ def read(file: File) -> Source:
         syntax.path,
         syntax.language,
         next((syntax.text(match["package"]) for match in syntax.matches("package")), ""),
-        _imports(syntax),
+        imports,
         exported,
         local_types,
-        frozenset(symbol.name for symbol in symbols),
+        {symbol.name: symbol.kind for symbol in symbols},
         read_routes(syntax, taken),
     )
 
@@ -95,7 +99,7 @@ def _exported(symbols: list[Symbol], syntax: Syntax) -> list[Symbol]:
     elif language.needs_export:
         exported = [symbol for symbol in symbols if "export" in symbol.flags]
     else:
-        exported = [s for s in symbols if s.name and is_public(s, language) and not s.name.startswith("__")]
+        exported = [symbol for symbol in symbols if symbol.name and is_public(symbol, language)]
 
     by_name: dict[str, list[Symbol]] = {}
     for symbol in symbols:
@@ -123,4 +127,7 @@ def _imports(syntax: Syntax) -> list[Import]:
         module = parts.get("module", module)
         implied = re.sub(r"/v\d+$", "", module).rpartition("/")[2] if syntax.language.name == "go" else ""
         imports.append(Import(module, parts.get("name"), parts.get("as") or parts.get("name") or implied))
+        for each in match["names"].named_children if "names" in match else ():  # { name, name: local }
+            name, _, local = syntax.text(each).partition(":")
+            imports.append(Import(module, name.strip(), (local or name).strip()))
     return imports

@@ -15,7 +15,7 @@ _KINDS = (
 _CALLABLE = ("function", "constructor")
 _MOST_TOKENS = 200
 _MOST_SHARED = 16
-_CALLEE = re.compile(r"@?(?:new\s+)?([\w$]+(?:\s*\.\s*[\w$]+)*)")
+_CALLEE = re.compile(r"@?(?:new\s+)?((?!\d)[\w$]+(?:\s*\.\s*[\w$]+)*)")
 
 # A type is a list of tokens. Literals are reduced to these, and a quoted type starts with QUOTE.
 STRING, NUMBER, BOOLEAN, SHAPE, CUT = "'string", "'number", "'boolean", "{…}", "…"
@@ -129,12 +129,7 @@ class _Reader:
 
     def callee(self, node: Node) -> Tokens:
         """The dotted name that a call or a decorator begins with."""
-        first = node
-        for _ in range(DEPTH):
-            first = first.child(0) if first.child_count else first
-            if not self.syntax.roles(first).isdisjoint(("quoted", *_LITERALS)):
-                return []
-        found = _CALLEE.match(self.syntax.text(node))
+        found = _CALLEE.match(self.syntax.written(node))
         return re.findall(r"[\w$]+|\.", found[1]) if found else []
 
     def tokens(self, node: Node, parent: _Open, depth: int) -> Tokens:

@@ -4,25 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from tree_sitter import Node, Parser, QueryCursor
+from tree_sitter import Node, QueryCursor
 
-from wellworn.core.signature.languages import Language, language_of
+from wellworn.core.signature.languages import language_of
+from wellworn.core.signature.parsing import Unreadable, parse
 from wellworn.core.work import File
 
 # Nodes below this depth get no labels, so nothing may read them.
 DEPTH = 60
 NAME_BYTES = 400
+_OPEN_MATCHES = 256
 
 Captures = dict[str, list[Node]]
 _NO_ROLES: frozenset[str] = frozenset()
-
-
-class Unreadable(Exception):
-    """Why a file has no signature."""
-
-    def __init__(self, reason: str, line: int | None = None) -> None:
-        super().__init__(reason)
-        self.line = line
 
 
 def path_of(file: File) -> PurePosixPath:
@@ -36,10 +30,9 @@ class Syntax:
         if language is None:
             raise Unreadable("not Python, TypeScript, JavaScript, Go or Java")
         self.language = language
-        text = file.content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        self._source, self.root = _parse(text.encode(errors="replace") + b"\n", language)
+        self._source, self.root = parse(file.content, language)
 
-        cursor = QueryCursor(language.query)
+        cursor = QueryCursor(language.query, match_limit=_OPEN_MATCHES)
         cursor.set_max_start_depth(DEPTH)
         self._roles: dict[int, set[str]] = defaultdict(set)
         self._matches: dict[str, list[Captures]] = defaultdict(list)
@@ -49,6 +42,8 @@ class Syntax:
                     self._roles[node.id].add(role)
             for family in {role.partition(".")[0] for role in captures if "." in role or role == "package"}:
                 self._matches[family].append(captures)
+        if cursor.did_exceed_match_limit:  # a literal may have gone unlabelled
+            raise Unreadable("nested too deeply")
 
     def roles(self, node: Node) -> set[str] | frozenset[str]:
         return self._roles.get(node.id, _NO_ROLES)
@@ -62,24 +57,11 @@ class Syntax:
                 if role.startswith(family) and nodes
             }
 
-    def text(self, node: Node) -> str:
-        """The start of a node's text, without the quotes of a string."""
+    def written(self, node: Node) -> str:
+        """The start of a node's text."""
         end = min(node.end_byte, node.start_byte + NAME_BYTES)
-        return self._source[node.start_byte : end].decode(errors="ignore").strip("\"'`")
+        return self._source[node.start_byte : end].decode(errors="ignore")
 
-
-def _parse(source: bytes, language: Language) -> tuple[bytes, Node]:
-    root = Parser(language.grammar).parse(source).root_node
-    if root.has_error and language.newer_syntax:
-        source = language.newer_syntax.sub(b"", source)
-        root = Parser(language.grammar).parse(source).root_node
-    if root.has_error:
-        line = _first_error(root).start_point.row + 1
-        raise Unreadable(f"syntax error on line {line}", line)
-    return source, root
-
-
-def _first_error(node: Node) -> Node:
-    while broken := next((child for child in node.children if child.has_error), None):
-        node = broken
-    return node
+    def text(self, node: Node) -> str:
+        """The same, without the quotes of a string."""
+        return self.written(node).strip("\"'`")

@@ -9,6 +9,7 @@ from wellworn.core.signature.symbols import BOOLEAN, NUMBER, QUOTE, STRING, Toke
 _CLOSERS = {"(": ")", "[": "]", "<": ">", "{": "}"}
 _SEPARATORS = {",": ", ", ";": "; ", ":": ": ", "=>": " => ", "=": " = ", "?": "?"}
 _LITERALS = {STRING: "string", NUMBER: "number", BOOLEAN: "boolean"}
+_NOTHING = {"None", "null", "undefined"}
 _NAME = re.compile(r"(?!\d)[\w$]+")
 _ENDS_A_WORD = re.compile(r"[\w$…})>&]")
 _STARTS_A_WORD = re.compile(r"[\w$…&{]")
@@ -18,9 +19,14 @@ _STARTS_A_WORD = re.compile(r"[\w$…&{]")
 class TypeWriter:
     name: Callable[[str], str]  # rewrites a dotted name
     knows: Callable[[str], bool]  # whether a name is declared, imported or built in
+    vague: frozenset[str] = frozenset()  # left out of a union that has a kind that says more
 
     def write(self, tokens: Tokens) -> str:
-        return _join(self._parts(iter(self._dotted(tokens)), "", ""))
+        if tokens[:1] == ["("] and tokens[-1] == ")" and tokens.count("(") == 1:
+            inside = self._parts(iter(self._dotted(tokens[1:-1])), "", "")
+            if len(inside) == 1:  # a formatter put these brackets round a long line
+                return self._join(inside)
+        return self._join(self._parts(iter(self._dotted(tokens)), "", ""))
 
     def _dotted(self, tokens: Tokens) -> Tokens:
         joined: Tokens = []
@@ -51,7 +57,7 @@ class TypeWriter:
                     *others, text = alternatives or [""]
                     union += others
                 else:
-                    text += token + _join(inside) + _CLOSERS[token]
+                    text += token + self._join(inside) + _CLOSERS[token]
             elif token.startswith(QUOTE):
                 *others, text = self._quoted(token[1:], head)
                 union += others
@@ -59,6 +65,14 @@ class TypeWriter:
                 last = _LITERALS.get(token) or (self.name(token) if _NAME.match(token) else token)
                 text += " " * bool(_ENDS_A_WORD.match(text[-1:]) and _STARTS_A_WORD.match(last)) + last
         return [*parts, ([*union, text], "")]
+
+    def _join(self, parts: list[tuple[list[str], str]]) -> str:
+        text = ""
+        for union, separator in parts:
+            kinds = set(filter(None, union))
+            telling = kinds - self.vague
+            text += " | ".join(sorted(telling if telling - _NOTHING else kinds, key=_none_last)) + separator
+        return text.removesuffix(", ")
 
     def _quoted(self, text: str, head: str) -> list[str]:
         """A string in a Python type is a forward reference, or else a value."""
@@ -82,12 +96,5 @@ def _as_union(head: str, inside: list[tuple[list[str], str]]) -> list[str] | Non
     )
 
 
-def _join(parts: list[tuple[list[str], str]]) -> str:
-    text = "".join(
-        " | ".join(sorted(set(filter(None, union)), key=_none_last)) + after for union, after in parts
-    )
-    return text.removesuffix(", ")
-
-
 def _none_last(kind: str) -> tuple[bool, str]:
-    return kind in ("None", "null", "undefined"), kind
+    return kind in _NOTHING, kind

@@ -60,7 +60,7 @@
 (call_expression function: (identifier) @_require arguments: (arguments . (string) @import.module)
   (#eq? @_require "require"))
 (variable_declarator
-  name: [(identifier) @import.as (object_pattern (shorthand_property_identifier_pattern) @import.name)]
+  name: [(identifier) @import.as (object_pattern) @import.names]
   value: (call_expression function: (identifier) @_require arguments: (arguments . (string) @import.module))
   (#eq? @_require "require")) @skip
 (assignment_expression left: (member_expression object: (_) @_exports property: (_) @name @export)
