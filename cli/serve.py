@@ -25,6 +25,7 @@ from wellworn.graph.settings import Settings  # type: ignore[import-not-found, u
 from wellworn.home import ADDRESS_FILE, ADMIN_KEY_FILE, default_home, read_address, read_admin_key
 
 ORPHAN_SECONDS = 10
+SERVE_COMMAND = [sys.executable, "-P", "-c", "from wellworn.cli.main import main; main()", "serve"]
 
 
 def serve(*, home: Path | None = None, host: str = "127.0.0.1", port: int = 8470, workers: int = 1) -> None:
@@ -148,8 +149,7 @@ def running_server(
     withheld = ("NEO4J_", "WELLWORN_ADMIN_KEY", "WELLWORN_BROWSER_")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(withheld)}
     environment.update(env or {})
-    command = [sys.executable, "-P", "-c", "from wellworn.cli.main import main; main()", "serve"]
-    command += [f"--home={home}", f"--port={port}", f"--workers={workers}"]
+    command = [*SERVE_COMMAND, f"--home={home}", f"--port={port}", f"--workers={workers}"]
     earlier = read_address(home)
     with subprocess.Popen(
         command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
