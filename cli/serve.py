@@ -16,7 +16,7 @@ from typing import NamedTuple, NoReturn
 import urllib3
 from pydantic import ValidationError
 
-from wellworn.cli.workers import listen, run_workers, url_of
+from wellworn.cli.workers import listen, run_workers, stop_after, url_of
 from wellworn.core.errors import BadInput, Unavailable
 from wellworn.graph.local import LocalNeo4j
 from wellworn.graph.local.files import claim, write_private
@@ -26,6 +26,8 @@ from wellworn.home import ADDRESS_FILE, ADMIN_KEY_FILE, default_home, read_addre
 
 ORPHAN_SECONDS = 10
 SERVE_COMMAND = [sys.executable, "-P", "-c", "from wellworn.cli.main import main; main()", "serve"]
+# Set for a child server. Its input is a pipe that closes when its parent ends, however that happens.
+STOP_WITH_INPUT = "WELLWORN_STOP_WITH_INPUT"
 
 
 def serve(*, home: Path | None = None, host: str = "127.0.0.1", port: int = 8470, workers: int = 1) -> None:
@@ -51,6 +53,8 @@ def serve(*, home: Path | None = None, host: str = "127.0.0.1", port: int = 8470
     address_file = home / ADDRESS_FILE
     _stop_on_signals()
     with suppress(KeyboardInterrupt), ExitStack() as stack:
+        if STOP_WITH_INPUT in os.environ:
+            stop_after(lambda: os.read(0, 1))
         taken = f"Wellworn is already running in {home}. Stop it, or choose another folder with --home."
         stack.enter_context(claim(home, taken))
         # An address left behind means that the last server was killed: its workers may still be leaving.
@@ -148,11 +152,11 @@ def running_server(
     """
     withheld = ("NEO4J_", "WELLWORN_ADMIN_KEY", "WELLWORN_BROWSER_")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(withheld)}
-    environment.update(env or {})
+    environment |= {**(env or {}), STOP_WITH_INPUT: "1"}
     command = [*SERVE_COMMAND, f"--home={home}", f"--port={port}", f"--workers={workers}"]
     earlier = read_address(home)
     with subprocess.Popen(
-        command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+        command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
     ) as child:
         try:
             while not ((address := read_address(home)) and address != earlier and _healthy(address["url"])):
@@ -161,7 +165,9 @@ def running_server(
                 time.sleep(0.05)
             yield RunningServer(address["url"], environment.get("WELLWORN_ADMIN_KEY") or _admin_key(home))
         finally:
-            child.terminate()
+            if sys.platform != "win32":  # There it would kill; the closing pipe stops the child instead.
+                child.terminate()
+            child.communicate()
 
 
 def _healthy(url: str) -> bool:

@@ -6,7 +6,7 @@ import signal
 import socket
 import threading
 import time
-from multiprocessing.process import BaseProcess
+from collections.abc import Callable
 from typing import Any
 
 import uvicorn
@@ -69,7 +69,7 @@ def run_workers(listener: socket.socket, count: int) -> None:
         return
     # The supervisor takes over every signal, and would answer a closed terminal by restarting its workers.
     hangup = {number: signal.getsignal(number) for number in signal.Signals if number.name == "SIGHUP"}
-    supervisor = Multiprocess(config, sockets=[listener])
+    supervisor = _Supervisor(config, sockets=[listener])
     for number, handler in hangup.items():
         signal.signal(number, handler)
     supervisor.run()
@@ -77,13 +77,24 @@ def run_workers(listener: socket.socket, count: int) -> None:
         raise Unavailable("A worker could not start. Its error is above.")
 
 
+class _Supervisor(Multiprocess):
+    def terminate_all(self) -> None:
+        for listener in self.sockets:
+            listener.close()  # Or clients would connect during the drain, and wait for nobody.
+        super().terminate_all()
+
+
 def worker_app() -> Any:
     if parent := multiprocessing.parent_process():
-        threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+        stop_after(parent.join)  # An orphan of a killed supervisor would keep the port from the next start.
     return import_from_string(APP_FACTORY)()
 
 
-def _end_with(parent: BaseProcess) -> None:
-    """A worker that outlived a killed supervisor would keep the port from the next start."""
-    parent.join()
-    signal.raise_signal(signal.SIGTERM)
+def stop_after(wait: Callable[[], object]) -> None:
+    """Send this process SIGTERM once `wait` returns."""
+
+    def watch() -> None:
+        wait()
+        signal.raise_signal(signal.SIGTERM)
+
+    threading.Thread(target=watch, daemon=True).start()
