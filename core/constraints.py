@@ -1,9 +1,12 @@
 """A pattern's constraints: inferred from its first input, widened by later ones, or stated by callers."""
 
 from collections.abc import Iterable, Sequence
-from typing import Self
+from dataclasses import replace
+from operator import not_
+from typing import Annotated, Self, TypeVar
 
 from pydantic import Field
+from pydantic.dataclasses import dataclass
 
 from wellworn.core.canonical import Json
 from wellworn.core.inference import MOST_INFERRED, infer, long_shots, weaker
@@ -17,18 +20,23 @@ _TELLING_MISSES = 2
 # A constraint that was set aside is forgotten once its joins outnumber its misses by this many.
 _HOPELESS = 16
 
+T = TypeVar("T")
+Sparse = Annotated[T, Field(exclude_if=not_)]
 
-class Constraint(Model):
+
+# A worker holds a million of these, and a model takes ten times the memory of slots.
+@dataclass(frozen=True, slots=True)
+class Constraint:
     path: str
     type: ConstraintType
     value: Json = None
-    required: bool = False
-    stated: bool = False
-    origin: str | None = None
+    required: Sparse[bool] = False
+    stated: Sparse[bool] = False
+    origin: Sparse[str | None] = None
     """The scope whose literal strings the value holds. Nobody outside it may see the value."""
-    misses: int = 0
+    misses: Sparse[int] = 0
     """The runs that failed it and then abandoned the seed."""
-    joins: int = 0
+    joins: Sparse[int] = 0
     """The runs that failed it and joined all the same."""
 
 
@@ -110,9 +118,8 @@ def _tells(check: Constraint) -> bool:
 
 
 def _counted(check: Constraint, *, joins: int = 0, misses: int = 0) -> Constraint:
-    counted = check.model_copy(update={"joins": check.joins + joins, "misses": check.misses + misses})
-    counted.required = _tells(counted) and not counted.joins
-    return counted
+    joins, misses = check.joins + joins, check.misses + misses
+    return replace(check, joins=joins, misses=misses, required=misses >= _TELLING_MISSES and not joins)
 
 
 def _loosened(known: list[Constraint], work: Work) -> list[Constraint]:
@@ -140,7 +147,7 @@ def _restated(checks: list[Constraint], stated: Sequence[StatedConstraint], scop
     said = {_subject(check): check for check in checks}
     for statement in stated:
         new = _new(statement.path, statement.type, statement.value, scope)
-        new.stated, new.required = True, statement.required
+        new = replace(new, stated=True, required=statement.required)
         old = said.get(_subject(new))
         if old is None or _test(old) != _test(new) or old.required != new.required:
             said[_subject(new)] = new
