@@ -7,13 +7,12 @@ crashes on a 5,000-digit integer, and both of its parsers give up on the whole f
 import json
 import re
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count
 from typing import NamedTuple
 
 from wellworn.cli.logs.entry import Problem
 from wellworn.cli.logs.source import NOT_TEXT, PIECE_CHARS, Source, undecoded
 from wellworn.cli.logs.turns import is_message
-from wellworn.core import limits
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
 
@@ -22,6 +21,7 @@ VALUE_CHARS = 2**28
 _DECODER = json.JSONDecoder()
 _MARGIN = 256  # longer than any token, but a string, that the window's edge may cut
 _TOKEN = re.compile(r"[^\s,\ufeff\x1a]")
+_OPENING = re.compile(r"\[\s*")
 _NEXT_RECORD = re.compile(r'\n(?=[^\s\]}]|[ \t]+\{")')
 
 
@@ -56,6 +56,8 @@ class _Window:
                 self.move(len(self.text))
                 return ""
         self.move(found.start())
+        if len(self.text) - self.at < _MARGIN:
+            self._grow()
         return self.text[self.at]
 
     def indent(self) -> str | None:
@@ -63,11 +65,11 @@ class _Window:
         _, newline, before = self.text[max(self.at - _MARGIN, 0) : self.at].rpartition("\n")
         return before if newline and not before.strip() else None
 
-    def decode(self) -> tuple[Json, int]:
-        """The value that starts here, and its end."""
+    def decode(self, ahead: int = 0) -> tuple[Json, int]:
+        """The value that starts here, or `ahead` of here, and its end."""
         while True:
             try:
-                value, end = _DECODER.raw_decode(self.text, self.at)
+                value, end = _DECODER.raw_decode(self.text, self.at + ahead)
             except json.JSONDecodeError as error:
                 cut = error.msg.startswith("Unterminated") or error.pos > len(self.text) - _MARGIN
                 if cut and len(self.text) - self.at > VALUE_CHARS:
@@ -95,8 +97,8 @@ def records(source: Source) -> Iterator[Record | Problem]:
     window = _Window(source)
     while first := window.seek(_TOKEN):
         where = f"line {window.line}"
-        if first == "[":
-            yield from _array(window, where)
+        if first == "[" and _lists_records(window):
+            yield from _items(window)
             continue
         try:
             yield window.take(where)
@@ -105,20 +107,14 @@ def records(source: Source) -> Iterator[Record | Problem]:
             window.seek(_NEXT_RECORD)
 
 
-def _array(window: _Window, where: str) -> Iterator[Record | Problem]:
-    """An array's items; but an array of bare messages is one record."""
-    items = _items(window)
-    first = next(items, None)
-    if isinstance(first, Record) and is_message(first.value):
-        messages = [first, *islice(items, limits.LIST_ITEMS)]
-        faults = [item.message for item in messages if isinstance(item, Problem)]
-        if sum(1 for _ in items):
-            faults.append(f"has over {limits.LIST_ITEMS:,} messages")
-        values = [item.value for item in messages if isinstance(item, Record)]
-        yield Problem(where, faults[0]) if faults else Record(where, values)
-    elif first:
-        yield first
-        yield from items
+def _lists_records(window: _Window) -> bool:
+    """Whether a "[" opens a list of records. It may instead open one conversation, or a bad line."""
+    opening = _OPENING.match(window.text, window.at)
+    gap = opening[0] if opening else "["
+    try:
+        return not is_message(window.decode(len(gap))[0])
+    except BadInput:
+        return "\n" in gap or window.text.startswith("]", window.at + len(gap))
 
 
 def _items(window: _Window) -> Iterator[Record | Problem]:

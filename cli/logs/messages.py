@@ -65,7 +65,8 @@ def run_of(record: Object, defaults: Defaults) -> Run:
     elsewhere["model"] = request.get("model") or as_object(response).get("model")
     about: Object = {}
     for part in (elsewhere, as_object(record.get("metadata")), record):
-        found = columns.fields(part, defaults, columns.ABOUT)
+        stated = {key: value for key, value in part.items() if value is not None}
+        found = columns.fields(stated, defaults, columns.ABOUT)
         about |= found | {"id": found.get("id", []) + about.get("id", [])}
     return chat.run(about, defaults)
 

@@ -17,6 +17,7 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _NUMBER = re.compile(r"(?!\d{8}$)\d+(\.\d+)?")  # eight digits are a date
 _YEAR_FIRST = re.compile(r"\d{4}")
+_DOTTED = re.compile(r"\d\d?\.\d\d?\.\d{4}")
 _ALL_DIGITS = re.compile(r"(?<![\d:])\d\d?([-/. ])\d\d?\1\d\d")
 _BEFORE_AN_OFFSET = re.compile(r"(GMT|UTC)(?=[-+]\d)")  # dateutil would invert the offset, as POSIX does
 _LONGEST = 100
@@ -53,6 +54,8 @@ def _spelled(text: str, order: DateOrder | None) -> datetime:
     text = _BEFORE_AN_OFFSET.sub("", text)
     if _YEAR_FIRST.match(text):
         return _parse(text, "ymd")
+    if not order and _DOTTED.match(text):
+        order = "dmy"  # no locale puts the month first between dots
     at = _parse(text, order or "mdy")
     if not order and _ALL_DIGITS.search(text) and at != _parse(text, "dmy"):
         raise BadInput(f"the date {shown(text)} can be read two ways; set --date-order to dmy or mdy")

@@ -54,10 +54,10 @@ class Source:
 @contextmanager
 def opened(path: Path, encoding: str, on_bytes: Callable[[int], None] | None) -> Iterator[Source]:
     """Line ends become "\\n", in cells too. A byte that does not decode spoils only its own record."""
-    with _Counted(path) as raw:
+    with _Counted(path) as raw, io.BufferedReader(raw) as buffered:
         raw.on_bytes = on_bytes
         try:
-            text = io.TextIOWrapper(io.BufferedReader(raw), encoding, errors="surrogateescape")
+            text = io.TextIOWrapper(buffered, encoding, errors="surrogateescape")
         except LookupError:
             raise Unreadable(f"{encoding!r} is not a text encoding") from None
         source = Source(text)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
 from itertools import takewhile
+from typing import NamedTuple
 
 from wellworn.cli.logs import genai
 from wellworn.cli.logs.conversation import Conversation
@@ -14,6 +15,7 @@ from wellworn.cli.logs.defaults import Defaults
 from wellworn.cli.logs.entry import Entry, Problem, attempt
 from wellworn.cli.logs.moments import EPOCH
 from wellworn.cli.logs.spans import FINAL_OUTPUT, Span, spans_in
+from wellworn.cli.logs.turns import Turn
 from wellworn.cli.logs.values import Object
 from wellworn.core.errors import BadInput
 from wellworn.core.work import Run
@@ -50,6 +52,11 @@ class Traces:
                 yield Problem(place, "no span has GenAI or OpenInference attributes")
 
 
+class _Exchange(NamedTuple):
+    prompt: list[Turn]
+    reply: list[Turn]
+
+
 def _below(spans: list[Span], chosen: Callable[[Span], bool]) -> set[str]:
     """The ids of the spans that descend from a chosen one."""
     children = defaultdict(list)
@@ -64,48 +71,63 @@ def _below(spans: list[Span], chosen: Callable[[Span], bool]) -> set[str]:
     return found
 
 
+def _above(spans: list[Span], ids: set[str]) -> set[str]:
+    parents = {span.id: span.parent for span in spans}
+    found: set[str] = set()
+    for inner in ids:
+        while (inner := parents.get(inner, "")) and inner not in found:
+            found.add(inner)
+    return found
+
+
 def _run(spans: list[Span], defaults: Defaults) -> Run:
     # What a tool does inside is its own affair, even if it calls a model.
     hidden = _below(spans, lambda span: genai.is_tool(span) or genai.is_aside(span))
     own = [span for span in spans if span.id not in hidden and not genai.is_aside(span)]
-    said = {span.id: (genai.prompt(span), genai.reply(span)) for span in own if not genai.is_tool(span)}
-    speaking = {span.id for span in own if any(said.get(span.id, ()))}
+    others = [span for span in own if not genai.is_tool(span)]
+    said = {span.id: _Exchange(genai.prompt(span), genai.reply(span)) for span in others}
     # Two layers of instrumentation often report one call. The inner one is nearer to the model.
-    parents = {span.id: span.parent for span in spans}
-    above: set[str] = set()
-    for inner in speaking:
-        while (inner := parents.get(inner, "")) and inner not in above:
-            above.add(inner)
-    calls = speaking - above
-    chat = Conversation()
-    chat.extend(next((said[span.id][0] for span in own if span.id in calls and said[span.id][0]), []))
+    repeats = _above(spans, {id for id, exchange in said.items() if any(exchange)})
+    calls = {id: exchange for id, exchange in said.items() if any(exchange) and id not in repeats}
+    wrappers = [span for span in others if genai.given(span) is not None]
     nested = _below(own, lambda span: genai.given(span) is not None)
-    outer = next((s for s in own if s.id in said and s.id not in nested and genai.given(s) is not None), None)
-    if not chat.work:
-        chat.extend(next((prompt for prompt, _ in said.values() if prompt), []))
-    if not chat.work and outer:
-        given = genai.given(outer)
-        chat.work = {"text": given} if isinstance(given, str) else {"input": given}
-    if not chat.work:
-        raise BadInput("holds no request; turn on the capture of message content in the instrumentation")
-    chat.output = None
+    outer = next((span for span in wrappers if span.id not in nested), None)
+
+    chat = _begin([exchange.prompt for exchange in (*calls.values(), *said.values())], outer)
     for span in own:
         if genai.is_tool(span):
             chat.executed(*genai.tool_call(span))
         elif span.id in calls:
-            prompt, reply = said[span.id]
-            news = list(takewhile(lambda turn: turn.role != "assistant", reversed(prompt)))
-            for turn in reversed(news):
-                for result in turn.results:
-                    chat.answer(result)
-            chat.extend(turn for turn in reply if turn.role == "assistant")
+            _advance(chat, calls[span.id])
+
     # A wrapper's text is the answer as delivered; its JSON is more often the framework's state.
     delivered = genai.returned(outer) if outer and outer.id not in calls else None
-    if delivered is not None and (chat.output is None or isinstance(delivered, str)):
+    if chat.output is None or isinstance(delivered, str):
         chat.output = delivered
     finals = (span.attributes.get(FINAL_OUTPUT) for span in spans)
     chat.output = next((final for final in finals if final is not None), chat.output)
-    models = [genai.model(span) for span in own if span.id in calls] + [genai.model(span) for span in own]
+    models = map(genai.model, sorted(others, key=lambda span: span.id not in calls))
     run = chat.run({"id": [spans[0].trace], "actor": next(filter(None, models), None)}, defaults)
     run.at = EPOCH + timedelta(microseconds=spans[0].start) if spans[0].start >= 10**8 else None
     return run
+
+
+def _begin(prompts: list[list[Turn]], outer: Span | None) -> Conversation:
+    chat = Conversation()
+    chat.extend(next((prompt for prompt in prompts if any(turn.role == "user" for turn in prompt)), []))
+    chat.output = None  # an answer in the history belongs to an earlier trace
+    if not chat.work:
+        if outer is None:
+            raise BadInput("holds no request; turn on the capture of message content in the instrumentation")
+        given = genai.given(outer)
+        chat.work = {"text": given} if isinstance(given, str) else {"input": given}
+    return chat
+
+
+def _advance(chat: Conversation, exchange: _Exchange) -> None:
+    """A prompt repeats the history, so only the tool results after its last reply are news."""
+    news = list(takewhile(lambda turn: turn.role != "assistant", reversed(exchange.prompt)))
+    for turn in reversed(news):
+        for result in turn.results:
+            chat.answer(result)
+    chat.extend(turn for turn in exchange.reply if turn.role == "assistant")

@@ -65,9 +65,9 @@ def _turn(message: Object, role: str) -> Turn:
     if "role" not in message and kind in _CALLS + _RESULTS + _THOUGHTS:
         message = {"role": "tool" if kind in _RESULTS else "assistant", "content": [message]}
     speaker = first(message, "role", "from") or (kind if str(kind) in _ROLES else role)
-    if str(speaker).lower() not in _ROLES:
+    if (known := _ROLES.get(str(speaker).strip().lower())) is None:
         raise BadInput(f"a message has the role {shown(speaker)}, not system, user, assistant or tool")
-    turn = Turn(_ROLES[str(speaker).lower()])
+    turn = Turn(known)
     content = first(message, "content", "parts", "contents", "value", "refusal", "text")
     parts = content if isinstance(content, list) else [content]
     if turn.role == "tool" and not any(map(_result, parts)):
