@@ -53,7 +53,9 @@ class _Filler:
         for value, inner in values:
             if isinstance(value, str | int | float):
                 spec = inner[path[: path.rindex("[]") + 2]][1]
-                filled.append(self.fill(once, inner) | ({} if spec == value else {"spec": spec}))
+                filled.append(
+                    self.fill(once, inner) | ({} if type(spec) is str and spec is value else {"spec": spec})
+                )
         return filled
 
     def _has_list(self, path: str, items: Items) -> bool:
@@ -87,9 +89,9 @@ class _Filler:
             value = self._terms[place - 1] if len(self._terms) == count else None
         elif "[]" not in path or path[: path.rindex("[]") + 2] in items:
             value = next(self._follow(path, items), (None,))[0]
-        if type(value) not in (str, int, float):
+        if type(value) is not str:
             return found[0]
-        return FORMS[form](str(value)[: limits.NAME_CHARS]) or found[0]
+        return FORMS[form](value[: limits.NAME_CHARS]) or found[0]
 
 
 def _entries(value: Json) -> list[tuple[str | None, Json]]:

@@ -107,10 +107,10 @@ class Outliner:
             self._add(f"{kind} {path}", surface=on_surface)
             if compared:
                 self._add(f"{'returns' if kind in _CALLABLE else 'type'} {path}: {compared}")
-        if kind in _CONTAINERS:
-            for role, types in (("base", symbol.bases), ("decorator", symbol.decorators)):
-                for each in filter(None, types):
-                    self._add(f"{role} {path}: {scope.compared(each)}")
+        for base in symbol.bases:
+            self._add(f"base {path}: {scope.compared(base)}")
+        for decorator in filter(None, symbol.decorators if kind in _CONTAINERS else ()):
+            self._add(f"decorator {path}: {scope.compared(decorator)}")
 
         children = self._visible(symbol) if depth < _NESTING else []
         below = self._siblings(

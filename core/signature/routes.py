@@ -13,7 +13,7 @@ from wellworn.core.signature.syntax import NAME_BYTES, Syntax
 _VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "WEBSOCKET")
 # {id}, {id:int}, {rest...}, <int:id>, :id, *rest, [id] and [...rest]
 _PARAMETER = re.compile(
-    r"\$?\{(\w*)[^/]*\}|<(?:\w+:)?(\w+)>|(?<![^/])[:*](\w*)(?:\([^/]*\))?\??|\[+\.*(\w+)\]+"
+    r"\$?\{(\w*)[^/]*\}|<(?:\w+:)?(\w+)>|(?<![^/])[:*](\w*)(?:[({][^/]*[)}])?\??|\[+\.*(\w+)\]+"
 )
 
 

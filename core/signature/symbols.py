@@ -113,13 +113,13 @@ class _Reader:
             modifier = "optional" if "optional" in roles else self.syntax.text(node)
             if modifier not in symbol.modifiers and (modifier != "async" or symbol.kind == "function"):
                 symbol.modifiers.append(modifier)
+        elif "base" in roles:
+            symbol.bases.append(self.tokens(node, parent, depth))
         elif "type" in roles:
             tokens = self.tokens(node, parent, depth)
             symbol.type = symbol.type or tokens
         elif "generics" in roles:
             symbol.generics = self.tokens(node, _Open(Symbol("group")), depth)
-        elif "base" in roles:
-            symbol.bases.append(self.tokens(node, parent, depth))
         elif "decorator" in roles:
             (parent.waiting if "decorator.next" in roles else symbol.decorators).append(self.callee(node))
         else:

@@ -72,7 +72,7 @@ class TypeWriter:
             kinds = set(filter(None, union))
             telling = kinds - self.vague
             text += " | ".join(sorted(telling if telling - _NOTHING else kinds, key=_none_last)) + separator
-        return text.removesuffix(", ")
+        return re.sub(r"\?(?=[\w$])", "? ", text).removesuffix(", ")
 
     def _quoted(self, text: str, head: str) -> list[str]:
         """A string in a Python type is a forward reference, or else a value."""

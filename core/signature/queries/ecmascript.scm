@@ -38,6 +38,7 @@
 (variable_declarator value: (class)) @class
 (variable_declarator value: [(call_expression) (new_expression)] @value)
 (array) @skip
+(object) @label
 ; A key counts when a call or a function declares it, as in a schema. Other keys are data.
 (pair key: (_) @name value: [(call_expression) (new_expression)] @value) @field
 (pair key: (_) @name value: [(arrow_function) (function_expression)]) @function
@@ -89,7 +90,7 @@
   (#any-of? @route.verb "get" "post" "put" "patch" "delete" "head" "options" "all")
   (#match? @route.path "^./") (#match? @route.on "(?i)(app|router|routes?|server|fastify|^r)$")) @route
 (call_expression function: (member_expression property: (_) @route.verb)
-  arguments: (arguments . (string) @route.path [(arrow_function) (function_expression)] .)
+  arguments: (arguments . [(string) (template_string)] @route.path [(arrow_function) (function_expression)] .)
   (#any-of? @route.verb "get" "post" "put" "patch" "delete" "head" "options" "all")
   (#match? @route.path "^./")) @route
 (call_expression function: (member_expression property: (_) @_route) arguments: (arguments . (string) @prefix.path .)

@@ -12,6 +12,7 @@
 (annotation_type_declaration name: (_) @name) @interface
 (enum_declaration name: (_) @name) @enum
 (enum_constant name: (_) @name) @case
+(enum_constant body: (_) @skip)
 (superclass (_) @base)
 (type_list (_) @base)
 (method_declaration type: (_) @type name: (_) @name) @function

@@ -53,7 +53,7 @@
 ; Routes: FastAPI, Flask and their like, and Django
 (decorator (call
   function: (attribute object: (_) @route.on attribute: (_) @route.verb)
-  arguments: (argument_list . (string) @route.path)) @route
+  arguments: (argument_list . [(string) @route.path (keyword_argument value: (string) @route.path)])) @route
   (#match? @route.verb "^(get|post|put|patch|delete|head|options|route|api_route|websocket)$")
   (#match? @route.path "^[\"'](/|[\"'])"))
 (decorator (call arguments: (argument_list

@@ -1,5 +1,6 @@
 ; Read after ecmascript.scm, for TSX too.
 (template_literal_type) @string
+(member_expression object: (call_expression function: (import))) @quoted
 (object_type) @shape
 (type_annotation (_) @type)
 (type_predicate_annotation (_) @type)
@@ -13,6 +14,7 @@
 (function_signature name: (_) @name) @function
 (abstract_class_declaration name: (_) @name) @class
 (extends_clause "extends" @label) @base
+(variable_declarator type: (type_annotation (_) @base) value: [(arrow_function) (function_expression)])
 (implements_clause (_) @base)
 (interface_declaration name: (_) @name) @interface
 (extends_type_clause type: (_) @base)

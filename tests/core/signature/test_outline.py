@@ -90,6 +90,9 @@ def test_one_field_of_many_is_no_mirror():
         ("a.py", "from shop.db import Secret\nx: Secret"),
         ("a.ts", "import { Invoice } from '@prisma/client'; export function getInvoice(): Invoice {}"),
         ("a.ts", "import { Secret } from '@acme/secret'; export let a: Secret"),
+        ("a.ts", "export let a: import('./secret').Secret"),
+        ("a.js", "export class A extends mixin({ secret: 1 }) {}"),
+        ("A.java", "enum A { SECRET { void secret() {} } }"),
         ("secret/secret.go", "package a\nfunc F() {}"),
     ],
 )

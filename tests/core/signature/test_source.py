@@ -1,6 +1,6 @@
 import pytest
 
-from tests.core.signature.samples import signature_for
+from tests.core.signature.samples import signature_for, signature_of
 from wellworn.core.signature import exports
 from wellworn.core.work import File
 
@@ -53,3 +53,22 @@ def test_a_file_s_exports(path, content, expected):
 def test_a_framework_s_routes(sample, expected):
     routes = {member for member in signature_for(sample).surface if member.startswith("route ")}
     assert routes == {f"route {route}" for route in expected}
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "expected"),
+    [
+        ("urls.py", "urlpatterns = [path('a/<int:pk>/', view)]", ["ANY /a/{pk}"]),
+        ("a.py", "def make():\n  @app.get(path='/a')\n  def f(): ...", ["GET /a"]),
+        ("a.ts", "api.get(`/a/:n{[0-9]+}`, (c) => 1); api.post('/b', body)", ["GET /a/{n}"]),
+        (
+            "a.go",
+            'func f() { r.Route("/a", func(r R) { r.Put("/b", h) }); r.Get("/c", h) }',
+            ["PUT /a/b", "GET /c"],
+        ),
+        ("a.go", 'func f() { r.HandleFunc("/a", h).Methods("POST", http.MethodPut) }', ["POST /a", "PUT /a"]),
+        ("A.java", '@Path("/a") class A { @GET @Path("{n}") void f() {} }', ["GET /a/{n}"]),
+    ],
+)
+def test_other_ways_to_declare_a_route(path, content, expected):
+    assert signature_of(path, content).files[0].routes == expected
