@@ -1,0 +1,60 @@
+"""The `wellworn` command. A command's module is imported only when it runs, which keeps `--help` quick."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, Group, Parameter
+
+from wellworn.core.errors import WellwornError
+
+EXIT_CODES = {
+    "BAD_INPUT": 2,
+    "TOO_LARGE": 2,
+    "UNAUTHENTICATED": 3,
+    "FORBIDDEN": 3,
+    "NOT_FOUND": 4,
+    "CONFLICT": 5,
+    "UNAVAILABLE": 6,
+}
+
+START, LOOP, LOOK, ADMIN = map(Group.create_ordered, ("Start", "The loop", "Look", "Administer"))
+
+# Its group, its name, where its function or App lies under wellworn.cli, and its line in the help.
+COMMANDS = [
+    (START, "serve", "serve:serve", "Run the server."),
+]
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("wellworn")
+
+
+def build() -> App:
+    app = App(
+        name="wellworn",
+        help="A pattern memory for LLM codegen and agent pipelines.",
+        help_format="plaintext",
+        version=_version,
+        default_parameter=Parameter(negative=()),
+    )
+    for place, (group, name, target, summary) in enumerate(COMMANDS):
+        app.command(f"wellworn.cli.{target}", name=name, help=summary, group=group, sort_key=place)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, and exit. A command that returns an integer exits with it."""
+    try:
+        build()(sys.argv[1:] if arguments is None else arguments)
+    except WellwornError as error:
+        from wellworn.cli.output import complain
+
+        complain(f"Error: {error}")
+        sys.exit(EXIT_CODES.get(error.code, 1))
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would fail again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
