@@ -1,4 +1,4 @@
-"""What commands print. Stored text is data: it is never read as Rich markup, and cannot drive the terminal."""
+"""What commands print. Stored text is never read as Rich markup, and cannot drive the terminal."""
 
 import json
 import re
