@@ -1,0 +1,79 @@
+"""Which server a client speaks to, and with which key."""
+
+import os
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from wellworn.core.errors import BadInput
+from wellworn.home import default_home, read_address, read_admin_key
+
+DEFAULT_URL = "http://127.0.0.1:8470"
+
+
+class Address(NamedTuple):
+    url: str
+    key: str | None
+
+    def __repr__(self) -> str:
+        return f"Address({self.url!r})"
+
+
+class Locator:
+    """Arguments come first, then the environment, then the home folder."""
+
+    def __init__(self, url: str | None, key: str | None) -> None:
+        url = url or os.environ.get("WELLWORN_URL", "").strip()
+        self._url = _base_url(url) if url else None
+        self._key = _checked_key(key or os.environ.get("WELLWORN_API_KEY"))
+        self._home = default_home()
+        self._found: Address | None = None
+
+    def find(self) -> Address:
+        if found := self._found:
+            return found
+        found = self._look()
+        if found.key:
+            self._found = found
+        return found
+
+    def forget(self) -> None:
+        """The home's server may have stopped, or come back on another port."""
+        self._found = None
+
+    def _look(self) -> Address:
+        if self._url and self._key:
+            return Address(self._url, self._key)
+        own = self._home_server()
+        if own and (self._url or own).replace("//localhost:", "//127.0.0.1:") == own:
+            admin_key = os.environ.get("WELLWORN_ADMIN_KEY") or read_admin_key(self._home)
+            return Address(own, self._key or _checked_key(admin_key))
+        return Address(self._url or DEFAULT_URL, self._key)
+
+    def _home_server(self) -> str | None:
+        """A server that was killed leaves its address behind, and anyone may have its port by now."""
+        import psutil
+
+        address = read_address(self._home)
+        if address is None or ("pid" in address and not psutil.pid_exists(int(address["pid"]))):
+            return None
+        return _base_url(address["url"])
+
+
+def _base_url(url: str) -> str:
+    try:
+        parts = urlsplit(url.strip())
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or parts.username or parts.query:
+        raise BadInput(
+            f"url: must look like {DEFAULT_URL}, with no password or query. Check WELLWORN_URL.", field="url"
+        )
+    return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix('/graphql')}"
+
+
+def _checked_key(key: str | None) -> str | None:
+    key = (key or "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise BadInput("key: holds a character that no key has. Check WELLWORN_API_KEY.", field="key")
+    return key or None

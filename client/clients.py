@@ -1,0 +1,88 @@
+"""The two clients. Each may be shared by threads, tasks and forked processes."""
+
+from collections.abc import Callable, Coroutine
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from wellworn.address import Locator
+from wellworn.link import Knowledge, Link
+from wellworn.operations import Operations
+from wellworn.transport import Awaiting, Blocking, finish
+
+P = ParamSpec("P")
+T = TypeVar("T")
+TIMEOUT_SECONDS = 120.0
+
+
+class AsyncClient(Operations):
+    """`Client`, for asyncio."""
+
+    def __init__(
+        self, url: str | None = None, key: str | None = None, timeout: float = TIMEOUT_SECONDS
+    ) -> None:
+        super().__init__(Link(Knowledge(Locator(url, key)), Awaiting(), timeout))
+
+    @property
+    def url(self) -> str:
+        return self._link.known.locator.find().url
+
+    async def close(self) -> None:
+        await self._link.transport.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+
+def _blocking(
+    operation: Callable[Concatenate[Operations, P], Coroutine[Any, Any, T]],
+) -> Callable[Concatenate["Client", P], T]:
+    @wraps(operation)
+    def method(client: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return finish(operation(client._operations, *args, **kwargs))
+
+    return method
+
+
+class Client:
+    """Speaks to a Wellworn server.
+
+    `url` and `key` default to WELLWORN_URL and WELLWORN_API_KEY, and then to the server that runs in
+    this machine's home folder. `timeout` bounds each request with its retries, in seconds.
+    """
+
+    def __init__(
+        self, url: str | None = None, key: str | None = None, timeout: float = TIMEOUT_SECONDS
+    ) -> None:
+        self._link = Link(Knowledge(Locator(url, key)), Blocking(), timeout)
+        self._operations = Operations(self._link)
+
+    query = _blocking(Operations.query)
+    match = _blocking(Operations.match)
+    match_many = _blocking(Operations.match_many)
+    record = _blocking(Operations.record)
+    record_many = _blocking(Operations.record_many)
+    judge = _blocking(Operations.judge)
+    judge_many = _blocking(Operations.judge_many)
+    lineage = _blocking(Operations.lineage)
+    recall = _blocking(Operations.recall)
+    undo_recall = _blocking(Operations.undo_recall)
+    policy = _blocking(Operations.policy)
+    set_policy = _blocking(Operations.set_policy)
+    trust = _blocking(Operations.trust)
+    health = _blocking(Operations.health)
+
+    @property
+    def url(self) -> str:
+        return self._link.known.locator.find().url
+
+    def close(self) -> None:
+        finish(self._link.transport.close())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,118 @@
+"""One client's line to its server: the key, retries, errors, and reading its own writes."""
+
+import json
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from wellworn import revisions, wire
+from wellworn.address import Locator
+from wellworn.core.errors import BadInput, Forbidden, TooLarge, Unauthenticated, Unavailable, WellwornError
+from wellworn.inputs import Json
+from wellworn.transport import Response, Transport
+
+_PAUSES = (0.05, 0.25)
+_REFUSALS = {401: Unauthenticated, 403: Forbidden, 413: TooLarge}
+_NO_KEY = (
+    "No key was found for {url}. Set WELLWORN_API_KEY or, for a server on this machine "
+    "that was started with --home, set WELLWORN_HOME."
+)
+
+
+@dataclass
+class Knowledge:
+    """What a client has learned of its server. All of its links share it."""
+
+    locator: Locator
+    written: revisions.Revisions = field(default_factory=revisions.Revisions)
+    date: str | None = None
+    """The Date header of the last answer."""
+    ahead: timedelta = timedelta()
+    stamped: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    def stamp(self) -> str:
+        """The time now, and never the same time twice."""
+        self.stamped = stamped = max(datetime.now(UTC), self.stamped + timedelta(microseconds=1))
+        return (stamped - self.ahead).isoformat()
+
+    def set_clock_by_server(self) -> None:
+        from email.utils import parsedate_to_datetime
+
+        if self.date:
+            self.ahead = datetime.now(UTC) - parsedate_to_datetime(self.date)
+
+
+@dataclass
+class Link:
+    known: Knowledge
+    transport: Transport
+    timeout: float
+
+    def __post_init__(self) -> None:
+        if not self.timeout > 0:
+            raise BadInput("timeout: must be a number of seconds above 0", field="timeout")
+
+    async def ask(
+        self, body: bytes, *, repeatable: bool = True, tenants: Iterable[str] | None = None
+    ) -> dict[str, Json]:
+        """The data of a GraphQL request. One that is not `repeatable` is retried only if it never left."""
+        deadline = time.monotonic() + self.timeout
+        for pause in _PAUSES:
+            try:
+                return await self._ask_once(body, tenants, max(deadline - time.monotonic(), 0.001))
+            except Unavailable as error:
+                unsent = isinstance(error.__cause__, ConnectionRefusedError)
+                if not (repeatable or unsent) or time.monotonic() + 2 * pause > deadline:
+                    raise
+            await self.transport.sleep(pause)
+        return await self._ask_once(body, tenants, max(deadline - time.monotonic(), 0.001))
+
+    async def get(self, path: str, expected: str) -> dict[str, Json]:
+        url = self.known.locator.find().url
+        return _parsed(url, await self._send(url, path, None, {}, self.timeout), expected)
+
+    async def _ask_once(self, body: bytes, tenants: Iterable[str] | None, seconds: float) -> dict[str, Json]:
+        url, key = self.known.locator.find()
+        headers = {"content-type": "application/json"}
+        if key:
+            headers["authorization"] = f"Bearer {key}"
+        if seen := self.known.written.header(tenants):
+            headers[revisions.HEADER] = seen
+        response = await self._send(url, "/graphql", body, headers, seconds)
+        self.known.date = response.headers.get("date")
+        if written := response.headers.get(revisions.HEADER):
+            self.known.written.note(written)
+        if response.status == 401 and not key:
+            raise Unauthenticated(_NO_KEY.format(url=url))
+        answer = _parsed(url, response, "data", "errors")
+        if answer.get("errors"):
+            raise wire.error_of(answer["errors"][0])
+        data: dict[str, Json] = answer["data"]
+        return data
+
+    async def _send(
+        self, url: str, path: str, body: bytes | None, headers: dict[str, str], seconds: float
+    ) -> Response:
+        try:
+            return await self.transport.send(url + path, body, headers, seconds)
+        except TimeoutError as error:
+            raise Unavailable(f"Wellworn at {url} did not answer within {self.timeout:g} s.") from error
+        except OSError as error:
+            self.known.locator.forget()
+            raise Unavailable(
+                f"Cannot reach Wellworn at {url}: {error}. Run `wellworn serve`, or set WELLWORN_URL."
+            ) from error
+
+
+def _parsed(url: str, response: Response, *expected: str) -> dict[str, Json]:
+    try:
+        answer = json.loads(response.body)
+    except ValueError:
+        answer = None
+    if isinstance(answer, dict) and any(map(answer.get, expected)):
+        return answer
+    # A proxy in front of the server answers in its own words.
+    busy = response.status >= 500 or response.status in (408, 429)
+    kind = Unavailable if busy else _REFUSALS.get(response.status, WellwornError)
+    raise kind(f"{url} answered with HTTP status {response.status}, and not as Wellworn does.")

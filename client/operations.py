@@ -1,0 +1,145 @@
+"""Everything that a client can ask, written once for `Client` and `AsyncClient`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
+
+from wellworn import judging, wire
+from wellworn.core import limits
+from wellworn.core.errors import TooLarge, WellwornError
+from wellworn.inputs import Json, RunLike, VerdictLike, WorkLike, as_json, camel
+from wellworn.link import Link
+from wellworn.results import Decision, Health, Impl, Lineage, Policy, Recall, Recorded
+
+_MATCH = """query($works: JSON!, $mode: Mode! = PRODUCTION, $explain: Boolean! = false) {
+    matchJson(works: $works, mode: $mode, explain: $explain) }"""
+_RECORD = "mutation($runs: JSON!) { recordJson(runs: $runs) }"
+_POLICY = "{ namespace own effective }"
+_RECALL = "{ id patternCount implCount }"
+
+
+class Operations:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+
+    async def query(self, text: str, /, **variables: Json) -> dict[str, Json]:
+        """The data of any GraphQL operation. A mutation that may have arrived is not sent again."""
+        return await self._link.ask(wire.request(text, variables), repeatable="mutation" not in text)
+
+    async def match(self, work: WorkLike, *, development: bool = False, explain: bool = False) -> Decision:
+        """What may be reused for this work. In development, candidate patterns are offered too."""
+        return (await self.match_many([work], development=development, explain=explain))[0]
+
+    async def match_many(
+        self, works: Iterable[WorkLike], *, development: bool = False, explain: bool = False
+    ) -> list[Decision]:
+        """A decision for each work, in order, in as many requests as that takes."""
+        plain = [as_json(work) for work in works]
+        encoded = [wire.encode(work, f"works[{number}]") for number, work in enumerate(plain)]
+        options: dict[str, Json] = {"mode": "DEVELOPMENT"} if development else {}
+        if explain:
+            options["explain"] = True
+        decisions = []
+        for start, batch in wire.batches(encoded):
+            tenants = [_tenant(work) for work in plain[start : start + len(batch)]]
+            try:
+                data = await self._link.ask(wire.request(_MATCH, options, works=batch), tenants=tenants)
+            except WellwornError as error:
+                raise wire.renumbered(error, start) from None
+            decisions += [Decision(**fields) for fields in data["matchJson"]]
+        return decisions
+
+    async def record(self, run: RunLike) -> Recorded:
+        """Store a run. One that is sent again is reported as a duplicate."""
+        return (await self.record_many([run]))[0]
+
+    async def record_many(self, runs: Iterable[RunLike], *, atomic: bool = True) -> list[Recorded]:
+        """Store all of the runs or none. With `atomic=False` any number go, a request's worth at a time."""
+        encoded = [wire.encode(as_json(run), f"runs[{number}]") for number, run in enumerate(runs)]
+        batches = list(wire.batches(encoded))
+        if atomic and len(batches) > 1:
+            raise TooLarge(
+                f"runs: at most {limits.BATCH:,} runs and {limits.BODY_BYTES // 2**20} MB are stored as one. "
+                "Pass atomic=False to store them in parts.",
+                field="runs",
+            )
+        results = []
+        for start, batch in batches:
+            try:
+                results += await self._record_encoded(batch)
+            except WellwornError as error:
+                raise wire.renumbered(error, start) from None
+        return results
+
+    async def _record_encoded(self, runs: Sequence[bytes]) -> list[Recorded]:
+        data = await self._link.ask(wire.request(_RECORD, {}, runs=runs))
+        return [Recorded(**fields) for fields in data["recordJson"]]
+
+    async def judge(self, impl_id: str, verdict: VerdictLike) -> Impl:
+        """Accept or reject a stored run. The verdict is dated, so that a retry cannot undo a later one."""
+        return await judging.judge(self._link, judging.dated(self._link, impl_id, verdict))
+
+    async def judge_many(self, verdicts: Iterable[tuple[str, VerdictLike]]) -> list[Impl]:
+        """Apply (impl id, verdict) pairs in order. An error stops it, and those before it stand."""
+        return await judging.judge_many(self._link, verdicts)
+
+    async def lineage(
+        self,
+        id: str,
+        *,
+        direction: Literal["ANCESTORS", "DESCENDANTS", "BOTH"] = "BOTH",
+        depth: int = 10,
+        limit: int = 1000,
+    ) -> Lineage:
+        """Where a node came from and what came of it."""
+        text = """query($id: ID!, $direction: Direction!, $depth: Int!, $limit: Int!) {
+            lineage(id: $id, direction: $direction, depth: $depth, limit: $limit) {
+                nodes { id kind label } edges { source target type } truncated } }"""
+        return Lineage(**await self._field(text, id=id, direction=direction, depth=depth, limit=limit))
+
+    async def recall(self, id: str, reason: str, *, dry_run: bool = True) -> Recall:
+        """Preview all that descends from a node or, with `dry_run=False`, stop it being offered."""
+        text = f"""mutation($id: ID!, $reason: String!, $dryRun: Boolean!) {{
+            recall(id: $id, reason: $reason, dryRun: $dryRun) {_RECALL} }}"""
+        return Recall(**(await self.query(text, id=id, reason=reason, dryRun=dry_run))["recall"])
+
+    async def undo_recall(self, id: str) -> Recall:
+        text = f"mutation($id: ID!) {{ undoRecall(id: $id) {_RECALL} }}"
+        return Recall(**(await self.query(text, id=id))["undoRecall"])
+
+    async def policy(self, namespace: str) -> Policy:
+        text = f"query($namespace: String!) {{ policy(namespace: $namespace) {_POLICY} }}"
+        return Policy(**await self._field(text, namespace=namespace))
+
+    async def set_policy(
+        self,
+        /,
+        namespace: str,
+        policy: Mapping[str, Json] | None = None,
+        *,
+        preset: str | None = None,
+        **fields: Json,
+    ) -> Policy:
+        """Apply a preset, such as "solo", and lay fields over it, as in `audit_rate=0.1`. None unsets one."""
+        text = f"""mutation($namespace: String!, $policy: JSON, $preset: String) {{
+            setPolicy(namespace: $namespace, policy: $policy, preset: $preset) {_POLICY} }}"""
+        wanted = {camel(name): value for name, value in {**(policy or {}), **fields}.items()}
+        return Policy(**await self._field(text, namespace=namespace, policy=wanted, preset=preset))
+
+    async def trust(self, namespace: str, actor: str, domain: str) -> float:
+        """The lower bound on an actor's share of accepted runs. A domain is a node type, unless named."""
+        text = """query($namespace: String!, $actor: String!, $domain: String!) {
+            trust(namespace: $namespace, actor: $actor, domain: $domain) }"""
+        return float(await self._field(text, namespace=namespace, actor=actor, domain=domain))
+
+    async def health(self) -> Health:
+        """How the server is. It needs no key."""
+        return Health(**await self._link.get("/healthz", "neo4j"))
+
+    async def _field(self, text: str, /, **variables: Json) -> Json:
+        """The only field of an operation that is safe to repeat."""
+        (value,) = (await self._link.ask(wire.request(text, variables))).values()
+        return value
+
+
+def _tenant(work: Json) -> str:
+    return str(work.get("namespace")).partition("/")[0] if isinstance(work, dict) else ""

@@ -1,0 +1,127 @@
+"""HTTP, blocking or not. Both look like coroutines, so that the logic above them is written once.
+
+A blocking transport never suspends, so `finish` runs any coroutine on top of it with no event loop.
+Each library is imported on first use, to keep `import wellworn` light.
+"""
+
+import os
+import time
+from collections.abc import AsyncGenerator, Coroutine, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
+    from aiohttp import ClientSession
+    from urllib3 import PoolManager
+
+T = TypeVar("T")
+_CONNECTIONS = 64
+_HEADER_BYTES = 2**17
+"""The revisions of a batch with a tenant a run."""
+
+
+class Response(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+class Transport(Protocol):
+    async def send(self, url: str, body: bytes | None, headers: dict[str, str], seconds: float) -> Response:
+        """POST the body or, without one, GET. Follows no redirect. Fails with an OSError."""
+
+    async def sleep(self, seconds: float) -> None: ...
+
+    async def close(self) -> None: ...
+
+
+def finish(coroutine: Coroutine[Any, Any, T]) -> T:
+    try:
+        coroutine.send(None)
+    except StopIteration as stop:
+        result: T = stop.value
+        return result
+    coroutine.close()
+    raise RuntimeError("Blocking code awaited something that needs an event loop.")
+
+
+class Blocking:
+    def __init__(self) -> None:
+        self._pools: dict[int, PoolManager] = {}
+        """By process, since a forked child must not speak on its parent's sockets."""
+
+    async def send(self, url: str, body: bytes | None, headers: dict[str, str], seconds: float) -> Response:
+        import urllib3
+
+        pool = self._pools.get(os.getpid())
+        if pool is None:
+            pool = self._pools.setdefault(
+                os.getpid(), urllib3.PoolManager(maxsize=_CONNECTIONS, retries=False)
+            )
+        method, timeout = "POST" if body else "GET", urllib3.Timeout(total=seconds)
+        try:
+            answer = pool.urlopen(method, url, body=body, headers=headers, timeout=timeout, redirect=False)
+        except urllib3.exceptions.NewConnectionError as error:
+            raise ConnectionRefusedError(str(error.__cause__ or error)) from None
+        except urllib3.exceptions.TimeoutError:
+            raise TimeoutError from None
+        except urllib3.exceptions.HTTPError as error:
+            raise ConnectionError(str(error)) from None
+        return Response(answer.status, answer.headers, answer.data)
+
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)  # noqa: ASYNC251
+
+    async def close(self) -> None:
+        if pool := self._pools.pop(os.getpid(), None):
+            pool.clear()
+
+
+class Awaiting:
+    def __init__(self) -> None:
+        self._sessions: dict[AbstractEventLoop, tuple[ClientSession, AsyncGenerator[ClientSession]]] = {}
+
+    async def _lifetime(self, loop: "AbstractEventLoop") -> "AsyncGenerator[ClientSession]":
+        """A loop closes its generators as it ends, and so closes a session that nobody else does."""
+        import aiohttp
+
+        connector = aiohttp.TCPConnector(limit=_CONNECTIONS)
+        async with aiohttp.ClientSession(connector=connector, max_field_size=_HEADER_BYTES) as session:
+            try:
+                yield session
+            finally:
+                self._sessions.pop(loop, None)
+
+    async def send(self, url: str, body: bytes | None, headers: dict[str, str], seconds: float) -> Response:
+        import asyncio
+
+        import aiohttp
+
+        loop = asyncio.get_running_loop()
+        if loop not in self._sessions:
+            lifetime = self._lifetime(loop)
+            self._sessions[loop] = await anext(lifetime), lifetime
+        method, timeout = "POST" if body else "GET", aiohttp.ClientTimeout(total=seconds)
+        try:
+            async with self._sessions[loop][0].request(
+                method, url, data=body, headers=headers, timeout=timeout, allow_redirects=False
+            ) as answer:
+                return Response(answer.status, answer.headers, await answer.read())
+        except TimeoutError:
+            raise
+        except aiohttp.ClientConnectorError as error:
+            raise ConnectionRefusedError(str(error.os_error)) from None
+        except aiohttp.ClientError as error:
+            raise ConnectionError(str(error)) from None
+
+    async def sleep(self, seconds: float) -> None:
+        import asyncio
+
+        await asyncio.sleep(seconds)
+
+    async def close(self) -> None:
+        import asyncio
+
+        if opened := self._sessions.get(asyncio.get_running_loop()):
+            await opened[1].aclose()

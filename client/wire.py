@@ -1,0 +1,93 @@
+"""JSON on the wire, exactly. The standard library keeps huge integers, which orjson would round."""
+
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+
+from wellworn.core import limits
+from wellworn.core.errors import BadInput, TooLarge, WellwornError
+from wellworn.inputs import Json
+
+_ERRORS = {kind.code: kind for kind in WellwornError.__subclasses__()}
+_ENVELOPE_DEPTH = 8
+_BATCH_BYTES = limits.BODY_BYTES - 2**12
+_dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+
+
+class _Inexact(Exception):
+    """Gathers its path on the way out, so that sound values pay nothing for it."""
+
+    path = ""
+
+
+def _check(value: Json, room: int) -> None:
+    if isinstance(value, dict | list | tuple):
+        if not room:
+            raise RecursionError
+        keyed = isinstance(value, dict)
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if keyed and not isinstance(key, str):
+                raise _Inexact(f"has a key of type {type(key).__name__}, and JSON's keys are strings")
+            if type(item) is not str:
+                try:
+                    _check(item, room - 1)
+                except _Inexact as error:
+                    error.path = (f".{key}" if keyed else f"[{key}]") + error.path
+                    raise
+    elif isinstance(value, float):
+        if not math.isfinite(value):
+            raise _Inexact("is NaN or an infinity, which JSON cannot hold; send it as a string")
+    elif not (value is None or isinstance(value, str | int)):
+        raise _Inexact(f"is of type {type(value).__name__}, which is not JSON")
+
+
+def encode(value: Json, field: str) -> bytes:
+    try:
+        _check(value, limits.JSON_DEPTH + _ENVELOPE_DEPTH)
+        return _dumps(value).encode()
+    except _Inexact as error:
+        raise BadInput(f"{field}{error.path}: {error}", field=field + error.path) from None
+    except RecursionError:
+        raise TooLarge(f"{field}: nests deeper than {limits.JSON_DEPTH}", field=field) from None
+    except UnicodeEncodeError:
+        raise BadInput(f"{field}: holds a lone surrogate, which is not Unicode text", field=field) from None
+    except ValueError:
+        raise TooLarge(f"{field}: holds an integer with too many digits to write", field=field) from None
+
+
+def request(query: str, variables: dict[str, Json], **lists: Sequence[bytes]) -> bytes:
+    """A request's body. `lists` are variables whose items are encoded already."""
+    values = {name: encode(value, name) for name, value in variables.items()}
+    values |= {name: b"[%b]" % b",".join(items) for name, items in lists.items()}
+    pairs = b",".join(b"%b:%b" % (_dumps(name).encode(), value) for name, value in values.items())
+    body = b'{"query":%b,"variables":{%b}}' % (encode(query, "query"), pairs)
+    if len(body) > limits.BODY_BYTES:
+        raise TooLarge(f"The request is larger than {limits.BODY_BYTES // 2**20} MB.")
+    return body
+
+
+def batches(items: Sequence[bytes], most: int = limits.BATCH) -> Iterator[tuple[int, Sequence[bytes]]]:
+    """Slices that each fit in a request, with the position of their first item."""
+    start = size = 0
+    for position, item in enumerate(items):
+        size += len(item) + 1
+        if position > start and (position - start == most or size > _BATCH_BYTES):
+            yield start, items[start:position]
+            start, size = position, len(item) + 1
+    if items:
+        yield start, items[start:]
+
+
+def error_of(reported: Json) -> WellwornError:
+    extensions = reported.get("extensions") or {}
+    kind = _ERRORS.get(extensions.get("code", ""), WellwornError)
+    return kind(reported["message"], field=extensions.get("field"))
+
+
+def renumbered(error: WellwornError, start: int) -> WellwornError:
+    """The error of a slice, with its item's position in the caller's whole list."""
+    if not (start and error.field):
+        return error
+    field = re.sub(r"(?<=\[)\d+", lambda found: str(int(found[0]) + start), error.field, count=1)
+    return type(error)(str(error).replace(error.field, field, 1), field=field)
