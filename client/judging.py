@@ -31,7 +31,7 @@ async def judge(link: Link, judgement: Judgement) -> Impl:
     except BadInput as error:
         if not (judgement.stamped and error.field == "verdict.at"):
             raise
-    link.known.set_clock_by_server()  # This machine's clock is ahead.
+    # This machine's clock is ahead, and the refusal has told by how much.
     return (await _send(link, [dated(link, judgement.impl_id, judgement.verdict | {"at": None})]))[0]
 
 
@@ -56,7 +56,8 @@ async def judge_many(link: Link, verdicts: Iterable[tuple[str, VerdictLike]]) ->
 
 
 async def _send(link: Link, batch: Sequence[Judgement]) -> list[Impl]:
-    declared, fields, variables = [], [], {}
+    declared, fields = [], []
+    variables: dict[str, Json] = {}
     for number, (impl_id, verdict, _) in enumerate(batch):
         n = number or ""
         declared.append(f"$implId{n}: ID!, $verdict{n}: VerdictInput!")

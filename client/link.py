@@ -3,8 +3,8 @@
 import json
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from wellworn import revisions, wire
 from wellworn.address import Locator
@@ -13,6 +13,7 @@ from wellworn.inputs import Json
 from wellworn.transport import Response, Transport
 
 _PAUSES = (0.05, 0.25)
+_TOLERATED_SKEW_SECONDS = 10
 _REFUSALS = {401: Unauthenticated, 403: Forbidden, 413: TooLarge}
 _NO_KEY = (
     "No key was found for {url}. Set WELLWORN_API_KEY or, for a server on this machine "
@@ -20,27 +21,26 @@ _NO_KEY = (
 )
 
 
-@dataclass
 class Knowledge:
     """What a client has learned of its server. All of its links share it."""
 
-    locator: Locator
-    written: revisions.Revisions = field(default_factory=revisions.Revisions)
-    date: str | None = None
-    """The Date header of the last answer."""
-    ahead: timedelta = timedelta()
-    stamped: datetime = field(default_factory=lambda: datetime.now(UTC))
+    def __init__(self, locator: Locator) -> None:
+        self.locator = locator
+        self.written = revisions.Revisions()
+        self.clocks: tuple[str, float] | None = None
+        """The Date header of the last answer, and this machine's time when it came."""
+        self._stamped = 0.0
 
     def stamp(self) -> str:
-        """The time now, and never the same time twice."""
-        self.stamped = stamped = max(datetime.now(UTC), self.stamped + timedelta(microseconds=1))
-        return (stamped - self.ahead).isoformat()
-
-    def set_clock_by_server(self) -> None:
+        """The time now, never the same twice, and not ahead of the server's, which would refuse it."""
         from email.utils import parsedate_to_datetime
 
-        if self.date:
-            self.ahead = datetime.now(UTC) - parsedate_to_datetime(self.date)
+        self._stamped = now = max(time.time(), self._stamped + 2e-6)
+        if self.clocks:
+            theirs, ours = self.clocks
+            ahead = ours - parsedate_to_datetime(theirs).timestamp()
+            now -= ahead if ahead > _TOLERATED_SKEW_SECONDS else 0
+        return datetime.fromtimestamp(now, UTC).isoformat()
 
 
 @dataclass
@@ -80,7 +80,8 @@ class Link:
         if seen := self.known.written.header(tenants):
             headers[revisions.HEADER] = seen
         response = await self._send(url, "/graphql", body, headers, seconds)
-        self.known.date = response.headers.get("date")
+        if date := response.headers.get("date"):
+            self.known.clocks = date, time.time()
         if written := response.headers.get(revisions.HEADER):
             self.known.written.note(written)
         if response.status == 401 and not key:
