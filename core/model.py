@@ -25,11 +25,23 @@ class Model(BaseModel):
         except ValidationError as error:
             first = error.errors(include_input=False)[0]
             for part in first["loc"]:
-                field += f"[{part}]" if isinstance(part, int) else f".{part}"
+                field += (
+                    f"[{part}]"
+                    if isinstance(part, int)
+                    else f".{part if first['type'] == 'extra_forbidden' else to_camel(part)}"
+                )
             field = field.lstrip(".")
             cause = first["msg"].removeprefix("Value error, ")
             kind = TooLarge if first["type"] in _PAST_A_LIMIT else BadInput
             raise kind(f"{field}: {cause}" if field else cause, field=field or None) from None
+
+    @classmethod
+    def parse_batch(cls, items: object, field: str) -> list[Self]:
+        if not isinstance(items, list):
+            raise BadInput(f"{field}: must be a list", field=field)
+        if len(items) > limits.BATCH:
+            raise TooLarge(f"{field}: at most {limits.BATCH} in one call", field=field)
+        return [cls.parse(item, f"{field}[{number}]") for number, item in enumerate(items)]
 
 
 def exact_json(value: Json, depth: int = 0) -> Json:

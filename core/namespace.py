@@ -5,6 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from wellworn.core.errors import BadInput
+
 ROOT = ""
 
 _PATH = re.compile(r"\w[\w.@-]{0,99}(/\w[\w.@-]{0,99}){0,3}")
@@ -26,6 +28,14 @@ def _in_project(path: str) -> str:
 
 Subtree = Annotated[str, AfterValidator(_subtree)]
 Namespace = Annotated[str, AfterValidator(_in_project)]
+
+
+def subtree(path: str, field: str = "namespace") -> str:
+    """Check a namespace that comes as an argument of its own."""
+    try:
+        return _subtree(path)
+    except ValueError as error:
+        raise BadInput(f"{field}: {error}", field=field) from None
 
 
 def tenant_of(namespace: str) -> str:

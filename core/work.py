@@ -102,7 +102,7 @@ class Run(Model):
     output: ExactJson = None
     files: list[File] = Field(default_factory=list, max_length=limits.FILES)
     attempts: int = Field(default=1, ge=1, lt=2**31)
-    constraints: list[StatedConstraint] = Field(default_factory=list, max_length=limits.LIST_ITEMS)
+    constraints: list[StatedConstraint] = Field(default_factory=list, max_length=limits.CONSTRAINTS)
     dependencies: Dependencies = Field(default_factory=list)
     verdict: Verdict | None = None
     at: Moment | None = None
