@@ -1,0 +1,12 @@
+// One page of a tenant's patterns, newest first. A null filter lets everything through.
+CYPHER 5
+MATCH (p:PatternTemplate)
+USING INDEX p:PatternTemplate(tenant, seq)
+WHERE p.tenant = $tenant AND p.seq < $before AND p:Wellworn
+  AND ($nodeType IS NULL OR p.nodeType = $nodeType)
+  AND ($layer IS NULL OR p.layer = $layer)
+  AND ($state IS NULL OR p.state = $state)
+  AND ($project IS NULL OR $project IN p.projects)
+  AND ($search IS NULL OR p.id STARTS WITH $search OR toLower(p.name + ' ' + p.signature) CONTAINS toLower($search))
+WITH p ORDER BY p.tenant DESC, p.seq DESC LIMIT $limit
+RETURN collect(properties(p))

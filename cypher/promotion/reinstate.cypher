@@ -1,0 +1,9 @@
+// Drops the supersessions, to or from these patterns, whose successor has fallen or is no longer clearly better.
+CYPHER 5
+UNWIND $ids AS id
+MATCH (:Wellworn {id: id})-[r:SUPERSEDED_BY]-()
+WITH DISTINCT r, startNode(r) AS old, endNode(r) AS successor
+WHERE successor.unmodifiedProjects < $validateProjects OR successor.lower <= old.upper
+  OR successor.closed IS NOT NULL OR successor.deprecatedFor IS NOT NULL
+DELETE r
+RETURN collect(old.id)

@@ -1,0 +1,31 @@
+// Moves each of these patterns one state, if its evidence says so, and leaves an event. The tenant's lock is held.
+CYPHER 5
+UNWIND $ids AS id
+MATCH (p:Wellworn {id: id})
+OPTIONAL MATCH (p)-[:SUPERSEDED_BY]->(successor)
+WITH p, coalesce(p.closed, p.deprecatedFor, 'superseded by ' + successor.id) AS ended,
+  p.unmodifiedProjects >= $validateProjects AS valid,
+  size(p.projects) >= $promoteProjects AND p.uses >= $promoteUses AS widelyUsed
+WITH p, p.state AS was, CASE
+  WHEN ended IS NOT NULL THEN ['DEPRECATED', ended]
+  WHEN p.state = 'DEPRECATED'
+    THEN [CASE WHEN valid THEN 'VALIDATED' ELSE 'CANDIDATE' END, 'what deprecated it no longer holds']
+  WHEN p.state = 'CANDIDATE' AND valid THEN ['VALIDATED', 'accepted unmodified in enough projects']
+  WHEN p.state = 'VALIDATED' AND NOT valid THEN ['CANDIDATE', 'too few projects remain']
+  WHEN p.state = 'VALIDATED' AND widelyUsed AND p.lower >= $promoteBound
+    THEN ['PROMOTED', 'enough projects, uses and first-attempt success']
+  WHEN p.state = 'PROMOTED' AND NOT (valid AND widelyUsed) THEN ['VALIDATED', 'too few projects or uses remain']
+  WHEN p.state = 'PROMOTED' AND p.lower < $demoteBound THEN ['VALIDATED', 'its success fell under the floor']
+END AS next
+WHERE next[0] <> was
+SET p.state = next[0]
+WITH collect({pattern: p, was: was, reason: next[1]}) AS moves
+UNWIND range(0, size(moves) - 1) AS n
+WITH moves[n].pattern AS p, moves[n] AS move, $seq + n AS seq
+CREATE (:Wellworn:Event {
+  id: 'evt_' + randomUUID(), kind: 'Event', tenant: p.tenant, seq: seq, at: $now, name: move.was + ' → ' + p.state,
+  patternId: p.id, was: move.was, state: p.state, reason: move.reason,
+  figureNames: ['projects', 'unmodifiedProjects', 'observations', 'uses', 'successBound'],
+  figureValues: [v IN [size(p.projects), p.unmodifiedProjects, p.observations, p.uses, p.lower] | toFloat(v)]
+})
+RETURN collect([p.id, p.state])

@@ -1,0 +1,111 @@
+"""Who is calling, and the one permission check."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from enum import StrEnum
+from hmac import compare_digest
+from typing import TypeVar
+
+from blake3 import blake3
+
+from wellworn.core.errors import Forbidden, Unauthenticated
+from wellworn.core.namespace import ROOT, tenant_of, within
+from wellworn.graph.ledgers import Resident
+from wellworn.graph.store import Store
+from wellworn.graph.view import View
+from wellworn.graph.write import Write
+from wellworn.graph.writer import Writes
+
+T = TypeVar("T")
+
+
+class Role(StrEnum):
+    READ = "READ"
+    RECORD = "RECORD"
+    JUDGE = "JUDGE"
+    ADMIN = "ADMIN"
+
+
+class Key(Resident):
+    """Its id is the hash of its secret, which is stored nowhere."""
+
+    namespace: str
+    roles: list[Role]
+    actor: str | None = None
+    created_at: float = 0.0
+    expires_at: float | None = None
+    revoked_at: float | None = None
+
+
+ADMIN_KEY = Key(id="admin", tenant=ROOT, namespace=ROOT, roles=[Role.ADMIN])
+
+
+def key_id(secret: str) -> str:
+    return "key_" + blake3(secret.encode(errors="replace")).hexdigest(16)
+
+
+class Caller:
+    """One request's key, and the revisions that its client has seen or caused."""
+
+    def __init__(self, store: Store, key: Key, seen: dict[str, int] | None = None) -> None:
+        self.store = store
+        self.key = key
+        self.seen = seen or {}
+        self.written: dict[str, int] = {}
+
+    def require(self, role: Role, namespace: str | None = None) -> None:
+        """An admin key has every role within its subtree."""
+        if role not in self.key.roles and Role.ADMIN not in self.key.roles:
+            raise Forbidden(f"This key lacks the {role.lower()} role.")
+        if namespace is not None and not self.sees(namespace):
+            raise Forbidden(
+                f"This key is limited to {self.key.namespace}, so it cannot reach {namespace or 'the root'}."
+            )
+
+    def require_name(self, name: str, field: str) -> None:
+        if self.key.actor not in (None, name):
+            raise Forbidden(f"{field}: this key acts only as {self.key.actor}.", field=field)
+
+    def sees(self, namespace: str) -> bool:
+        """Whether content in this namespace may be shown."""
+        return within(namespace, self.key.namespace)
+
+    def sees_tenant(self, tenant: str) -> bool:
+        """Whether this tenant's structure may be shown."""
+        return self.key.namespace == ROOT or tenant == tenant_of(self.key.namespace)
+
+    async def view(self, tenant: str) -> View:
+        return await self.store.index.view(tenant, self.seen.pop(tenant, 0))
+
+    async def write(self, tenant: str, work: Callable[[Write], Awaitable[T]]) -> T:
+        return await self.write_all([tenant], lambda writes: work(writes[tenant]))
+
+    async def write_all(
+        self,
+        tenants: Iterable[str],
+        work: Callable[[Writes], Awaitable[T]],
+        reads: Sequence[str] = (),
+        size: int = 1,
+    ) -> T:
+        committed = await self.store.writer.submit(tenants, work, reads, size)
+        self.written |= committed.revisions
+        return committed.result
+
+
+async def authenticate(store: Store, secret: str | None, seen: dict[str, int] | None = None) -> Caller:
+    if not secret:
+        raise Unauthenticated("Send a key in the header `Authorization: Bearer KEY`.")
+    presented, admin = key_id(secret), store.settings.admin_key
+    if admin is not None and compare_digest(presented, key_id(admin.get_secret_value())):
+        return Caller(store, ADMIN_KEY, seen)
+    key = (await store.index.view(ROOT)).resident(Key, presented)
+    if key is None:
+        # Another worker may have made it a moment ago.
+        await store.index.poll()
+        key = (await store.index.view(ROOT)).resident(Key, presented)
+    if key is None:
+        raise Unauthenticated("This key is not known.")
+    if key.revoked_at is not None:
+        raise Unauthenticated("This key was revoked.")
+    if key.expires_at is not None and key.expires_at <= store.clock():
+        raise Unauthenticated("This key has expired.")
+    return Caller(store, key, seen)

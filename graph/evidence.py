@@ -1,0 +1,76 @@
+"""Keeps what a run is evidence for in step with its verdicts."""
+
+from wellworn.core.trust import day_of
+from wellworn.core.verdicts import Standing, counting, is_repeat, standing_of
+from wellworn.core.work import Verdict
+from wellworn.graph import extraction, learning, sums
+from wellworn.graph.ledgers import Boundary, Wording, wording_text
+from wellworn.graph.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.rebuilding import start_rebuild
+from wellworn.graph.study import Study
+from wellworn.graph.write import Write
+
+
+async def add_verdict(write: Write, impl: Impl, study: Study, verdict: Verdict, *, with_run: bool) -> None:
+    # The retry of a rejection waits as its first try does: that may not have been acknowledged yet.
+    write.revokes |= not verdict.accepted
+    if not is_repeat(verdict, impl.verdicts, with_run=with_run):
+        impl.verdicts = [*impl.verdicts, verdict]
+        await restand(write, impl, study)
+
+
+async def restand(write: Write, impl: Impl, study: Study, *, counted: bool = True) -> None:
+    """Take out what the run has added to the sums, decide its standing anew, and add it again."""
+    if counted:
+        await sums.count(write, impl, -1)
+    verdicts = counting(impl.verdicts, impl.actor)
+    was, impl.standing = impl.standing, standing_of(verdicts)
+    impl.evaluators = sorted(verdict.evaluator for verdict in verdicts)
+    judged_at = max(
+        (verdict.at.timestamp() if verdict.at else write.now for verdict in verdicts), default=impl.at
+    )
+    impl.day = day_of(min(impl.at, judged_at))
+    if impl.standing is not was:
+        await _move(write, impl, study, was)
+    await sums.count(write, impl, 1)
+
+
+async def _move(write: Write, impl: Impl, study: Study, was: Standing) -> None:
+    rules = write.policy(study.scope).rules
+    impl.answers = [] if impl.standing is Standing.UNJUDGED else study.answers(rules)
+    impl.refuted = await learning.refute(write, study) if impl.standing is Standing.REJECTED else []
+    if was is Standing.ACCEPTED:
+        await _withdraw(write, impl)
+    if impl.standing is Standing.ACCEPTED:
+        await _admit(write, impl, study)
+    write.revokes |= was is Standing.ACCEPTED or impl.standing is Standing.REJECTED
+
+
+async def _admit(write: Write, impl: Impl, study: Study) -> None:
+    impl.admitted = write.next_seq()
+    learned, template = await learning.learn(write, impl, study)
+    pattern = await extraction.place(write, impl, study, learned.program, template)
+    template = template or learning.found(write, impl, study, learned, pattern)
+    impl.template_id = template.id
+    await learning.compare_rivals(write, study, template)
+    impl.boundary_id = (await write.ensure(Boundary, study.boundary_id, scope=study.scope)).id
+    if study.wording_id:
+        await write.ensure(Wording, study.wording_id, scope=study.scope, text=wording_text(study.work))
+        impl.wording_id = study.wording_id
+
+
+async def _withdraw(write: Write, impl: Impl) -> None:
+    """A guard and a set of constraints cannot subtract a run, so they are rebuilt from those that remain."""
+    for pattern_id in (impl.pattern_id, impl.abandoned_id):
+        if pattern := await write.get(PatternTemplate, pattern_id):
+            start_rebuild(write, pattern)
+            if pattern.founder_id == impl.id:
+                pattern.founder_id = None
+                write.unlink(pattern.id, "DERIVED_FROM")
+    if template := await write.get(Template, impl.template_id):
+        start_rebuild(write, template)
+    write.unlink(impl.id, "INSTANCE_OF")
+    extraction.link_seeds(write, impl)
+    impl.admitted = impl.pattern_id = impl.abandoned_id = impl.template_id = None
+    impl.boundary_id = impl.wording_id = impl.surface = impl.delta = None
+    impl.founder = False

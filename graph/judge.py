@@ -1,0 +1,50 @@
+"""A verdict on a stored run."""
+
+from datetime import datetime
+
+from wellworn.core.errors import BadInput, NotFound
+from wellworn.core.work import Verdict
+from wellworn.graph import wordings
+from wellworn.graph.access import Caller, Role
+from wellworn.graph.evidence import add_verdict
+from wellworn.graph.nodes import Impl
+from wellworn.graph.reading import visible
+from wellworn.graph.study import Study
+from wellworn.graph.write import Write
+
+_CLOCK_SKEW_SECONDS = 30
+
+
+def refuse_future(caller: Caller, at: datetime | None, field: str) -> None:
+    if at is not None and at.timestamp() > caller.store.clock() + _CLOCK_SKEW_SECONDS:
+        raise BadInput(
+            f"{field}: {at.isoformat()} lies in the future. A time with no zone is read as UTC.", field=field
+        )
+
+
+def check_verdict(caller: Caller, verdict: Verdict, field: str) -> None:
+    caller.require(Role.JUDGE)
+    caller.require_name(verdict.evaluator, f"{field}.evaluator")
+    refuse_future(caller, verdict.at, f"{field}.at")
+
+
+async def judge(caller: Caller, impl_id: str, verdict: Verdict) -> Impl:
+    check_verdict(caller, verdict, "verdict")
+    missing = NotFound("implId: no such run", field="implId")
+    (found,) = await visible(caller, Impl, [impl_id])
+    if found is None:
+        raise missing
+    study = Study(found.run())
+    if verdict.accepted:
+        await study.read_files()
+    vectors = await wordings.vectors_for(caller.store, [study.work] if verdict.accepted else [])
+
+    async def apply(write: Write) -> Impl:
+        impl = await write.get(Impl, impl_id)
+        if impl is None:
+            raise missing
+        await add_verdict(write, impl, study, verdict, with_run=False)
+        wordings.attach(caller.store, write, impl.wording_id, vectors)
+        return impl
+
+    return await caller.write(found.tenant, apply)

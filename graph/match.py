@@ -1,0 +1,111 @@
+"""The cascade: the first row that holds decides. Matching writes nothing."""
+
+import asyncio
+from collections.abc import Sequence
+
+from wellworn.core.namespace import scope_of, tenant_of
+from wellworn.core.policy import Zone
+from wellworn.core.work import Work
+from wellworn.graph import precedents
+from wellworn.graph.access import Caller, Role
+from wellworn.graph.decision import Decision, Level
+from wellworn.graph.inquiry import Inquiry, Proposal
+from wellworn.graph.nodes import TemplateState
+
+_WORKS_BETWEEN_TURNS = 16
+
+
+async def match(caller: Caller, work: Work, *, development: bool = False) -> Decision:
+    caller.require(Role.READ, work.namespace)
+    view = await caller.view(tenant_of(work.namespace))
+    scope = await view.scope(scope_of(work.namespace))
+    shelf = await view.shelf(work.node_type, work.layer, development)
+    # Loading a part may have outlasted the lease.
+    await caller.view(view.tenant)
+    if not view.holds(scope, shelf):
+        return await match(caller, work, development=development)
+    inquiry = Inquiry(caller, work, development, view, scope, shelf)
+    return await _replay(inquiry) or await _adapt(inquiry) or await _explore(inquiry) or _create(inquiry)
+
+
+async def match_many(caller: Caller, works: Sequence[Work], *, development: bool = False) -> list[Decision]:
+    caller.require(Role.READ)
+    decisions = []
+    for number, work in enumerate(works, 1):
+        decisions.append(await match(caller, work, development=development))
+        if number % _WORKS_BETWEEN_TURNS == 0:
+            await asyncio.sleep(0)
+    return decisions
+
+
+async def _replay(inquiry: Inquiry) -> Decision | None:
+    fitting = [
+        proposal
+        for offer in inquiry.offers
+        if _crystallized(inquiry, offer.template.id) and (proposal := await inquiry.propose(offer))
+    ]
+    for proposal in fitting:
+        if proposal.offer.admitted and inquiry.may_replay(proposal):
+            if inquiry.caller.store.random.random() < inquiry.policy.audit_rate:
+                return _audit(inquiry, proposal, "This would replay, and was drawn for an audit: verify it.")
+            reason = (
+                f"A crystallized template admits this work, on {proposal.template.observations} observations."
+            )
+            return Decision(inquiry, Zone.REPLAY, Level.L1, reason, replay=proposal)
+    # The miss that failed a replay also closed its holes, so no replay would follow to fail the second time.
+    for proposal in fitting:
+        replays = proposal.template.replays
+        if (
+            replays
+            and not replays[-1][1]
+            and not proposal.offer.admitted
+            and Zone.ADAPT in inquiry.policy.zones
+        ):
+            return _audit(
+                inquiry, proposal, "The template's last judged replay was rejected: verify this one."
+            )
+    return None
+
+
+def _crystallized(inquiry: Inquiry, template_id: str) -> bool:
+    template = inquiry.scope.template(template_id)
+    return template is not None and template.state is TemplateState.CRYSTALLIZED
+
+
+def _audit(inquiry: Inquiry, proposal: Proposal, reason: str) -> Decision:
+    return Decision(inquiry, Zone.ADAPT, Level.L1, reason, drafts=[proposal], audit=True)
+
+
+async def _adapt(inquiry: Inquiry) -> Decision | None:
+    if Zone.ADAPT not in inquiry.policy.zones:
+        return None
+    if drafts := await inquiry.drafts():
+        if any(draft.offer.admitted for draft in drafts):
+            level, reason = Level.L1, "A template admits this work, but may not replay: verify its draft."
+        else:
+            level, reason = (
+                Level.L2,
+                "Similar work was accepted here, and its templates can be filled: verify the drafts.",
+            )
+        return Decision(inquiry, Zone.ADAPT, level, reason, drafts=drafts)
+    if seed := inquiry.seed:
+        kind = "candidate on trial" if seed.scored.trial else f"{seed.pattern.state.lower()} pattern"
+        return Decision(
+            inquiry, Zone.ADAPT, Level.RANKED, f"A {kind} scores {seed.scored.score:.2f}: use it as a seed."
+        )
+    return None
+
+
+async def _explore(inquiry: Inquiry) -> Decision | None:
+    if Zone.EXPLORE not in inquiry.policy.zones:
+        return None
+    if await precedents.boundary_known(inquiry):
+        return Decision(inquiry, Zone.EXPLORE, Level.L3, "Work with the same boundary was accepted here.")
+    if found := await precedents.with_similar_text(inquiry, inquiry.policy.similarity):
+        reason = "Work with similar text was accepted here."
+        return Decision(inquiry, Zone.EXPLORE, Level.SEMANTIC, reason, found=found[: precedents.MOST])
+    return None
+
+
+def _create(inquiry: Inquiry) -> Decision:
+    return Decision(inquiry, Zone.CREATE, Level.NONE, "Nothing that may be reused resembles this work.")

@@ -1,0 +1,154 @@
+"""Reading runs, patterns and trust. What a key may not see answers as if it did not exist."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from wellworn.core import limits
+from wellworn.core.criteria import Criterion
+from wellworn.core.errors import BadInput, TooLarge
+from wellworn.core.namespace import ROOT, project_of, scope_of, subtree, tenant_of
+from wellworn.core.trust import day_of, trust
+from wellworn.graph.access import Caller, Role
+from wellworn.graph.crystallization import criteria_of
+from wellworn.graph.ledgers import Trust, trust_id
+from wellworn.graph.nodes import (
+    Dependency,
+    Event,
+    Impl,
+    PatternTemplate,
+    PromotionState,
+    SpecNode,
+    Template,
+    TemplateState,
+)
+from wellworn.graph.rows import END, Row
+
+R = TypeVar("R", bound=Row)
+
+_TEMPLATES_SHOWN = 100
+
+
+def may_see(caller: Caller, row: Row) -> bool:
+    """Content is its namespace's, and structure its tenant's."""
+    if isinstance(row, Impl | SpecNode):
+        return caller.sees(row.namespace)
+    if isinstance(row, Template):
+        return caller.sees(row.origin)
+    return isinstance(row, PatternTemplate | Dependency) and caller.sees_tenant(row.tenant)
+
+
+async def visible(caller: Caller, kind: type[R], ids: Sequence[str]) -> list[R | None]:
+    """One answer an id. It checks the subtree only: the role is the operation's to check."""
+    found = await caller.store.db.run("rows/read", ids=list(ids))
+    rows = (
+        kind.model_validate(properties) for properties in found if properties.get("kind") == kind.__name__
+    )
+    by_id = {row.id: row for row in rows if may_see(caller, row)}
+    return [by_id.get(row_id) for row_id in ids]
+
+
+async def read(caller: Caller, kind: type[R], ids: Sequence[str]) -> list[R | None]:
+    caller.require(Role.READ)
+    return await visible(caller, kind, ids)
+
+
+async def select(caller: Caller, kind: type[R], query: str, /, **parameters: Any) -> list[R]:
+    caller.require(Role.READ)
+    return [kind.model_validate(found) for found in await caller.store.db.run(query, **parameters)]
+
+
+def page_size(first: int, field: str = "first") -> int:
+    if first < 0:
+        raise BadInput(f"{field}: must not be negative", field=field)
+    if first > limits.PAGE:
+        raise TooLarge(f"{field}: at most {limits.PAGE} a page", field=field)
+    return first
+
+
+def tenant_in(caller: Caller, namespace: str) -> str:
+    """The tenant of a namespace that the key may read."""
+    caller.require(Role.READ, subtree(namespace))
+    if namespace == ROOT:
+        raise BadInput("namespace: must name an org, as in acme or acme/shop", field="namespace")
+    return tenant_of(namespace)
+
+
+async def list_patterns(
+    caller: Caller,
+    namespace: str,
+    *,
+    node_type: str | None = None,
+    layer: str | None = None,
+    state: PromotionState | None = None,
+    search: str | None = None,
+    before: int = END,
+    limit: int,
+) -> list[PatternTemplate]:
+    """An org's patterns or, for a namespace below it, those for which that project has evidence."""
+    tenant = tenant_in(caller, namespace)
+    project = project_of(namespace) if namespace != tenant else None
+    filters = {"nodeType": node_type, "layer": layer, "state": state, "search": search, "project": project}
+    return await select(
+        caller, PatternTemplate, "patterns/list", tenant=tenant, before=before, limit=limit, **filters
+    )
+
+
+async def list_impls(caller: Caller, namespace: str, *, before: int = END, limit: int) -> list[Impl]:
+    tenant = tenant_in(caller, namespace)
+    return await select(
+        caller, Impl, "impls/list", tenant=tenant, subtree=namespace, before=before, limit=limit
+    )
+
+
+async def instances(caller: Caller, pattern: PatternTemplate, *, before: int = END, limit: int) -> list[Impl]:
+    where = {"id": pattern.id, "subtree": caller.key.namespace}
+    return await select(caller, Impl, "patterns/instances", before=before, limit=limit, **where)
+
+
+async def thread(caller: Caller, namespace: str, name: str) -> list[Impl]:
+    tenant_in(caller, namespace)
+    impls = await select(
+        caller, Impl, "impls/thread", namespace=namespace, thread=name, limit=limits.PAGE + 1
+    )
+    if len(impls) > limits.PAGE:
+        raise TooLarge(
+            f"thread: has more than {limits.PAGE} runs; page through `impls` instead", field="thread"
+        )
+    return impls
+
+
+async def history(caller: Caller, pattern: PatternTemplate, limit: int) -> list[Event]:
+    where = {"id": pattern.id, "subtree": caller.key.namespace}
+    return await select(caller, Event, "events/of_pattern", limit=page_size(limit), **where)
+
+
+async def templates_of(caller: Caller, pattern: PatternTemplate, namespace: str | None) -> list[Template]:
+    if namespace is not None:
+        tenant_in(caller, namespace)
+    where = {"id": pattern.id, "subtree": caller.key.namespace, "scope": namespace and scope_of(namespace)}
+    return await select(caller, Template, "templates/of_pattern", limit=_TEMPLATES_SHOWN, **where)
+
+
+async def criteria(caller: Caller, template: Template, namespace: str) -> list[Criterion]:
+    view = await caller.view(template.tenant)
+    contributor = view.resident(Trust, template.trust_id)
+    return criteria_of(template, contributor, view.policies.of(namespace), day_of(caller.store.clock()))
+
+
+async def is_crystallized(caller: Caller, template: Template, namespace: str) -> bool:
+    """As of now: decay and expiry count before the write that records them."""
+    policy = (await caller.view(template.tenant)).policies.of(namespace)
+    return (
+        template.state is TemplateState.CRYSTALLIZED
+        and not template.pending
+        and not policy.expired(template.founded_at, caller.store.clock())
+        and all(criterion.met for criterion in await criteria(caller, template, namespace))
+    )
+
+
+async def trust_of(caller: Caller, namespace: str, actor: str, domain: str) -> float:
+    tenant = tenant_in(caller, namespace)
+    view = await caller.view(tenant)
+    row = view.resident(Trust, trust_id(tenant, actor, domain))
+    half_life = view.policies.of(tenant).half_life_days
+    return trust(row.verdicts if row else (), day_of(caller.store.clock()), half_life)

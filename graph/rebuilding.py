@@ -1,0 +1,72 @@
+"""When evidence is taken away, a template's guard and a pattern's constraints are folded anew, page by page."""
+
+from wellworn.core.constraints import Constraints
+from wellworn.core.templates import Guard
+from wellworn.graph import sums
+from wellworn.graph.crystallization import forget_contexts
+from wellworn.graph.extraction import derive
+from wellworn.graph.nodes import Impl, PatternTemplate, Template, TemplateState
+from wellworn.graph.study import Study
+from wellworn.graph.write import PAGE, Write
+
+_NOT_BEGUN = -1
+
+
+def start_rebuild(write: Write, row: PatternTemplate | Template) -> None:
+    """A template is suspended until its rebuild ends."""
+    row.rebuilt_to = _NOT_BEGUN
+    write.resume(row)
+
+
+async def _next_page(write: Write, row: PatternTemplate | Template, query: str) -> list[Impl]:
+    # Runs accepted after the rebuild began are folded in as they come.
+    if row.rebuilt_to == _NOT_BEGUN:
+        row.rebuild_until = write.next_seq()
+    page = await write.select(
+        Impl, query, id=row.id, after=row.rebuilt_to, until=row.rebuild_until, limit=PAGE
+    )
+    if len(page) < PAGE:
+        row.pending = None
+    else:
+        row.rebuilt_to = page[-1].admitted or 0
+    write.unsettle(row)
+    return page
+
+
+async def rebuild_pattern(write: Write, pattern: PatternTemplate) -> None:
+    if pattern.rebuilt_to == _NOT_BEGUN:
+        pattern.constraints = Constraints()
+    for impl in await _next_page(write, pattern, "patterns/evidence"):
+        study = Study(impl.run())
+        if impl.pattern_id != pattern.id:
+            pattern.constraints = pattern.constraints.abandoned(study.work)
+            continue
+        pattern.constraints = pattern.constraints.widened(study.work, study.run.constraints)
+        if pattern.founder_id is None:
+            await sums.count(write, impl, -1)
+            derive(write, pattern, impl, study)
+            await sums.count(write, impl, 1)
+
+
+async def rebuild_template(write: Write, template: Template) -> None:
+    library, beginning = await write.library(template.scope), template.rebuilt_to == _NOT_BEGUN
+    if (
+        not template.observations
+        or library.template(template.id) is None
+        or template.state is TemplateState.RETIRED
+    ):
+        library.remove_template(template.id)
+        await forget_contexts(write, template)
+        template.guard, template.pending = Guard(), None
+        if not template.observations:
+            write.delete(template)
+        return
+    if beginning:
+        library.reset(template.id)
+        await forget_contexts(write, template)
+    page = await _next_page(write, template, "templates/evidence")
+    if beginning and page:
+        template.origin = page[0].namespace
+    rules = write.policy(template.scope).rules
+    for impl in page:
+        library.relearn(template.id, impl.run(), rules, counts=(impl.admitted or 0) > template.missed_at)

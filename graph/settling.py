@@ -1,0 +1,36 @@
+"""The end of every write: resumable work takes a step, and every state that may have changed is decided."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from wellworn.graph.crystallization import settle_templates, unsettle_trusting
+from wellworn.graph.ledgers import Review, Trust
+from wellworn.graph.nodes import PatternTemplate, Template
+from wellworn.graph.promotion import settle_patterns
+from wellworn.graph.rebuilding import rebuild_pattern, rebuild_template
+from wellworn.graph.review import review_page
+from wellworn.graph.rows import Row
+from wellworn.graph.write import Write
+
+# In this order: an earlier kind of step may start a later one.
+_STEPS: dict[type[Row], Callable[[Write, Any], Awaitable[None]]] = {
+    Review: review_page,
+    PatternTemplate: rebuild_pattern,
+    Template: rebuild_template,
+}
+
+
+async def settle(write: Write) -> None:
+    for kind, step in _STEPS.items():
+        for row in [row for row in write.resumed.values() if isinstance(row, kind)]:
+            await step(write, row)
+    write.resumed.clear()
+    for trust in [row for row in write.unsettled.values() if isinstance(row, Trust)]:
+        await unsettle_trusting(write, trust)
+    for spent in [row for row in write.rows.values() if row.spent]:
+        write.delete(spent)
+    await settle_patterns(
+        write, [row for row in write.unsettled.values() if isinstance(row, PatternTemplate)]
+    )
+    await settle_templates(write, [row for row in write.unsettled.values() if isinstance(row, Template)])
+    write.unsettled.clear()

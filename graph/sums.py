@@ -1,0 +1,117 @@
+"""What one run adds to the running sums. It depends on the run's node alone, so it can be taken out exactly."""
+
+from collections.abc import Mapping
+
+from wellworn.core.canonical import digest
+from wellworn.core.namespace import project_of, scope_of
+from wellworn.core.trust import day_of, tallied
+from wellworn.core.verdicts import Standing
+from wellworn.graph.ledgers import Boundary, Question, Tally, Trust, Wording, trust_id
+from wellworn.graph.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.rows import derived_id
+from wellworn.graph.write import Write
+
+
+def bumped(counts: Mapping[str, int], changes: Mapping[str, int], sign: int) -> dict[str, int]:
+    result = dict(counts)
+    for key, change in changes.items():
+        result[key] = result.get(key, 0) + sign * change
+        if not result[key]:
+            del result[key]
+    return result
+
+
+async def count(write: Write, impl: Impl, sign: int) -> None:
+    """Add the run (sign 1), or take it out (sign -1)."""
+    await _tallies(write, impl, sign)
+    if impl.standing is Standing.UNJUDGED:
+        return
+    accepted = impl.standing is Standing.ACCEPTED
+    await questions(write, impl, sign)
+    await _patterns(write, impl, accepted, sign)
+    await _templates(write, impl, accepted, sign)
+    if not impl.replayed:
+        trust = await write.ensure(
+            Trust, trust_id(impl.tenant, impl.actor, impl.domain), actor=impl.actor, domain=impl.domain
+        )
+        write.unsettle(trust).verdicts = tallied(trust.verdicts, impl.day, accepted, sign)
+    for row in (await write.get(Boundary, impl.boundary_id), await write.get(Wording, impl.wording_id)):
+        if row:
+            row.runs += sign
+
+
+def tally_ids(impl: Impl) -> dict[str, dict[str, str]]:
+    """The tallies that count the run, each with the field that sets it apart."""
+    groups = [
+        {"node_type": impl.node_type},
+        *([{"pipeline_run": impl.pipeline_run}] if impl.pipeline_run else []),
+    ]
+    return {derived_id("tally", impl.namespace, day_of(impl.at), group): group for group in groups}
+
+
+async def _tallies(write: Write, impl: Impl, sign: int) -> None:
+    accepted = impl.standing is Standing.ACCEPTED
+    unchecked_replay = bool(impl.replayed) and impl.standing is Standing.UNJUDGED
+    counts = {
+        "runs": 1,
+        "attempts": impl.attempts,
+        "matched": bool(impl.seeds),
+        "judged": impl.standing is not Standing.UNJUDGED,
+        "accepted": accepted,
+        "firstAttempt": accepted and impl.attempts == 1,
+        "callsAvoided": impl.reused and (accepted or unchecked_replay),
+        impl.zone.value if impl.zone else "unasked": 1,
+    }
+    for tally_id, group in tally_ids(impl).items():
+        tally = await write.ensure(
+            Tally, tally_id, namespace=impl.namespace, day=day_of(impl.at), first_at=impl.at, **group
+        )
+        tally.counts = bumped(tally.counts, counts, sign)
+
+
+async def questions(write: Write, impl: Impl, sign: int) -> None:
+    for question_id, answer in impl.answers:
+        question = await write.ensure(Question, question_id, scope=scope_of(impl.namespace))
+        if impl.standing is Standing.ACCEPTED:
+            write.revokes |= sign > 0 and bool(question.accepted) and answer not in question.accepted
+            question.accepted = bumped(question.accepted, {answer: 1}, sign)
+        else:
+            question.rejected = bumped(question.rejected, {answer: 1}, sign)
+
+
+async def _patterns(write: Write, impl: Impl, accepted: bool, sign: int) -> None:
+    if joined := await write.get(PatternTemplate, impl.pattern_id):
+        write.unsettle(joined).observations += sign
+        joined.support = bumped(joined.support, {f"{project_of(impl.namespace)} {impl.surface}": 1}, sign)
+        if not impl.founder:
+            joined.uses += sign
+            joined.successes += sign * (impl.attempts == 1)
+    if impl.seed_id != impl.pattern_id and (seed := await write.get(PatternTemplate, impl.seed_id)):
+        write.unsettle(seed).uses += sign
+        seed.abandoned += sign * accepted
+
+
+async def _templates(write: Write, impl: Impl, accepted: bool, sign: int) -> None:
+    scope = scope_of(impl.namespace)
+    for template_id in filter(None, [impl.template_id, *impl.refuted]):
+        if template := await write.template(scope, template_id):
+            write.unsettle(template).verdicts = tallied(template.verdicts, impl.day, accepted, sign)
+            if accepted:
+                _observe(template, impl, sign)
+    for replay in impl.replayed:
+        if template := await write.template(scope, replay.template):
+            held = accepted and replay.kept
+            others = [entry for entry in template.replays if entry[0] != impl.id]
+            window = write.policy(scope).retire_window
+            write.unsettle(template).replays = [*others, (impl.id, held)][-window:] if sign > 0 else others
+            template.audits += sign * replay.audit
+            template.failed_audits += sign * (replay.audit and not held)
+
+
+def _observe(template: Template, impl: Impl, sign: int) -> None:
+    template.observations += sign
+    template.contributors = bumped(
+        template.contributors, {trust_id(impl.tenant, impl.actor, impl.domain): 1}, sign
+    )
+    pairs = {digest([impl.actor, evaluator], size=6): 1 for evaluator in impl.evaluators}
+    template.pairs = bumped(template.pairs, pairs, sign)

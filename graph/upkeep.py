@@ -1,0 +1,86 @@
+"""What a worker does between requests: it renews its lease, resumes unfinished work, and embeds wordings."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from threading import Thread
+
+from wellworn.core.errors import Unavailable
+from wellworn.core.trust import day_of
+from wellworn.graph.review import review_due
+from wellworn.graph.store import Store
+from wellworn.graph.wordings import embed_stale
+from wellworn.graph.writer import Writes
+
+log = logging.getLogger(__name__)
+
+_REST_SECONDS = 1.0
+_ROWS_A_WRITE = 10
+_MODEL_SECONDS = 3.0
+
+
+@asynccontextmanager
+async def running(store: Store) -> AsyncIterator[Store]:
+    """Open a store and keep it up until the block ends."""
+    # A first download of the model goes on behind the other levels, and never holds up an exit.
+    loading = Thread(target=store.embedder.load, daemon=True)
+    if not store.embedder.ready:
+        loading.start()
+    try:
+        await store.open()
+    except BaseException:
+        await store.db.close()
+        raise
+    tasks = [asyncio.create_task(store.index.keep_current())]
+    tasks += [asyncio.create_task(_repeat(chore, store)) for chore in (_resume_all, embed_stale)]
+    try:
+        if loading.is_alive():
+            await asyncio.to_thread(loading.join, _MODEL_SECONDS)
+        yield store
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await store.close()
+
+
+async def finish_pending(store: Store, tenant: str) -> None:
+    """Review the tenant if that is due, and return when none of its resumable work is left."""
+    await _resume(store, tenant, [])
+    while pending := await store.db.run("rows/pending", tenant=tenant, limit=_ROWS_A_WRITE):
+        await _resume(store, tenant, [row_id for _, row_id in pending])
+
+
+async def _resume(store: Store, tenant: str, ids: list[str]) -> None:
+    async def resume(writes: Writes) -> None:
+        write = writes[tenant]
+        for row_id in ids:
+            if (row := write.rows.get(row_id)) and row.pending:
+                write.resume(row)
+
+    await store.writer.submit([tenant], resume, reads=ids)
+
+
+async def _resume_all(store: Store) -> bool:
+    today = day_of(store.clock())
+    due: dict[str, list[str]] = {t: [] for t, view in store.index.views.items() if review_due(view, today)}
+    pending = await store.db.run("rows/pending", tenant=None, limit=_ROWS_A_WRITE)
+    for tenant, row_id in pending:
+        due.setdefault(tenant, []).append(row_id)
+    for tenant, ids in due.items():
+        await _resume(store, tenant, ids)
+    return bool(pending)
+
+
+async def _repeat(chore: Callable[[Store], Awaitable[bool]], store: Store) -> None:
+    """A chore returns whether it found work, and then goes again at once."""
+    while True:
+        try:
+            if await chore(store):
+                continue
+        except Unavailable:
+            pass
+        except Exception:
+            log.exception("%s failed, and will be tried again", chore.__name__)
+        await asyncio.sleep(_REST_SECONDS)
