@@ -1,0 +1,78 @@
+"""The HTTP app of one worker."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from wellworn.api import web
+from wellworn.api.endpoint import Endpoint
+from wellworn.api.schema import schema
+from wellworn.core.errors import Unavailable, WellwornError
+from wellworn.core.namespace import ROOT
+from wellworn.graph.settings import Settings
+from wellworn.graph.store import Store
+from wellworn.graph.upkeep import running
+
+VERSION = version("wellworn")
+
+
+def create_app(settings: Settings | None = None) -> Starlette:
+    return app_for(Store(settings or Settings()))
+
+
+def app_for(store: Store) -> Starlette:
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        async with running(store):
+            yield
+
+    routes = [
+        Route("/graphql", Endpoint(schema, graphql_ide=None)),
+        Route("/healthz", _health),
+    ]
+    app = Starlette(
+        routes=routes,
+        middleware=_cross_origin(store.settings.origins),
+        exception_handlers={WellwornError: _refuse},
+        lifespan=lifespan,
+    )
+    app.state.store = store
+    return app
+
+
+def _cross_origin(origins: list[str]) -> list[Middleware]:
+    if not origins:
+        return []
+    return [
+        Middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["authorization", web.REVISION_HEADER],
+            expose_headers=[web.REVISION_HEADER],
+        )
+    ]
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    assert isinstance(error, WellwornError)
+    return web.error_response(error)
+
+
+async def _health(request: Request) -> Response:
+    """200 once the worker can answer. It does so without the embedding model, which only one level needs."""
+    store = web.store_of(request)
+    embedder = store.embedder
+    report = {"version": VERSION, "embedding": "ok" if embedder.ready else embedder.problem or "loading"}
+    try:
+        await store.index.view(ROOT)
+    except Unavailable as error:
+        return web.json_response({"status": "unavailable", "neo4j": str(error), **report}, 503)
+    return web.json_response({"status": "ok", "neo4j": "ok", **report})

@@ -1,0 +1,41 @@
+"""Errors as callers see them: each with a code, and our own faults masked."""
+
+from graphql import GraphQLError
+
+from wellworn.core.canonical import Json
+from wellworn.core.errors import BadInput, WellwornError
+
+STATUS = {
+    "UNAUTHENTICATED": 401,
+    "FORBIDDEN": 403,
+    "NOT_FOUND": 404,
+    "CONFLICT": 409,
+    "TOO_LARGE": 413,
+    "UNAVAILABLE": 503,
+}
+
+
+def _cause(error: GraphQLError) -> Exception | None:
+    cause = error.original_error
+    if isinstance(cause, UnicodeEncodeError):
+        return BadInput("An argument holds a lone surrogate, which is not Unicode text.")
+    return cause
+
+
+def is_unexpected(error: GraphQLError) -> bool:
+    """An error without a path arose before any resolver ran, and so lies in the request."""
+    return error.path is not None and not isinstance(_cause(error), WellwornError)
+
+
+def formatted(error: WellwornError) -> dict[str, Json]:
+    extensions = {"code": error.code} | ({"field": error.field} if error.field else {})
+    return {"message": str(error), "extensions": extensions}
+
+
+def public(error: GraphQLError) -> dict[str, Json]:
+    cause = _cause(error)
+    if is_unexpected(error):
+        cause = WellwornError("Wellworn failed on this request. The server's log has the cause.")
+    elif not isinstance(cause, WellwornError):
+        cause = BadInput(error.message[:2000])
+    return {**error.formatted, **formatted(cause)}

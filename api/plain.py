@@ -1,0 +1,91 @@
+"""Decisions and results as plain JSON, under the names of their GraphQL fields."""
+
+from dataclasses import asdict
+
+from wellworn.core.canonical import Json
+from wellworn.core.verdicts import Standing
+from wellworn.graph import explanation
+from wellworn.graph.decision import Decision
+from wellworn.graph.inquiry import Proposal, Seed
+from wellworn.graph.nodes import Impl, PatternTemplate
+from wellworn.graph.record import Recorded
+
+
+async def decision(decided: Decision, *, explain: bool) -> Json:
+    """A replay comes without the seed, which it does not need."""
+    fields = {
+        "id": decided.id,
+        "zone": decided.zone,
+        "level": decided.level,
+        "reason": decided.reason,
+        "audit": decided.audit,
+        "lacking": decided.lacking,
+        "pattern": _pattern(decided.pattern),
+        "patternSeed": None if decided.replay else _seed(decided, decided.inquiry.seed),
+        "replay": _outcome(decided, decided.replay) if decided.replay else None,
+        "drafts": [_outcome(decided, draft) for draft in decided.drafts],
+        "precedents": list(map(_precedent, await decided.precedents())),
+    }
+    if explain:
+        fields["explain"] = {
+            "levels": list(map(asdict, await explanation.attempts(decided))),
+            "nearestMiss": _seed(decided, explanation.nearest_miss(decided.inquiry)),
+        }
+    return fields
+
+
+def recorded(result: Recorded) -> Json:
+    impl = result.impl
+    return {
+        "impl": {"id": impl.id, "accepted": impl.standing is Standing.ACCEPTED, "standing": impl.standing},
+        "pattern": _pattern(result.pattern),
+        "extracted": result.extracted,
+        "duplicate": result.duplicate,
+        "structuralDelta": impl.delta,
+        "notes": [{"path": path, "reason": reason} for path, reason in impl.notes],
+    }
+
+
+def _pattern(row: PatternTemplate | None) -> Json:
+    return row and {"id": row.id, "state": row.state, "observations": row.observations}
+
+
+def _seed(decided: Decision, seed: Seed | None) -> Json:
+    if seed is None:
+        return None
+    scored = seed.scored
+    return {
+        "pattern": _pattern(seed.pattern),
+        "signature": decided.seed_signature(seed.pattern),
+        "constraints": decided.checked_constraints(seed),
+        "trial": scored.trial,
+        "score": scored.score,
+        "constraintSatisfaction": scored.constraint_satisfaction,
+        "promotionStateWeight": scored.promotion_state_weight,
+        "conventionMatchBonus": scored.convention_match_bonus,
+        "historicalSuccessRate": scored.historical_success_rate,
+    }
+
+
+def _outcome(decided: Decision, proposal: Proposal) -> Json:
+    outcome = proposal.offer.outcome
+    return {
+        "id": decided.outcome_id(proposal),
+        "patternId": proposal.pattern.id,
+        "observations": proposal.template.observations,
+        "complete": outcome.complete,
+        "steps": [{"op": step.op, "primitive": step.primitive, "args": step.args} for step in outcome.steps],
+        "output": outcome.output,
+        "files": [{"path": file.path, "content": file.content} for file in outcome.files],
+    }
+
+
+def _precedent(impl: Impl) -> Json:
+    run = impl.run()
+    return {
+        "id": impl.id,
+        "namespace": impl.namespace,
+        "actor": impl.actor,
+        **run.work.model_dump(include={"key", "text", "input"}),
+        **run.model_dump(include={"steps", "output", "files"}),
+    }

@@ -1,0 +1,93 @@
+"""Policy and keys."""
+
+from datetime import datetime
+
+import strawberry
+from strawberry import ID, Private
+
+from wellworn.api.context import Info
+from wellworn.api.fields import of, resolver
+from wellworn.api.scalars import JSON, moment
+from wellworn.core import policy
+from wellworn.graph import access, keys, policies
+
+
+@strawberry.type
+class Policy:
+    namespace: str
+    own: JSON = strawberry.field(description="The fields that this namespace sets.")
+    effective: JSON = strawberry.field(description="Every field, as it holds here.")
+
+
+def _policy(namespace: str, own: policy.Settings, effective: policy.Policy) -> Policy:
+    return Policy(namespace=namespace, own=own, effective=effective.model_dump(mode="json", by_alias=True))
+
+
+@strawberry.type
+class Key:
+    row: Private[access.Key]
+
+    id: ID = of("row.id")
+    namespace: str = of("row.namespace")
+    roles: list[access.Role] = of("row.roles")
+    actor: str | None = of("row.actor")
+
+    @strawberry.field
+    def expires_at(self) -> datetime | None:
+        return moment(self.row.expires_at) if self.row.expires_at else None
+
+    @strawberry.field
+    def revoked(self) -> bool:
+        return self.row.revoked_at is not None
+
+
+@strawberry.type
+class NewKey:
+    id: ID
+    secret: str = strawberry.field(description="Shown this once.")
+
+
+@strawberry.type
+class AdministrationQuery:
+    @resolver(description="The empty namespace is the instance's root.")
+    async def policy(self, info: Info, namespace: str) -> Policy:
+        return _policy(namespace, *await policies.read_policy(info.context.caller, namespace))
+
+    @resolver(description="The key that this request carries.")
+    def whoami(self, info: Info) -> Key:
+        return Key(row=info.context.caller.key)
+
+    @resolver(name="keys")
+    async def list_keys(self, info: Info) -> list[Key]:
+        return [Key(row=key) for key in await keys.list_keys(info.context.caller)]
+
+
+@strawberry.type
+class AdministrationMutation:
+    @resolver(
+        description="A preset (`solo` or `default`) replaces what the namespace sets. "
+        "`policy` is laid over that; a null unsets its field."
+    )
+    async def set_policy(
+        self, info: Info, namespace: str, policy: JSON | None = None, preset: str | None = None
+    ) -> Policy:
+        return _policy(namespace, *await policies.set_policy(info.context.caller, namespace, policy, preset))
+
+    @strawberry.mutation
+    async def create_key(
+        self,
+        info: Info,
+        namespace: str,
+        roles: list[access.Role],
+        actor: str | None = None,
+        expires_at: datetime | None = None,
+    ) -> NewKey:
+        request = keys.KeyRequest.parse(
+            {"namespace": namespace, "roles": roles, "actor": actor, "expiresAt": expires_at}
+        )
+        key, secret = await keys.create_key(info.context.caller, request)
+        return NewKey(id=ID(key.id), secret=secret)
+
+    @strawberry.mutation
+    async def revoke_key(self, info: Info, id: ID) -> Key:
+        return Key(row=await keys.revoke_key(info.context.caller, id))

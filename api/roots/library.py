@@ -1,0 +1,85 @@
+"""Reading what is stored: runs, patterns, templates and trust."""
+
+from functools import partial
+
+import strawberry
+from strawberry import ID
+
+from wellworn.api.context import Info
+from wellworn.api.fields import resolver
+from wellworn.api.types.impl import Impl, load_impl
+from wellworn.api.types.paging import Connection, paged
+from wellworn.api.types.pattern import Pattern, load_pattern
+from wellworn.api.types.template import Template
+from wellworn.graph import deprecation, nodes, reading
+
+
+@strawberry.type
+class LibraryQuery:
+    @strawberry.field
+    async def pattern(self, info: Info, id: ID) -> Pattern | None:
+        return await load_pattern(info, id)
+
+    @strawberry.field
+    async def impl(self, info: Info, id: ID) -> Impl | None:
+        return await load_impl(info, id)
+
+    @strawberry.field
+    async def template(self, info: Info, id: ID) -> Template | None:
+        row = await info.context.load(nodes.Template, id)
+        return Template(row=row) if row else None
+
+    @resolver(
+        description="An org's patterns, newest first; below the org, those for which that project has evidence."
+    )
+    async def patterns(
+        self,
+        info: Info,
+        namespace: str,
+        node_type: str | None = None,
+        layer: str | None = None,
+        state: nodes.PromotionState | None = None,
+        search: str | None = None,
+        first: int = 50,
+        after: str | None = None,
+    ) -> Connection[Pattern]:
+        fetch = partial(
+            reading.list_patterns,
+            info.context.caller,
+            namespace,
+            node_type=node_type,
+            layer=layer,
+            state=state,
+            search=search,
+        )
+        return await paged(
+            fetch, first, after, position=lambda row: row.seq, node=lambda row: Pattern(row=row)
+        )
+
+    @resolver(description="The runs within a namespace, newest first.")
+    async def impls(
+        self, info: Info, namespace: str, first: int = 50, after: str | None = None
+    ) -> Connection[Impl]:
+        fetch = partial(reading.list_impls, info.context.caller, namespace)
+        return await paged(fetch, first, after, position=lambda row: row.seq, node=lambda row: Impl(row=row))
+
+    @strawberry.field
+    async def thread(self, info: Info, namespace: str, thread: str) -> list[Impl]:
+        return [Impl(row=row) for row in await reading.thread(info.context.caller, namespace, thread)]
+
+    @resolver(
+        description="The 95% Wilson lower bound over the actor's judged runs in the org, fading with age."
+    )
+    async def trust(self, info: Info, namespace: str, actor: str, domain: str) -> float:
+        return await reading.trust_of(info.context.caller, namespace, actor, domain)
+
+
+@strawberry.type
+class LibraryMutation:
+    @resolver(description="Stops a pattern and its templates being offered.")
+    async def deprecate(self, info: Info, pattern_id: ID, reason: str) -> Pattern:
+        return Pattern(row=await deprecation.deprecate(info.context.caller, pattern_id, reason))
+
+    @resolver(description="Takes back `deprecate`.")
+    async def reinstate(self, info: Info, pattern_id: ID) -> Pattern:
+        return Pattern(row=await deprecation.deprecate(info.context.caller, pattern_id, None))

@@ -1,0 +1,34 @@
+"""The scalars and enums that the schema's types share."""
+
+from datetime import UTC, datetime
+from enum import Enum
+from typing import TYPE_CHECKING, Any
+
+import strawberry
+
+from wellworn.core.policy import Zone
+from wellworn.core.verdicts import Standing
+from wellworn.core.work import ConstraintType, Primitive
+from wellworn.graph.access import Role
+from wellworn.graph.decision import Level
+from wellworn.graph.nodes import PromotionState, TemplateState
+
+if TYPE_CHECKING:
+    JSON = Any
+else:
+    from strawberry.scalars import JSON
+
+__all__ = ["JSON", "Mode", "moment"]
+
+for _enum in (ConstraintType, Level, Primitive, PromotionState, Role, Standing, TemplateState, Zone):
+    strawberry.enum(_enum)
+
+
+@strawberry.enum(description="In development, candidate patterns are offered too.")
+class Mode(Enum):
+    PRODUCTION = "PRODUCTION"
+    DEVELOPMENT = "DEVELOPMENT"
+
+
+def moment(timestamp: float) -> datetime:
+    return datetime.fromtimestamp(timestamp, UTC)

@@ -1,0 +1,86 @@
+"""The GraphQL schema. `python -m wellworn.api.schema` prints it."""
+
+import logging
+from collections.abc import Iterator
+from functools import lru_cache
+
+import strawberry
+from graphql import DocumentNode, GraphQLError, parse, specified_rules, validate
+from strawberry.extensions import SchemaExtension, max_aliases, query_depth_limiter
+from strawberry.tools import merge_types
+from strawberry.types import ExecutionContext
+
+from wellworn.api.errors import is_unexpected
+from wellworn.api.roots.administration import AdministrationMutation, AdministrationQuery
+from wellworn.api.roots.library import LibraryMutation, LibraryQuery
+from wellworn.api.roots.loop import LoopMutation, LoopQuery
+from wellworn.core import limits
+from wellworn.core.errors import TooLarge
+
+log = logging.getLogger(__name__)
+
+_QUERIES = (
+    LoopQuery,
+    LibraryQuery,
+    AdministrationQuery,
+)
+_MUTATIONS = (
+    LoopMutation,
+    LibraryMutation,
+    AdministrationMutation,
+)
+_LIMITS = [
+    query_depth_limiter.create_validator(limits.QUERY_DEPTH, None, None),
+    max_aliases.create_validator(limits.QUERY_ALIASES),
+]
+_CACHED_CHARS = 8_000
+
+
+def _prepare(query: str) -> tuple[DocumentNode, list[GraphQLError]]:
+    try:
+        document = parse(query, max_tokens=limits.QUERY_TOKENS)
+        excess = validate(schema._schema, document, _LIMITS)
+    except RecursionError:
+        raise TooLarge("query: nests too deeply", field="query") from None
+    except GraphQLError as error:
+        if "Parsing aborted" not in error.message:
+            raise
+        raise TooLarge(
+            f"query: has more than {limits.QUERY_TOKENS} tokens; use variables", field="query"
+        ) from None
+    if excess:
+        raise TooLarge(f"query: {excess[0].message}", field="query")
+    return document, validate(schema._schema, document, specified_rules)
+
+
+_prepare_cached = lru_cache(maxsize=256)(_prepare)
+
+
+class _Prepared(SchemaExtension):
+    """Parses a query, holds it to the limits and validates it, once for each distinct text."""
+
+    def on_operation(self) -> Iterator[None]:
+        context = self.execution_context
+        if query := context.query:
+            context.graphql_document, errors = (_prepare_cached if len(query) < _CACHED_CHARS else _prepare)(
+                query
+            )
+            context.pre_execution_errors = list(errors)
+        yield
+
+
+class _Schema(strawberry.Schema):
+    def process_errors(
+        self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None
+    ) -> None:
+        """Log only our own faults: a caller's errors may quote its content."""
+        for error in filter(is_unexpected, errors):
+            log.error("Unexpected error at %s", error.path, exc_info=error.original_error)
+
+
+schema = _Schema(
+    query=merge_types("Query", _QUERIES), mutation=merge_types("Mutation", _MUTATIONS), extensions=[_Prepared]
+)
+
+if __name__ == "__main__":
+    print(schema.as_str())

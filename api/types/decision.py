@@ -1,0 +1,137 @@
+"""What a match answers."""
+
+import strawberry
+from strawberry import ID, Private
+
+from wellworn.api.fields import of, resolver
+from wellworn.api.scalars import JSON
+from wellworn.api.types.impl import File, Impl
+from wellworn.api.types.pattern import Constraint, Pattern
+from wellworn.api.types.template import Template
+from wellworn.core.policy import Zone
+from wellworn.core.work import Primitive
+from wellworn.graph import decision, explanation, inquiry
+
+
+@strawberry.type
+class CheckedConstraint(Constraint):
+    passed: bool
+
+
+@strawberry.type(description="A pattern scored for one piece of work.")
+class Seed:
+    seed: Private[inquiry.Seed]
+    decided: Private[decision.Decision]
+
+    trial: bool = of(
+        "seed.scored.trial", "A candidate under the seed threshold, offered so that it can gather evidence."
+    )
+    score: float = of("seed.scored.score")
+    constraint_satisfaction: float = of("seed.scored.constraint_satisfaction")
+    promotion_state_weight: float = of("seed.scored.promotion_state_weight")
+    convention_match_bonus: float = of("seed.scored.convention_match_bonus")
+    historical_success_rate: float = of("seed.scored.historical_success_rate")
+
+    @strawberry.field
+    def pattern(self) -> Pattern:
+        return Pattern(row=self.seed.pattern)
+
+    @resolver(description="The pattern's signature, with its placeholders filled in for this work.")
+    def signature(self) -> JSON:
+        return self.decided.seed_signature(self.seed.pattern)
+
+    @strawberry.field
+    def constraints(self) -> list[CheckedConstraint]:
+        return [CheckedConstraint(**checked) for checked in self.decided.checked_constraints(self.seed)]
+
+
+@strawberry.type
+class Step:
+    op: str
+    primitive: Primitive
+    args: JSON | None
+
+
+@strawberry.type(description="A template bound to one piece of work.")
+class Outcome:
+    proposal: Private[inquiry.Proposal]
+    decided: Private[decision.Decision]
+
+    pattern_id: ID = of("proposal.pattern.id")
+    observations: int = of("proposal.template.observations")
+    complete: bool = of(
+        "proposal.offer.outcome.complete", "False while results are needed: take the steps, and match again."
+    )
+    steps: list[Step] = of("proposal.offer.outcome.steps")
+    output: JSON | None = of("proposal.offer.outcome.output")
+    files: list[File] = of("proposal.offer.outcome.files")
+
+    @strawberry.field
+    def id(self) -> ID:
+        return ID(self.decided.outcome_id(self.proposal))
+
+    @strawberry.field
+    def template(self) -> Template:
+        return Template(row=self.proposal.template)
+
+
+@strawberry.type
+class LevelTried:
+    level: decision.Level
+    matched: bool
+    detail: str
+
+
+@strawberry.type
+class Explanation:
+    decided: Private[decision.Decision]
+
+    @resolver(
+        description="Each level of the cascade, down to the one that decided.", graphql_type=list[LevelTried]
+    )
+    async def levels(self) -> list[explanation.Attempt]:
+        return await explanation.attempts(self.decided)
+
+    @resolver(description="The pattern that scored best, where none became the seed.")
+    def nearest_miss(self) -> Seed | None:
+        miss = explanation.nearest_miss(self.decided.inquiry)
+        return Seed(seed=miss, decided=self.decided) if miss else None
+
+
+@strawberry.type
+class Decision:
+    decided: Private[decision.Decision]
+
+    id: ID = of("decided.id", "A signed token. List it in the `followed` of the run.")
+    zone: Zone = of("decided.zone")
+    level: decision.Level = of("decided.level")
+    reason: str = of("decided.reason")
+    audit: bool = of("decided.audit", "Whether the first draft stands in for a replay.")
+    lacking: list[str] = of("decided.lacking", "What still keeps this work from replaying.")
+
+    @strawberry.field
+    def pattern(self) -> Pattern | None:
+        row = self.decided.pattern
+        return Pattern(row=row) if row else None
+
+    @strawberry.field
+    def pattern_seed(self) -> Seed | None:
+        seed = self.decided.inquiry.seed
+        return Seed(seed=seed, decided=self.decided) if seed else None
+
+    @resolver(description="Set only in the REPLAY zone.")
+    def replay(self) -> Outcome | None:
+        replay = self.decided.replay
+        return Outcome(proposal=replay, decided=self.decided) if replay else None
+
+    @resolver(description="To verify before use, best first.")
+    def drafts(self) -> list[Outcome]:
+        return [Outcome(proposal=draft, decided=self.decided) for draft in self.decided.drafts]
+
+    @resolver(description="The nearest accepted runs, in the EXPLORE zone.")
+    async def precedents(self) -> list[Impl]:
+        return [Impl(row=row) for row in await self.decided.precedents()]
+
+    @strawberry.field
+    def explain(self) -> Explanation:
+        return Explanation(decided=self.decided)

@@ -1,0 +1,55 @@
+"""Cursor paging. A cursor is the position of a row, so a page costs the same wherever it lies."""
+
+from collections.abc import Awaitable, Callable
+from typing import Generic, TypeVar
+
+import strawberry
+
+from wellworn.core.errors import BadInput
+from wellworn.graph.reading import page_size
+from wellworn.graph.rows import END
+
+N = TypeVar("N")
+R = TypeVar("R")
+
+
+@strawberry.type
+class PageInfo:
+    has_next_page: bool
+    end_cursor: str | None
+
+
+@strawberry.type
+class Edge(Generic[N]):
+    cursor: str
+    node: N
+
+
+@strawberry.type
+class Connection(Generic[N]):
+    edges: list[Edge[N]]
+    page_info: PageInfo
+
+
+async def paged(
+    fetch: Callable[..., Awaitable[list[R]]],
+    first: int,
+    after: str | None,
+    *,
+    position: Callable[[R], int | None],
+    node: Callable[[R], N],
+) -> Connection[N]:
+    """One page of `fetch(before=, limit=)`, which lists rows by falling position."""
+    rows = await fetch(before=END if after is None else _position(after), limit=page_size(first) + 1)
+    edges = [Edge(cursor=f"{position(row):x}", node=node(row)) for row in rows[:first]]
+    end = edges[-1].cursor if edges else None
+    return Connection(edges=edges, page_info=PageInfo(has_next_page=len(rows) > first, end_cursor=end))
+
+
+def _position(cursor: str) -> int:
+    try:
+        if 0 <= (position := int(cursor, 16)) <= END:
+            return position
+    except ValueError:
+        pass
+    raise BadInput("after: not a cursor that this list gave", field="after")

@@ -1,0 +1,99 @@
+"""A pattern: the structure that accepted runs share."""
+
+from datetime import datetime
+from functools import partial
+
+import strawberry
+from strawberry import ID, Private
+
+from wellworn.api.context import Info
+from wellworn.api.fields import of, resolver
+from wellworn.api.scalars import JSON, moment
+from wellworn.api.types.event import Event
+from wellworn.api.types.impl import Impl, load_impl
+from wellworn.api.types.paging import Connection, paged
+from wellworn.api.types.template import Template
+from wellworn.core.work import ConstraintType
+from wellworn.graph import nodes, reading
+from wellworn.graph.decision import shown_value
+
+
+@strawberry.type
+class Constraint:
+    path: str
+    type: ConstraintType
+    value: JSON | None = strawberry.field(description="Null where it holds another project's text.")
+    required: bool
+
+
+@strawberry.type(description="The structure that accepted runs share. It belongs to a tenant.")
+class Pattern:
+    row: Private[nodes.PatternTemplate]
+
+    id: ID = of("row.id")
+    name: str = of("row.name")
+    tenant: str = of("row.tenant")
+    node_type: str = of("row.node_type")
+    layer: str = of("row.layer")
+    state: nodes.PromotionState = of("row.state")
+    conventions: JSON = of("row.conventions")
+    observations: int = of("row.observations", "Accepted runs that are evidence for it.")
+    uses: int = of("row.uses", "Judged runs that it seeded or that joined it, the founding run aside.")
+    success_rate: float = of(
+        "row.success", "The share of uses that joined it at the first attempt; 0.5 before any."
+    )
+
+    @strawberry.field
+    def project_count(self) -> int:
+        return len(self.row.projects)
+
+    @strawberry.field
+    def founded_at(self) -> datetime:
+        return moment(self.row.founded_at)
+
+    @strawberry.field
+    def signature(self) -> JSON | None:
+        return self.row.describe()
+
+    @strawberry.field
+    def constraints(self, info: Info) -> list[Constraint]:
+        return [
+            Constraint(
+                path=c.path, type=c.type, value=shown_value(info.context.caller, c), required=c.required
+            )
+            for c in self.row.constraints.checks
+        ]
+
+    @resolver(description="Whether one of its templates may replay in this namespace.")
+    async def crystallized(self, info: Info, namespace: str) -> bool:
+        caller = info.context.caller
+        for template in await reading.templates_of(caller, self.row, namespace):
+            if self.row.live and await reading.is_crystallized(caller, template, namespace):
+                return True
+        return False
+
+    @resolver(description="Up to 100 of its templates, the crystallized first; in one namespace, or in all.")
+    async def templates(self, info: Info, namespace: str | None = None) -> list[Template]:
+        return [
+            Template(row=row) for row in await reading.templates_of(info.context.caller, self.row, namespace)
+        ]
+
+    @strawberry.field
+    async def derived_from(self, info: Info) -> Impl | None:
+        return await load_impl(info, self.row.founder_id)
+
+    @resolver(description="The accepted runs that are evidence for it, newest first.")
+    async def instances(self, info: Info, first: int = 50, after: str | None = None) -> Connection[Impl]:
+        fetch = partial(reading.instances, info.context.caller, self.row)
+        return await paged(
+            fetch, first, after, position=lambda row: row.admitted, node=lambda row: Impl(row=row)
+        )
+
+    @resolver(description="Its state changes and those of its templates, newest first.")
+    async def history(self, info: Info, first: int = 100) -> list[Event]:
+        return [Event(row=row) for row in await reading.history(info.context.caller, self.row, first)]
+
+
+async def load_pattern(info: Info, pattern_id: str | None) -> Pattern | None:
+    row = await info.context.load(nodes.PatternTemplate, pattern_id)
+    return Pattern(row=row) if row else None

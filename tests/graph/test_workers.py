@@ -1,0 +1,98 @@
+import asyncio
+import json
+import time
+
+import pytest
+
+from tests.support import REJECT, ApiError, greeting
+from wellworn.graph import ledgers
+
+
+def test_a_write_on_one_worker_is_read_on_another_with_its_revision(api, another_worker):
+    reader = another_worker()
+    for number in range(5):
+        work, output = greeting(api, number, nodeType=f"kind{number}", produces=f"kind{number}")
+        assert reader.match(work)["drafts"] == []
+        body = {
+            "query": "mutation($r: JSON!) { recordJson(runs: $r) }",
+            "variables": {"r": [api.run(work, output=output)]},
+        }
+        revision = api.post(json.dumps(body)).headers["wellworn-revision"]
+        body = {"query": "query($w: JSON!) { matchJson(works: $w) }", "variables": {"w": [work]}}
+        (decision,) = reader.post(json.dumps(body), **{"wellworn-revision": revision}).json()["data"][
+            "matchJson"
+        ]
+        assert decision["drafts"][0]["output"] == output
+
+
+def test_no_worker_replays_after_a_rejection_is_acknowledged(api, another_worker):
+    results = api.teach(greeting(api, number) for number in range(120))
+    reader, work = another_worker(), greeting(api, 7)[0]
+    assert reader.match(work)["zone"] == "REPLAY"
+    api.judge(results[7]["impl"]["id"], REJECT)
+    decision = reader.match(work)
+    assert (decision["replay"], decision["drafts"]) == (None, [])
+
+
+def test_a_paused_worker_does_not_answer_from_before_the_pause(api, store, another_worker, monkeypatch):
+    writer = another_worker()
+    (result,) = writer.teach([greeting(api, 1)])
+    work = greeting(api, 1)[0]
+    assert api.match(work)["drafts"]
+    poll, paused = store.index.poll, True
+
+    async def held_poll():
+        # Only the background poll is held, as if the process were resumed just as a request arrives.
+        while paused and asyncio.current_task().get_coro().__name__ == "keep_current":  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        await poll()
+
+    monkeypatch.setattr(store.index, "poll", held_poll)
+    try:
+        writer.judge(result["impl"]["id"], REJECT)
+        assert api.match(work)["drafts"] == []
+    finally:
+        paused = False
+
+
+def test_a_revoked_key_fails_on_every_worker(api, another_worker):
+    reader = another_worker()
+    limited = api.with_key("shop")
+    reader.key = limited.key
+    key_id = reader("{ whoami { id } }")["id"]
+    api("mutation($i: ID!) { revokeKey(id: $i) { revoked } }", i=key_id)
+    with pytest.raises(ApiError, match="revoked"):
+        reader.match(api.work())
+
+
+def test_a_gap_in_the_log_reloads_the_tenant(api, store, cypher, org, eventually):
+    api.teach([greeting(api, 1)])
+    work = greeting(api, 1)[0]
+    assert api.match(work)["drafts"]
+    cypher(
+        """MATCH (t:Wellworn {id: 'tenant:' + $org}) SET t.revision = t.revision + $skip
+        WITH t MATCH (n:Template {tenant: $org}) DETACH DELETE n""",
+        org=org,
+        skip=ledgers.CHANGES_KEPT // 2,
+    )
+    assert eventually(lambda: api.match(work)["drafts"] == [], seconds=3)
+
+
+def test_a_new_worker_decides_as_the_one_that_wrote(api, another_worker):
+    api.teach(greeting(api, number) for number in range(100))
+    api.record(greeting(api, 3)[0], output="another answer")
+    fresh = another_worker()
+    for number in (3, 4, 500):
+        work = greeting(api, number)[0]
+        assert fresh.match(work, "DEVELOPMENT") == api.match(work, "DEVELOPMENT")
+
+
+def test_parts_past_the_bound_are_dropped_and_loaded_again(api, store, org, monkeypatch, eventually):
+    api.teach([greeting(api, 1)])
+    work, view = greeting(api, 2)[0], store.index.views[org]
+    before = api.match(work)
+    monkeypatch.setattr(store.index, "_most_rows", 0)
+    for part in list(view.parts.values()):
+        part.used_at = time.monotonic() - 3600
+    assert eventually(lambda: not view.parts)
+    assert api.match(work) == before
