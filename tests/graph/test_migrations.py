@@ -29,7 +29,8 @@ async def test_a_missing_database_is_named(settings):
 
 
 def test_other_data_in_the_database_is_left_alone(api, cypher, org):
-    create = """UNWIND ['Impl', 'Event', 'PatternTemplate', 'Template', 'Tenant', 'Worker'] AS label UNWIND [1, 2] AS twin
+    create = """UNWIND ['Impl', 'Event', 'PatternTemplate', 'Template', 'Tenant', 'Worker'] AS label
+        UNWIND [1, 2] AS twin
         CREATE (n {id: 'same', tenant: $org, seq: 1, until: 0, theirs: $org}) SET n:$(label)"""
     theirs = "MATCH (n) WHERE n.theirs = $org RETURN labels(n), properties(n), COUNT { (n)--() } ORDER BY elementId(n)"
     cypher(create, org=org)

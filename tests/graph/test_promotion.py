@@ -182,7 +182,8 @@ def test_a_new_policy_decides_states_again(api):
 def test_a_zod_schema_and_a_drizzle_table_are_two_patterns(api):
     sources = [
         "import { z } from 'zod';\nexport const invoice = z.object({ id: z.string() });",
-        "import { pgTable, text } from 'drizzle-orm/pg-core';\nexport const invoice = pgTable('invoice', { id: text('id') });",
+        "import { pgTable, text } from 'drizzle-orm/pg-core';\n"
+        "export const invoice = pgTable('invoice', { id: text('id') });",
     ]
     work = api.work(input={"name": "Invoice"})
     assert all(
