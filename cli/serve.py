@@ -64,7 +64,6 @@ def serve(*, home: Path | None = None, host: str = "127.0.0.1", port: int = 8470
         address = {"url": url_of(listener), "pid": str(os.getpid())}
 
         # Workers are configured by the environment that they inherit.
-        os.environ["WELLWORN_WORKERS"] = str(workers)
         if not settings.admin_key:
             os.environ["WELLWORN_ADMIN_KEY"] = _admin_key(home)
         if not settings.neo4j_uri:
