@@ -17,7 +17,9 @@ from wellworn.core.work import ConstraintType, StatedConstraint, Work
 
 MOST_STATED = 128
 _TELLING_MISSES = 2
-# A constraint that was set aside is forgotten once its joins outnumber its misses by this many.
+# A miss outweighs a join: once a constraint steers work away, misses stop coming and joins do not.
+_JOINS_A_MISS = 2
+# A constraint that was set aside is forgotten when it is this many joins from coming back.
 _HOPELESS = 16
 
 T = TypeVar("T")
@@ -113,8 +115,8 @@ def _test(check: Constraint) -> tuple[str, ConstraintType, Token]:
 
 
 def _tells(check: Constraint) -> bool:
-    """Whether work that fails it has abandoned the seed at least twice, and more often than it has joined."""
-    return check.misses >= _TELLING_MISSES and check.misses > check.joins
+    """Whether work that fails it has abandoned the seed at least twice, and often enough."""
+    return check.misses >= _TELLING_MISSES and check.joins < _JOINS_A_MISS * check.misses
 
 
 def _counted(check: Constraint, *, joins: int = 0, misses: int = 0) -> Constraint:
@@ -131,7 +133,7 @@ def _loosened(known: list[Constraint], work: Work) -> list[Constraint]:
         if passed:
             kept.append(check)
         elif check.joins:
-            if check.joins < check.misses + _HOPELESS:
+            if check.joins < _JOINS_A_MISS * check.misses + _HOPELESS:
                 kept.append(_counted(check, joins=1))
         else:
             if guess := weaker(check.path, check.type, work, firm):

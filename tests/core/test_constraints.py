@@ -170,7 +170,8 @@ def test_a_constraint_that_one_odd_run_widened_comes_back_while_it_tells_work_ap
     assert admits(constraints, odd.input)
     constraints = constraints.abandoned(odd)
     assert [(c.value, c.required) for c in constraints.checks if not passes(c, odd.input)] == [("GET", False)]
-    assert admits(constraints.widened(odd), odd.input)
+    assert not admits(constraints.widened(odd).widened(odd), odd.input)
+    assert admits(constraints.widened(odd).widened(odd).widened(odd), odd.input)
 
 
 def test_a_list_of_one_is_held_to_one_only_after_longer_ones_abandon():
