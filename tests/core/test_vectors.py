@@ -18,6 +18,7 @@ def index_of(vectors):
 
 
 def recall(index, vectors):
+    index.settle()
     queries = clustered(50, seed=99)
     best = np.argsort(-queries @ vectors.T)[:, :10]
     found = [{int(id) for id, _ in index.nearest(pack(query), 10)} for query in queries]
@@ -53,11 +54,21 @@ def test_finds_the_true_neighbours_even_after_every_vector_is_replaced(count):
 @pytest.mark.parametrize("row", [0, 2 * SCANNED - 1])
 def test_a_removed_vector_is_gone_until_it_is_put_back(row):
     index = index_of(vectors := clustered(2 * SCANNED))
+    index.settle()
     packed = pack(vectors[row])
     index.remove(str(row))
     assert str(row) not in dict(index.nearest(packed, 10))
     index.put("back", packed)
     assert index.nearest(packed, 1) == [("back", pytest.approx(1, abs=0.001))]
+
+
+def test_puts_and_removals_hold_while_the_index_is_being_built():
+    index = index_of(vectors := clustered(6 * SCANNED))
+    for row in range(len(vectors) - 1, 0, -20):
+        packed = pack(vectors[row])
+        assert index.nearest(packed, 1)[0][0] == str(row)
+        index.remove(str(row))
+        assert str(row) not in dict(index.nearest(packed, 10))
 
 
 def test_equal_vectors_come_newest_first_and_go_one_by_one():
