@@ -9,11 +9,14 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
+from starlette.routing import Route, WebSocketRoute
+from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL
 
-from wellworn.api import web
+from wellworn.api import metrics, web
+from wellworn.api.center import routes as center
 from wellworn.api.endpoint import Endpoint
 from wellworn.api.schema import schema
+from wellworn.api.sockets import Sockets
 from wellworn.core.errors import Unavailable, WellwornError
 from wellworn.core.namespace import ROOT
 from wellworn.graph.settings import Settings
@@ -34,8 +37,12 @@ def app_for(store: Store) -> Starlette:
             yield
 
     routes = [
-        Route("/graphql", Endpoint(schema, graphql_ide=None)),
+        Route("/graphql", Endpoint(schema, graphql_ide=None, subscription_protocols=[GRAPHQL_SSE_PROTOCOL])),
+        WebSocketRoute("/graphql", Sockets(schema, store.settings.origins)),
         Route("/healthz", _health),
+        Route("/api/flywheel", metrics.flywheel),
+        Route("/metrics", metrics.metrics),
+        *center.ROUTES,
     ]
     app = Starlette(
         routes=routes,

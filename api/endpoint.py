@@ -11,6 +11,7 @@ from strawberry.http import GraphQLHTTPResponse
 from strawberry.types import ExecutionResult
 
 from wellworn.api import web
+from wellworn.api.center.routes import graphiql
 from wellworn.api.context import Context
 from wellworn.api.errors import public
 from wellworn.core import limits
@@ -20,6 +21,9 @@ from wellworn.core.errors import BadInput, TooLarge, WellwornError
 class Endpoint(GraphQL[Context, None]):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, _limited(receive))
+        if _wants_page(request):
+            await graphiql()(scope, receive, send)
+            return
         try:
             context = Context(await web.caller_of(request))
             response = await self.run(request, context=context, root_value=None)
@@ -51,6 +55,14 @@ class Endpoint(GraphQL[Context, None]):
         response: GraphQLHTTPResponse = {"data": result.data} if executed else {}
         response["errors"] = [public(error) for error in result.errors]
         return response
+
+
+def _wants_page(request: Request) -> bool:
+    return (
+        request.method == "GET"
+        and "text/html" in request.headers.get("accept", "")
+        and "query" not in request.query_params
+    )
 
 
 def _limited(receive: Receive) -> Receive:

@@ -12,6 +12,7 @@ from strawberry.types import ExecutionContext
 
 from wellworn.api.errors import is_unexpected
 from wellworn.api.roots.administration import AdministrationMutation, AdministrationQuery
+from wellworn.api.roots.analytics import AnalyticsQuery, Subscription
 from wellworn.api.roots.library import LibraryMutation, LibraryQuery
 from wellworn.api.roots.loop import LoopMutation, LoopQuery
 from wellworn.core import limits
@@ -23,6 +24,7 @@ _QUERIES = (
     LoopQuery,
     LibraryQuery,
     AdministrationQuery,
+    AnalyticsQuery,
 )
 _MUTATIONS = (
     LoopMutation,
@@ -79,7 +81,10 @@ class _Schema(strawberry.Schema):
 
 
 schema = _Schema(
-    query=merge_types("Query", _QUERIES), mutation=merge_types("Mutation", _MUTATIONS), extensions=[_Prepared]
+    query=merge_types("Query", _QUERIES),
+    mutation=merge_types("Mutation", _MUTATIONS),
+    subscription=Subscription,
+    extensions=[_Prepared],
 )
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ START, LOOP, LOOK, ADMIN = map(Group.create_ordered, ("Start", "The loop", "Look
 # Its group, its name, where its function or App lies under wellworn.cli, and its line in the help.
 COMMANDS = [
     (START, "serve", "serve:serve", "Run the server."),
+    (START, "ui", "ui:ui", "Open the Control Center, signed in."),
 ]
 
 

@@ -73,6 +73,11 @@ class Caller:
         """Whether this tenant's structure may be shown."""
         return self.key.namespace == ROOT or tenant == tenant_of(self.key.namespace)
 
+    async def renew(self) -> None:
+        """Check the key again, for a request that lasts."""
+        if self.key is not ADMIN_KEY:
+            self.key = _in_force(self.store, (await self.view(ROOT)).resident(Key, self.key.id))
+
     async def view(self, tenant: str) -> View:
         return await self.store.index.view(tenant, self.seen.pop(tenant, 0))
 
@@ -102,10 +107,14 @@ async def authenticate(store: Store, secret: str | None, seen: dict[str, int] | 
         # Another worker may have made it a moment ago.
         await store.index.poll()
         key = (await store.index.view(ROOT)).resident(Key, presented)
+    return Caller(store, _in_force(store, key), seen)
+
+
+def _in_force(store: Store, key: Key | None) -> Key:
     if key is None:
         raise Unauthenticated("This key is not known.")
     if key.revoked_at is not None:
         raise Unauthenticated("This key was revoked.")
     if key.expires_at is not None and key.expires_at <= store.clock():
         raise Unauthenticated("This key has expired.")
-    return Caller(store, key, seen)
+    return key

@@ -25,7 +25,7 @@ class Index:
         self.views = {ROOT: self.root}
         self._db = db
         self._most_rows = most_rows
-        self._id = f"worker:{secrets.token_hex(8)}"
+        self.worker_id = f"worker:{secrets.token_hex(8)}"
         self._registered: set[str] = set()
         self._registered_until = 0.0
         self._polled_at = float("-inf")
@@ -86,13 +86,13 @@ class Index:
         """Writers wait for the workers that are registered for their tenant, so this comes before any answer."""
         millis = int(seconds * 1000)
         await self._db.transact(
-            lambda tx: tx.run("workers/register", id=self._id, tenants=tenants, millis=millis)
+            lambda tx: tx.run("workers/register", id=self.worker_id, tenants=tenants, millis=millis)
         )
 
     async def outwait_others(self, tenants: Sequence[str]) -> None:
         """Return once no other worker can still serve what a commit, just made, took away."""
         committed_at = monotonic()
-        if await self._db.run("workers/others", id=self._id, tenants=tenants):
+        if await self._db.run("workers/others", id=self.worker_id, tenants=tenants):
             await asyncio.sleep(committed_at + LEASE_SECONDS + POLL_SECONDS - monotonic())
 
     async def keep_current(self) -> None:

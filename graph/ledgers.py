@@ -124,21 +124,6 @@ def wordings_part(scope: str) -> str:
     return f"wordings:{scope}"
 
 
-class Tally(Row):
-    """Counts of one day's runs in one namespace: for one node type, or for one pipeline run."""
-
-    namespace: str
-    day: int
-    node_type: str | None = None
-    pipeline_run: str | None = None
-    first_at: float
-    counts: Packed[dict[str, int]] = Field(default_factory=dict)
-
-    @property
-    def spent(self) -> bool:
-        return not self.counts
-
-
 class Change(Row):
     """What one revision did to the in-memory index. A tenant's changes form a ring."""
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from time import perf_counter
 
 from wellworn.core.namespace import scope_of, tenant_of
 from wellworn.core.policy import Zone
@@ -17,6 +18,7 @@ _WORKS_BETWEEN_TURNS = 16
 
 async def match(caller: Caller, work: Work, *, development: bool = False) -> Decision:
     caller.require(Role.READ, work.namespace)
+    began = perf_counter()
     view = await caller.view(tenant_of(work.namespace))
     scope = await view.scope(scope_of(work.namespace))
     shelf = await view.shelf(work.node_type, work.layer, development)
@@ -25,7 +27,9 @@ async def match(caller: Caller, work: Work, *, development: bool = False) -> Dec
     if not view.holds(scope, shelf):
         return await match(caller, work, development=development)
     inquiry = Inquiry(caller, work, development, view, scope, shelf)
-    return await _replay(inquiry) or await _adapt(inquiry) or await _explore(inquiry) or _create(inquiry)
+    decision = await _replay(inquiry) or await _adapt(inquiry) or await _explore(inquiry) or _create(inquiry)
+    caller.store.meter.note(work.namespace, decision.zone, decision.level, perf_counter() - began)
+    return decision
 
 
 async def match_many(caller: Caller, works: Sequence[Work], *, development: bool = False) -> list[Decision]:

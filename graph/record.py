@@ -10,7 +10,7 @@ from wellworn.core.hashing import records
 from wellworn.core.namespace import tenant_of
 from wellworn.core.policy import Zone
 from wellworn.core.work import Run
-from wellworn.graph import sums, wordings
+from wellworn.graph import tallies, wordings
 from wellworn.graph.access import Caller, Role
 from wellworn.graph.evidence import add_verdict, restand
 from wellworn.graph.extraction import link_seeds
@@ -116,7 +116,7 @@ async def _arrive(caller: Caller, run: Run, field: str) -> _Arrival:
     dependencies = [
         Dependency(id=derived_id("dep", tenant, name), tenant=tenant, name=name) for name in names
     ]
-    reads = [impl.id, spec.id, *(row.id for row in dependencies), *impl.seeds, *sums.tally_ids(impl)]
+    reads = [impl.id, spec.id, *(row.id for row in dependencies), *impl.seeds, *tallies.ids_to_read(impl)]
     if run.verdict:
         reads += [trust_id(tenant, impl.actor, impl.domain), study.boundary_id, study.wording_id or ""]
         reads += [question for question, _ in study.answers(rules)]

@@ -10,6 +10,7 @@ from wellworn.core import vectors
 from wellworn.graph.database import Database
 from wellworn.graph.embedding import Embedder
 from wellworn.graph.index import Index
+from wellworn.graph.meter import Meter
 from wellworn.graph.migrations import migrate
 from wellworn.graph.settings import Settings
 from wellworn.graph.writer import Writer
@@ -33,6 +34,7 @@ class Store:
         self.embedder = embedder or Embedder(settings.embedding_model)
         self.db = Database(settings)
         self.index = Index(self.db, settings.index_rows)
+        self.meter = Meter(self.db, self.index.worker_id)
         self._embedding = ThreadPoolExecutor(1, "embedding")
 
     async def open(self) -> None:

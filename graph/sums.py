@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from wellworn.core.canonical import digest
 from wellworn.core.namespace import project_of, scope_of
-from wellworn.core.trust import day_of, tallied
+from wellworn.core.trust import tallied
 from wellworn.core.verdicts import Standing
-from wellworn.graph.ledgers import Boundary, Question, Tally, Trust, Wording, trust_id
+from wellworn.graph import tallies
+from wellworn.graph.ledgers import Boundary, Question, Trust, Wording, trust_id
 from wellworn.graph.nodes import Impl, PatternTemplate, Template
-from wellworn.graph.rows import derived_id
 from wellworn.graph.write import Write
 
 
@@ -23,7 +23,8 @@ def bumped(counts: Mapping[str, int], changes: Mapping[str, int], sign: int) -> 
 
 async def count(write: Write, impl: Impl, sign: int) -> None:
     """Add the run (sign 1), or take it out (sign -1)."""
-    await _tallies(write, impl, sign)
+    for place, counts in tallies.of_run(impl):
+        write.tallied[place].add(counts, sign, impl.at)
     if impl.standing is Standing.UNJUDGED:
         return
     accepted = impl.standing is Standing.ACCEPTED
@@ -38,35 +39,6 @@ async def count(write: Write, impl: Impl, sign: int) -> None:
     for row in (await write.get(Boundary, impl.boundary_id), await write.get(Wording, impl.wording_id)):
         if row:
             row.runs += sign
-
-
-def tally_ids(impl: Impl) -> dict[str, dict[str, str]]:
-    """The tallies that count the run, each with the field that sets it apart."""
-    groups = [
-        {"node_type": impl.node_type},
-        *([{"pipeline_run": impl.pipeline_run}] if impl.pipeline_run else []),
-    ]
-    return {derived_id("tally", impl.namespace, day_of(impl.at), group): group for group in groups}
-
-
-async def _tallies(write: Write, impl: Impl, sign: int) -> None:
-    accepted = impl.standing is Standing.ACCEPTED
-    unchecked_replay = bool(impl.replayed) and impl.standing is Standing.UNJUDGED
-    counts = {
-        "runs": 1,
-        "attempts": impl.attempts,
-        "matched": bool(impl.seeds),
-        "judged": impl.standing is not Standing.UNJUDGED,
-        "accepted": accepted,
-        "firstAttempt": accepted and impl.attempts == 1,
-        "callsAvoided": impl.reused and (accepted or unchecked_replay),
-        impl.zone.value if impl.zone else "unasked": 1,
-    }
-    for tally_id, group in tally_ids(impl).items():
-        tally = await write.ensure(
-            Tally, tally_id, namespace=impl.namespace, day=day_of(impl.at), first_at=impl.at, **group
-        )
-        tally.counts = bumped(tally.counts, counts, sign)
 
 
 async def questions(write: Write, impl: Impl, sign: int) -> None:

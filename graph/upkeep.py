@@ -33,7 +33,9 @@ async def running(store: Store) -> AsyncIterator[Store]:
         await store.db.close()
         raise
     tasks = [asyncio.create_task(store.index.keep_current())]
-    tasks += [asyncio.create_task(_repeat(chore, store)) for chore in (_resume_all, embed_stale)]
+    tasks += [
+        asyncio.create_task(_repeat(chore, store)) for chore in (_resume_all, embed_stale, _report_matches)
+    ]
     try:
         if loading.is_alive():
             await asyncio.to_thread(loading.join, _MODEL_SECONDS)
@@ -71,6 +73,11 @@ async def _resume_all(store: Store) -> bool:
     for tenant, ids in due.items():
         await _resume(store, tenant, ids)
     return bool(pending)
+
+
+async def _report_matches(store: Store) -> bool:
+    await store.meter.report()
+    return False
 
 
 async def _repeat(chore: Callable[[Store], Awaitable[bool]], store: Store) -> None:

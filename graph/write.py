@@ -1,5 +1,6 @@
 """One tenant's share of a transaction: rows are read, changed in memory, and saved together."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
@@ -11,11 +12,12 @@ from wellworn.graph.database import Transaction
 from wellworn.graph.ledgers import Change, change_id
 from wellworn.graph.nodes import Context, PatternTemplate, Template
 from wellworn.graph.rows import Row, derived_id, revive
+from wellworn.graph.tallies import Addition, Place
 from wellworn.graph.view import View
 
 R = TypeVar("R", bound=Row)
 
-_SEQS_A_REVISION = 2**24
+SEQS_A_REVISION = 2**24
 PAGE = 200
 """How many rows one step of resumable work takes on."""
 
@@ -42,6 +44,8 @@ class Write:
         self.founded: dict[str, MemberIndex] = {}
         """By shelf, an index of the patterns founded here, which the shelf learns of after the commit."""
         self.resumed: dict[str, Row] = {}
+        self.tallied: dict[Place, Addition] = defaultdict(Addition)
+        """What its runs add to the sums behind the analytics."""
         self._originals: dict[str, Row] = {}
         self._stored: dict[str, Row | None] = {}
         self._absent: set[str] = set()
@@ -51,7 +55,7 @@ class Write:
         self._logged: set[tuple[str, str]] = set()
         self._libraries: dict[str, Library] = {}
         self._begun = False
-        self._seq = revision * _SEQS_A_REVISION
+        self._seq = revision * SEQS_A_REVISION
 
     def policy(self, namespace: str) -> Policy:
         return self.policies.of(namespace)
@@ -146,6 +150,10 @@ class Write:
         """The row as it was before this write."""
         original = self._originals.get(row.id)
         return original if isinstance(original, type(row)) else None
+
+    def versions(self) -> list[tuple[Row | None, Row | None]]:
+        """Each row in hand, as it was and as it is. A new row was None, and a deleted one is."""
+        return [(self._originals.get(i), self.rows.get(i)) for i in self._originals.keys() | self.rows.keys()]
 
     def resume(self, row: Row) -> None:
         """Mark a row as having resumable work, of which one page is done before the commit."""

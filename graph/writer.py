@@ -13,6 +13,7 @@ from wellworn.graph.database import Database, Transaction
 from wellworn.graph.index import Index
 from wellworn.graph.review import review_if_due
 from wellworn.graph.settling import settle
+from wellworn.graph.tallying import apply_tallies
 from wellworn.graph.write import Write
 
 T = TypeVar("T")
@@ -109,6 +110,7 @@ class Writer:
             results = [await _run(job, writes) for job in group]
             for write in writes.values():
                 await settle(write)
+                await apply_tallies(write)
                 await write.flush()
             return writes, results
 

@@ -20,4 +20,10 @@ CYPHER 5 CREATE INDEX wellworn_context_template IF NOT EXISTS FOR (n:Context) ON
 CYPHER 5 CREATE INDEX wellworn_wording_model IF NOT EXISTS FOR (n:Wording) ON (n.embeddedBy);
 CYPHER 5 CREATE INDEX wellworn_event_order IF NOT EXISTS FOR (n:Event) ON (n.tenant, n.seq);
 CYPHER 5 CREATE INDEX wellworn_event_pattern IF NOT EXISTS FOR (n:Event) ON (n.patternId, n.seq);
-CYPHER 5 CREATE INDEX wellworn_tally_day IF NOT EXISTS FOR (n:Tally) ON (n.tenant, n.day);
+CYPHER 5 CREATE INDEX wellworn_event_time IF NOT EXISTS FOR (n:Event) ON (n.tenant, n.at);
+CYPHER 5 CREATE INDEX wellworn_template_state IF NOT EXISTS FOR (n:Template) ON (n.tenant, n.state, n.observations);
+CYPHER 5 CREATE INDEX wellworn_total_namespace IF NOT EXISTS FOR (n:Total) ON (n.namespace);
+CYPHER 5 CREATE INDEX wellworn_tally_days IF NOT EXISTS FOR (n:Tally) ON (n.namespace, n.day);
+CYPHER 5 CREATE INDEX wellworn_pipeline_start IF NOT EXISTS FOR (n:PipelineTally) ON (n.namespace, n.firstAt);
+CYPHER 5 CREATE INDEX wellworn_usage_most IF NOT EXISTS FOR (n:Usage) ON (n.namespace, n.uses);
+CYPHER 5 CREATE INDEX wellworn_usage_latest IF NOT EXISTS FOR (n:Usage) ON (n.namespace, n.lastDay);

@@ -1,0 +1,92 @@
+"""The analytics outside GraphQL: /api/flywheel as JSON, and /metrics for Prometheus."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.registry import Collector
+from starlette.requests import Request
+from starlette.responses import Response
+
+from wellworn.api import web
+from wellworn.core.policy import Zone
+from wellworn.graph import analytics
+from wellworn.graph.measures import Matches, Measures, measure
+from wellworn.graph.meter import BUCKETS
+from wellworn.graph.nodes import PromotionState, TemplateState
+from wellworn.graph.tallies import UNASKED
+
+# Gauges, since a changed verdict, a recall or an erasure takes a run out again.
+_SUMS = {
+    "matched": ("runs_matched", "Runs that followed a seed, a draft or a replay."),
+    "judged": ("runs_judged", "Runs with a verdict that counts."),
+    "accepted": ("runs_accepted", "Accepted runs."),
+    "firstAttempt": ("runs_first_attempt", "Runs accepted at the first attempt."),
+    "attempts": ("attempts", "Attempts, over all runs."),
+    "callsAvoided": ("model_calls_avoided", "Replays that were not rejected, and drafts accepted unchanged."),
+    "audits": ("audits", "Judged audits of replays."),
+    "failedAudits": ("audits_failed", "Audits that found the replay wrong."),
+}
+
+
+async def flywheel(request: Request) -> Response:
+    caller = await web.caller_of(request)
+    span = analytics.Span.parse(dict(request.query_params))
+    report = await analytics.flywheel(caller, span)
+    return Response(report.model_dump_json(by_alias=True), media_type="application/json")
+
+
+async def metrics(request: Request) -> Response:
+    measures = await measure(await web.caller_of(request))
+    return Response(generate_latest(_Scrape(measures)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+class _Scrape(Collector):
+    def __init__(self, measures: Measures) -> None:
+        self._measures = measures
+
+    def collect(self) -> Iterator[Metric]:
+        yield GaugeMetricFamily("wellworn_workers", "Workers that are running.", self._measures.workers)
+        yield from _of_matches(self._measures.matches)
+        zones = {zone.lower(): zone for zone in (*Zone, UNASKED)}
+        yield self._split("runs", "Stored runs, by the zone that they followed.", "zone", zones)
+        for kind, states in (("patterns", PromotionState), ("templates", TemplateState)):
+            names = {state.lower(): f"{kind} {state}" for state in states}
+            yield self._split(kind, f"{kind.title()} by state.", "state", names)
+        for count, (name, meaning) in _SUMS.items():
+            gauge = GaugeMetricFamily(f"wellworn_{name}", meaning, labels=["namespace"])
+            for namespace, counts in self._measures.totals.items():
+                gauge.add_metric([namespace], counts.get(count, 0))
+            yield gauge
+
+    def _split(self, name: str, meaning: str, label: str, counted_as: dict[str, str]) -> Metric:
+        gauge = GaugeMetricFamily(f"wellworn_{name}", meaning, labels=["namespace", label])
+        for namespace, counts in self._measures.totals.items():
+            for value, count in counted_as.items():
+                gauge.add_metric([namespace, value], counts.get(count, 0))
+        return gauge
+
+
+def _of_matches(matches: list[Matches]) -> Iterator[Metric]:
+    """Each worker has series of its own, so that one that stops does not look like a reset of the rest."""
+    counts: Counter[tuple[str, ...]] = Counter()
+    by_worker: dict[str, list[Matches]] = defaultdict(list)
+    for row in matches:
+        counts[row.namespace, row.zone.lower(), row.level.lower(), row.worker] += int(sum(row.buckets))
+        by_worker[row.worker].append(row)
+    counter = CounterMetricFamily(
+        "wellworn_matches", "Matches answered.", labels=["namespace", "zone", "level", "worker"]
+    )
+    for labels, count in counts.items():
+        counter.add_metric(labels, count)
+    yield counter
+    histogram = HistogramMetricFamily(
+        "wellworn_match_seconds", "The time to decide a match, HTTP aside.", labels=["worker"]
+    )
+    for worker, rows in by_worker.items():
+        below = accumulate(map(sum, zip(*(row.buckets for row in rows), strict=True)))
+        buckets = list(zip([*map(str, BUCKETS), "+Inf"], below, strict=True))
+        histogram.add_metric([worker], buckets, sum(row.seconds for row in rows))
+    yield histogram

@@ -1,0 +1,94 @@
+"""GraphQL over a WebSocket. The key comes with `connection_init`, and is checked again for each operation."""
+
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, field
+from json import JSONDecodeError
+from typing import Any
+
+from graphql import GraphQLError
+from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocket
+from strawberry import Schema
+from strawberry.asgi import GraphQL
+from strawberry.exceptions import ConnectionRejectionError
+from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
+from strawberry.types.execution import ExecutionResult, PreExecutionError
+
+from wellworn.api import web
+from wellworn.api.context import Context
+from wellworn.api.errors import public
+from wellworn.core.errors import WellwornError
+from wellworn.graph.access import Caller, authenticate
+
+
+@dataclass
+class _Connection:
+    socket: WebSocket
+    connection_params: dict[str, Any] = field(default_factory=dict)
+
+    async def caller(self) -> Caller:
+        """A browser cannot set a socket's headers, so it sends them as the payload."""
+        given = {name.lower(): value for name, value in self.connection_params.items()}
+        authorization = given.get("authorization") or self.socket.headers.get("authorization", "")
+        return await authenticate(web.store_of(self.socket), web.bearer(str(authorization)))
+
+
+class _Guarded:
+    """Stands in for the schema: each operation gets a context of its own, and its errors are the public ones."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+
+    async def stream(self, query: str, context_value: _Connection, **options: Any) -> AsyncGenerator[Any]:
+        return _published(self._results(query, context_value, options))
+
+    async def _results(self, query: str, connection: _Connection, options: Any) -> AsyncGenerator[Any]:
+        try:
+            context = Context(await connection.caller())
+            async with aclosing(
+                await self._schema.stream(query, context_value=context, **options)
+            ) as results:
+                async for result in results:
+                    yield result
+        except WellwornError as error:
+            yield PreExecutionError(data=None, errors=[GraphQLError(str(error), original_error=error)])
+        except GraphQLError as error:
+            yield PreExecutionError(data=None, errors=[error])
+
+
+async def _published(results: AsyncGenerator[ExecutionResult]) -> AsyncGenerator[ExecutionResult]:
+    async with aclosing(results):
+        async for result in results:
+            result.errors = [_masked(error) for error in result.errors or ()]
+            yield result
+
+
+def _masked(error: GraphQLError) -> GraphQLError:
+    shown = public(error)
+    return GraphQLError(shown["message"], error.nodes, path=error.path, extensions=shown["extensions"])
+
+
+class Sockets(GraphQL[Any, None]):
+    def __init__(self, schema: Schema, origins: list[str]) -> None:
+        guarded: Any = _Guarded(schema)
+        super().__init__(
+            guarded, subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL], allowed_origins=origins
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        socket = WebSocket(scope, receive, send)
+        await self.run(socket, context=_Connection(socket), root_value=None)
+
+    async def on_ws_connect(self, context: _Connection) -> dict[str, object]:
+        try:
+            await context.caller()
+        except WellwornError:
+            raise ConnectionRejectionError from None
+        return {}
+
+    def decode_json(self, data: str | bytes) -> object:
+        with suppress(RecursionError, ValueError):
+            if isinstance(message := super().decode_json(data), Mapping):
+                return message
+        raise JSONDecodeError("not an object", "", 0)

@@ -1,0 +1,7 @@
+// Uses up a sign-in ticket. Counting its uses takes its lock, so only the first of two at once gets it.
+CYPHER 5
+MATCH (t:Ticket:Wellworn {id: $id})
+SET t.uses = coalesce(t.uses, 0) + 1
+WITH t, t.sealed AS sealed, t.uses = 1 AND t.until > $now AS good
+REMOVE t.sealed
+RETURN CASE WHEN good THEN sealed END
