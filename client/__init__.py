@@ -1,22 +1,46 @@
-"""Wellworn's Python SDK."""
+"""Wellworn's Python SDK. Its parts load on first use, so the server and the CLI do not pay for them."""
 
-from wellworn.clients import AsyncClient, Client
-from wellworn.core.errors import (
-    BadInput,
-    Conflict,
-    Forbidden,
-    NotFound,
-    TooLarge,
-    Unauthenticated,
-    Unavailable,
-    WellwornError,
-)
-from wellworn.inputs import Constraint, File, Run, Step, Verdict, Work
-from wellworn.results import Decision, Impl, Lineage, Outcome, Precedent, Recall, Recorded, Seed
+from importlib import import_module
+from typing import TYPE_CHECKING
 
+if TYPE_CHECKING:
+    from wellworn.calls import Attempt, Call, Rejected, attempt, last
+    from wellworn.clients import AsyncClient, Client
+    from wellworn.core.errors import (
+        BadInput,
+        Conflict,
+        Forbidden,
+        NotFound,
+        TooLarge,
+        Unauthenticated,
+        Unavailable,
+        WellwornError,
+    )
+    from wellworn.decorator import reuse
+    from wellworn.inputs import Constraint, File, Run, Step, Verdict, Work
+    from wellworn.memory import flush
+    from wellworn.results import Decision, Impl, Lineage, Outcome, Precedent, Recall, Recorded, Seed
+    from wellworn.threads import AsyncThread, Replayed, Thread
+else:
+
+    def __getattr__(name: str) -> object:
+        for module in _MODULES if name in __all__ else ():
+            if found := vars(import_module(f"wellworn.{module}")).get(name):
+                globals()[name] = found
+                return found
+        raise AttributeError(f"module 'wellworn' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+_MODULES = ("core.errors", "inputs", "results", "clients", "memory", "calls", "decorator", "threads")
 __all__ = [
     "AsyncClient",
+    "AsyncThread",
+    "Attempt",
     "BadInput",
+    "Call",
     "Client",
     "Conflict",
     "Constraint",
@@ -30,13 +54,20 @@ __all__ = [
     "Precedent",
     "Recall",
     "Recorded",
+    "Rejected",
+    "Replayed",
     "Run",
     "Seed",
     "Step",
+    "Thread",
     "TooLarge",
     "Unauthenticated",
     "Unavailable",
     "Verdict",
     "WellwornError",
     "Work",
+    "attempt",
+    "flush",
+    "last",
+    "reuse",
 ]

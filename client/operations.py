@@ -65,14 +65,10 @@ class Operations:
         results = []
         for start, batch in batches:
             try:
-                results += await self._record_encoded(batch)
+                results += await record_encoded(self._link, batch)
             except WellwornError as error:
                 raise wire.renumbered(error, start) from None
         return results
-
-    async def _record_encoded(self, runs: Sequence[bytes]) -> list[Recorded]:
-        data = await self._link.ask(wire.request(_RECORD, {}, runs=runs))
-        return [Recorded(**fields) for fields in data["recordJson"]]
 
     async def judge(self, impl_id: str, verdict: VerdictLike) -> Impl:
         """Accept or reject a stored run. The verdict is dated, so that a retry cannot undo a later one."""
@@ -139,6 +135,11 @@ class Operations:
         """The only field of an operation that is safe to repeat."""
         (value,) = (await self._link.ask(wire.request(text, variables))).values()
         return value
+
+
+async def record_encoded(link: Link, runs: Sequence[bytes]) -> list[Recorded]:
+    data = await link.ask(wire.request(_RECORD, {}, runs=runs))
+    return [Recorded(**fields) for fields in data["recordJson"]]
 
 
 def _tenant(work: Json) -> str:

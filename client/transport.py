@@ -42,6 +42,10 @@ def finish(coroutine: Coroutine[Any, Any, T]) -> T:
     except StopIteration as stop:
         result: T = stop.value
         return result
+    except RuntimeError as error:
+        if error.args != ("coroutine raised StopIteration",) or error.__cause__ is None:
+            raise
+        raise error.__cause__ from None  # The caller's own, which Python wraps on its way through here.
     coroutine.close()
     raise RuntimeError("Blocking code awaited something that needs an event loop.")
 

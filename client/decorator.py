@@ -1,0 +1,117 @@
+"""`@wellworn.reuse`."""
+
+import inspect
+from collections.abc import Callable, Collection, Coroutine, Mapping, Sequence
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar, cast
+
+from wellworn import memory
+from wellworn.answering import Answering, Terms
+from wellworn.clients import AsyncClient, Client
+from wellworn.core.errors import BadInput
+from wellworn.inputs import Json
+from wellworn.subject import Asking, Subject
+from wellworn.transport import finish
+from wellworn.verifier import Verifier, is_async, name_of
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def reuse(
+    namespace: str,
+    *,
+    verify: Callable[..., Any] | None = None,
+    attempts: int = 3,
+    actor: str | None = None,
+    evaluator: str | None = None,
+    text: str | None = None,
+    ignore: Collection[str] = (),
+    version: str | None = None,
+    dependencies: Sequence[str] = (),
+    node_type: str | None = None,
+    layer: str | None = None,
+    conventions: Mapping[str, Json] | None = None,
+    development: bool = False,
+    pipeline_run: str | None = None,
+    timeout: float = memory.TIMEOUT_SECONDS,
+    client: Client | AsyncClient | None = None,
+) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Answer a function's calls from its verified work where that is safe, and record every call.
+
+    One function with one verifier gets drafts at once, but replays only under the `solo` preset:
+    `wellworn.Client().set_policy("acme", preset="solo")`.
+
+    Parameters
+    ----------
+    namespace
+        Where the work belongs, as `org/project`.
+    verify
+        Takes the result and any of the function's parameters. Returns True, or else False or a complaint.
+    attempts
+        How often the function may run before `Rejected` is raised.
+    actor, evaluator
+        The names under which results and verdicts are recorded. Default: the function's and the verifier's.
+    text
+        The parameter that holds the request in words. Default: one named `prompt`, `question` or the like.
+    ignore
+        Parameters, variables and attributes that have no bearing on the result, such as a model's client.
+    version
+        Stands for the function's code and globals, so that its evidence outlives an edit.
+    dependencies
+        What else the result rests on, each as `name@version`.
+    timeout
+        The seconds after which the function runs without Wellworn.
+    """
+    if not isinstance(namespace, str):
+        raise BadInput('namespace: is needed, as in @wellworn.reuse("acme/shop")', field="namespace")
+    if attempts < 1:
+        raise BadInput("attempts: must be at least 1", field="attempts")
+    asking = Asking(
+        namespace, node_type, layer, text, conventions, _names(dependencies), _names(ignore), version
+    )
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        subject, awaiting = Subject(function, asking), is_async(function)
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise BadInput(
+                f"{subject.name} is a generator. Decorate a function that returns the whole result."
+            )
+        if verify and is_async(verify) and not awaiting:
+            raise BadInput(f"verify: is async, so {subject.name} must be async too", field="verify")
+        names = _actor_and_evaluator(actor or subject.name, evaluator, verify)
+        verifier = Verifier(verify, subject.signature) if verify else None
+        terms = Terms(subject, verifier, *names, attempts, development, pipeline_run, awaiting)
+        topic = f"{subject.name} in {namespace}"
+
+        def answer(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Coroutine[Any, Any, Any]:
+            call = subject.signature.bind(*args, **kwargs)
+            call.apply_defaults()
+            visit = memory.visit(client, topic, timeout, awaiting=awaiting)
+            return Answering(terms, visit, call).answer(args, kwargs)
+
+        async def awaited(*args: Any, **kwargs: Any) -> Any:
+            return await answer(args, kwargs)
+
+        def blocking(*args: Any, **kwargs: Any) -> Any:
+            return finish(answer(args, kwargs))
+
+        return cast(Callable[P, T], wraps(function, updated=())(awaited if awaiting else blocking))
+
+    return decorate
+
+
+def _names(names: Collection[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _actor_and_evaluator(actor: str, evaluator: str | None, verify: object) -> tuple[str, str]:
+    name = evaluator or name_of(verify)
+    if name.strip().casefold() != actor.strip().casefold():
+        return actor, name
+    if evaluator:
+        raise BadInput(
+            "evaluator: must differ from the actor, whose verdict on itself counts for nothing",
+            field="evaluator",
+        )
+    return actor, f"{name} (verifier)"

@@ -1,0 +1,172 @@
+"""The server as the decorator and threads use it: it may be away, and nobody waits long for it."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from wellworn import wire
+from wellworn.clients import AsyncClient, Client
+from wellworn.core.errors import BadInput, Forbidden, TooLarge, Unauthenticated, WellwornError
+from wellworn.inputs import Json, Run
+from wellworn.link import Knowledge, Link
+from wellworn.operations import Operations
+from wellworn.outbox import GOING_ON, OUTAGE, Outbox, Parcel, log
+from wellworn.results import Decision
+from wellworn.transport import Awaiting, Blocking, Transport
+
+TIMEOUT_SECONDS = 2.0
+_WRITE_SECONDS = 10.0
+_TIMEOUTS_PER_WRITE = 3
+"""How much longer a call waits for the run before it: a database's first write takes seconds."""
+_LONGEST_REST_SECONDS = 30
+_GLANCE_SECONDS = 0.002
+
+
+class Memory:
+    """What all the functions and threads that use one client share, within one process."""
+
+    def __init__(self, known: Knowledge, transport: Transport) -> None:
+        self.known = known
+        self.blocking = transport if isinstance(transport, Blocking) else Blocking()
+        self.awaiting = transport if isinstance(transport, Awaiting) else Awaiting()
+        self.outbox = Outbox(Link(known, self.blocking, _WRITE_SECONDS), self.warn_once)
+        self.judged: dict[tuple[str, bool], Parcel] = {}
+        """The newest accepted and rejected run of each topic."""
+        self.resting_until = 0.0
+        self._rest = 0
+        self._warned: dict[str, object] = {}
+
+    def warn_once(self, about: str, message: str) -> None:
+        if self._warned.setdefault(about, mine := object()) is mine:
+            log.warning("%s", message)
+
+    def note_outage(self, error: WellwornError) -> None:
+        """Leave the server alone for a while, so that not every call pays the timeout."""
+        if (now := time.monotonic()) >= self.resting_until:
+            self._rest = min(self._rest * 2 or 1, _LONGEST_REST_SECONDS)
+            self.resting_until = now + self._rest
+        self.warn_once(OUTAGE, f"{error} {GOING_ON}")
+
+    def note_answer(self) -> None:
+        self._rest = 0
+        if not self.outbox.failures:
+            self._warned.pop(OUTAGE, None)
+
+    def flush(self, seconds: float) -> bool:
+        deadline, failures = time.monotonic() + seconds, self.outbox.failures
+        ends = self.outbox.ends()
+        while ends and not ends[1].done and self.outbox.failures <= failures and time.monotonic() < deadline:
+            self.outbox.hurry()
+            time.sleep(_GLANCE_SECONDS)
+        if self.outbox.refusals:
+            raise self.outbox.refusals.popitem()[1]
+        return not ends or ends[1].done
+
+
+class Visit(NamedTuple):
+    """One call's or thread's dealings with a memory."""
+
+    memory: Memory
+    transport: Transport
+    topic: str
+    timeout: float
+
+    async def match(self, work: Json, development: bool) -> Decision | None:
+        """None where the server is away, or cannot take this work."""
+        memory = self.memory
+        if refusal := memory.outbox.refusals.pop(self.topic, None):
+            raise refusal
+        if time.monotonic() < memory.resting_until:
+            return None
+        # What was rejected here must not come back, even while the rejection is still on its way.
+        rejection = memory.judged.get((self.topic, False))
+        if rejection and not await self.stored(rejection):
+            return None
+        try:
+            link = Link(memory.known, self.transport, self.timeout)
+            decision = await Operations(link).match(work, development=development)
+        except (Unauthenticated, Forbidden, BadInput):
+            raise
+        except TooLarge as error:
+            memory.warn_once(f"large {self.topic}", f"{self.topic} runs without Wellworn: {error}")
+        except WellwornError as error:
+            memory.note_outage(error)
+        else:
+            memory.note_answer()
+            return decision
+        return None
+
+    def unsent(self) -> Parcel | None:
+        """The newest accepted run of this topic, if the server has yet to store it."""
+        parcel = self.memory.judged.get((self.topic, True))
+        return parcel if parcel and not parcel.done else None
+
+    async def stored(self, parcel: Parcel) -> bool:
+        return await self._wait(lambda: parcel.done)
+
+    async def post(self, run: Run) -> Parcel | None:
+        outbox = self.memory.outbox
+        if outbox.full:
+            await self._wait(lambda: not outbox.full)
+        return self.post_now(run)
+
+    def post_now(self, run: Run) -> Parcel | None:
+        fields = run.to_json()
+        try:
+            parcel = Parcel(wire.encode(fields, "run"), self.topic)
+        except WellwornError as error:
+            self.memory.warn_once(f"refused {self.topic}", f"A run of {self.topic} was not recorded: {error}")
+            return None
+        self.memory.outbox.post(parcel)
+        if verdict := fields.get("verdict"):
+            self.memory.judged[self.topic, bool(verdict.get("accepted"))] = parcel
+            self.memory.outbox.hurry()
+        return parcel
+
+    async def _wait(self, ready: Callable[[], bool]) -> bool:
+        """Wait for the outbox, but only while it is getting somewhere."""
+        outbox, deadline = self.memory.outbox, time.monotonic() + self.timeout * _TIMEOUTS_PER_WRITE
+        while not ready():
+            outbox.hurry()
+            if outbox.failures or time.monotonic() > deadline:
+                return False
+            await self.transport.sleep(_GLANCE_SECONDS)
+        return True
+
+
+_by_client: WeakKeyDictionary[Client | AsyncClient, Memory] = WeakKeyDictionary()
+_defaults: dict[tuple[str | None, ...], Client] = {}
+_lock = threading.Lock()
+
+
+def visit(client: Client | AsyncClient | None, topic: str, timeout: float, *, awaiting: bool) -> Visit:
+    if client is None:
+        settings = tuple(map(os.environ.get, ("WELLWORN_URL", "WELLWORN_API_KEY", "WELLWORN_HOME")))
+        client = _defaults.get(settings) or _defaults.setdefault(settings, Client())
+    with _lock:
+        if (memory := _by_client.get(client)) is None:
+            memory = _by_client[client] = Memory(client._link.known, client._link.transport)
+    return Visit(memory, memory.awaiting if awaiting else memory.blocking, topic, timeout)
+
+
+def flush(timeout: float = 30.0) -> bool:
+    """Wait until every run so far is sent, and say whether it was. A process does this as it ends."""
+    deadline = time.monotonic() + timeout
+    with _lock:
+        memories = list(_by_client.values())
+    sent = [memory.flush(deadline - time.monotonic()) for memory in memories]
+    return all(sent)
+
+
+def _start_afresh() -> None:
+    """The parent sends the runs that wait, and its locks may have been held."""
+    global _lock
+    _lock = threading.Lock()
+    _by_client.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh)

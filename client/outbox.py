@@ -1,0 +1,152 @@
+"""Runs on their way to the server, sent in order by a thread of their own.
+
+The thread lives only while runs wait, and is no daemon, so a process sends them before it ends.
+Unlike `atexit`, that also holds in a child of `multiprocessing`.
+"""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from wellworn import wire
+from wellworn.core.errors import Forbidden, Unauthenticated, Unavailable, WellwornError
+from wellworn.link import Link
+from wellworn.operations import record_encoded
+from wellworn.results import Recorded
+from wellworn.transport import finish
+
+log = logging.getLogger("wellworn")
+
+OUTAGE = "outage"
+GOING_ON = "Work goes on without it, and runs wait to be sent."
+MOST_RUNS = 10_000
+MOST_BYTES = 64 * 2**20
+_LARGEST_BATCH = 500
+_LINGER_SECONDS = 0.25
+"""Runs that nothing waits for gather this long, since runs cost the server far less in a batch."""
+_LONGEST_PAUSE_SECONDS = 10
+_GLANCE_SECONDS = 0.1
+_THREAD_NAME = "wellworn-outbox"
+
+
+@dataclass(eq=False)
+class Parcel:
+    run: bytes
+    topic: str
+    """Whose run it is. A refusal is raised to the next call on the same topic."""
+    posted: float = field(default_factory=time.monotonic)
+    done: bool = False
+    recorded: Recorded | None = None
+
+
+class Outbox:
+    def __init__(self, link: Link, warn: Callable[[str, str], None]) -> None:
+        self._link, self._warn = link, warn
+        self._parcels: deque[Parcel] = deque()
+        self._bytes = 0
+        self._lock = threading.Lock()
+        self._hurry = threading.Event()
+        self._sending = False
+        self._batch_size = _LARGEST_BATCH // 10
+        self.failures = 0
+        """How many tries in a row have found the server away."""
+        self.refusals: dict[str, WellwornError] = {}
+
+    @property
+    def full(self) -> bool:
+        return len(self._parcels) >= MOST_RUNS or self._bytes >= MOST_BYTES
+
+    def ends(self) -> tuple[Parcel, Parcel] | None:
+        """The oldest and the newest run that wait."""
+        with self._lock:
+            return (self._parcels[0], self._parcels[-1]) if self._parcels else None
+
+    def post(self, parcel: Parcel) -> None:
+        with self._lock:
+            if dropped := self.full:
+                parcel.done = True
+            else:
+                self._parcels.append(parcel)
+                self._bytes += len(parcel.run)
+            idle, self._sending = not self._sending, True
+        if dropped:
+            self._warn(
+                "full", "Too many runs wait to be sent, so new ones are not recorded until there is room."
+            )
+        if idle:
+            try:
+                threading.Thread(target=self._drain, name=_THREAD_NAME, daemon=False).start()
+            except RuntimeError:  # The interpreter is shutting down.
+                self._drain()
+
+    def hurry(self) -> None:
+        self._hurry.set()
+
+    def _drain(self) -> None:
+        self._hurry.wait(_LINGER_SECONDS)
+        while batch := self._next_batch():
+            last_try = _process_is_ending()
+            try:
+                self._deliver(batch)
+            except Unavailable as error:
+                self.failures += 1
+                self._batch_size = 1  # A smaller batch may be stored in time.
+                self._warn(OUTAGE, f"{error} {GOING_ON}")
+                if last_try:
+                    log.warning("%d runs were not recorded: Wellworn was unavailable.", len(self._parcels))
+                    self._settle(len(self._parcels))
+                self._pause(min(2 ** min(self.failures - 2, 10), _LONGEST_PAUSE_SECONDS))
+            else:
+                self.failures = 0
+                self._batch_size = min(self._batch_size * 4, _LARGEST_BATCH)
+                if len(self._parcels) < self._batch_size:
+                    self._pause(_LINGER_SECONDS)
+
+    def _pause(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while self._parcels and not _process_is_ending() and (left := until - time.monotonic()) > 0:
+            if self._hurry.wait(min(left, _GLANCE_SECONDS)):
+                return
+
+    def _next_batch(self) -> Sequence[Parcel]:
+        with self._lock:
+            self._hurry.clear()
+            parcels = list(islice(self._parcels, self._batch_size))
+            self._sending = bool(parcels)
+        _, fitting = next(wire.batches([parcel.run for parcel in parcels]), (0, ()))
+        return parcels[: len(fitting)]
+
+    def _deliver(self, batch: Sequence[Parcel]) -> None:
+        """A batch is all or nothing, so one that is refused is halved until the bad run stands alone."""
+        try:
+            results = finish(record_encoded(self._link, [parcel.run for parcel in batch]))
+        except Unavailable:
+            raise
+        except Exception as error:
+            if len(batch) > 1 and not isinstance(error, Unauthenticated):
+                self._deliver(batch[: len(batch) // 2])
+                self._deliver(batch[len(batch) // 2 :])
+                return
+            for parcel in batch:
+                self._warn(f"refused {parcel.topic}", f"A run of {parcel.topic} was not recorded: {error}")
+                if isinstance(error, Unauthenticated | Forbidden):
+                    self.refusals[parcel.topic] = error
+        else:
+            for parcel, recorded in zip(batch, results, strict=False):
+                parcel.recorded = recorded
+        self._settle(len(batch))
+
+    def _settle(self, count: int) -> None:
+        with self._lock:
+            for _ in range(count):
+                parcel = self._parcels.popleft()
+                self._bytes -= len(parcel.run)
+                parcel.done = True
+
+
+def _process_is_ending() -> bool:
+    return not any(t.is_alive() and not t.daemon and t.name != _THREAD_NAME for t in threading.enumerate())

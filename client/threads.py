@@ -1,0 +1,187 @@
+"""An agent's thread: its tool calls are recorded, and a proven chain is replayed through its own tools."""
+
+import inspect
+import os
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from wellworn import memory
+from wellworn.calls import Call, Source
+from wellworn.clients import AsyncClient, Client
+from wellworn.core.errors import BadInput, Conflict
+from wellworn.inputs import Json, Primitive, Run, Step, Verdict, WorkLike, as_json
+from wellworn.results import Decision, Outcome
+from wellworn.transport import finish
+from wellworn.values import Codec, Inexact
+
+USER = "user"
+_MOST_REPLAYED_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Replayed:
+    """How far a replay came. Unless it is complete, the agent takes over from the thread's steps."""
+
+    complete: bool
+    output: Any
+    reason: str
+
+
+class _Thread:
+    _awaiting: ClassVar[bool]
+
+    def __init__(
+        self,
+        work: WorkLike,
+        tools: Mapping[str, Callable[..., Any]],
+        *,
+        actor: str,
+        reads: Collection[str] = (),
+        development: bool = False,
+        pipeline_run: str | None = None,
+        timeout: float = memory.TIMEOUT_SECONDS,
+        client: Client | AsyncClient | None = None,
+    ) -> None:
+        """`reads` names the tools that change nothing. The others replay only where policy lists them."""
+        if unknown := sorted({*reads} - tools.keys()):
+            raise BadInput(f"reads: there is no tool named {unknown[0]}", field="reads")
+        self._work = as_json(work)
+        self._tools, self._reads, self._actor = tools, {*reads}, actor
+        self._development, self._pipeline_run = development, pipeline_run
+        topic = f"{self._work.get('nodeType')} in {self._work.get('namespace')}"
+        self._visit = memory.visit(client, topic, timeout, awaiting=self._awaiting)
+        self._codec = Codec(whole_floats=False)
+        self._written: list[Json] | None = []
+        self._followed: list[str] = []
+        self._source: Source = "function"
+        self._finished = False
+        self.steps: list[Step] = []
+        """Every step so far, replayed or not, with its result."""
+        self.decision: Decision | None = None
+
+    def user(self, said: str | None, heard: str) -> None:
+        """A later turn of the user. It keeps what they were told, since "yes" means nothing without it."""
+        self._note(Step(USER, said, heard, "GET"), self._write(said))
+
+    async def _call(self, op: str, args: dict[str, Any]) -> Any:
+        if op not in self._tools:
+            raise BadInput(f"op: there is no tool named {op}", field="op")
+        primitive: Primitive = "GET" if op in self._reads else "CALL"
+        written = self._write(args)  # Before the tool can change them.
+        try:
+            result = await self._settled(self._tools[op](**args))
+        except Exception as error:
+            self._note(Step(op, args, {"error": f"{type(error).__name__}: {error}"}, primitive), written)
+            raise
+        self._note(Step(op, args, result, primitive), written)
+        return result
+
+    async def _replay(self, approve: Callable[[Outcome], Any] | None) -> Replayed:
+        for _ in range(_MOST_REPLAYED_STEPS):
+            decision = self.decision = await self._match()
+            if decision is None:
+                return Replayed(False, None, "Wellworn gave no decision; the log says why.")
+            outcome = decision.replay or await self._approved(decision, approve)
+            if outcome is None:
+                self._followed.append(decision.id)
+                return Replayed(False, None, " ".join([decision.reason, *decision.lacking]))
+            try:
+                if not outcome.steps:
+                    output = self._codec.decode(outcome.output)
+                    self._followed.append(outcome.id)
+                    self._source = "replay" if decision.replay else "draft"
+                    return Replayed(outcome.complete, output, decision.reason)
+                calls = [(step.op, self._codec.decode(step.args)) for step in outcome.steps]
+            except Inexact as error:
+                return Replayed(False, None, f"The outcome cannot be read here: {error}")
+            for op, args in calls:
+                if op == USER or op not in self._tools or not isinstance(args, dict | None):
+                    return Replayed(False, None, f"The next step, {op}, is not a call of one of these tools.")
+            self._followed.append(outcome.id)
+            for op, args in calls:
+                try:
+                    await self._call(op, args or {})
+                except Exception as error:
+                    return Replayed(False, None, f"{op} raised {type(error).__name__}: {error}")
+        return Replayed(False, None, f"No more than {_MOST_REPLAYED_STEPS} steps are replayed at once.")
+
+    async def _match(self) -> Decision | None:
+        if self._written is None:
+            return None
+        work = self._work | {"steps": [*self._work.get("steps", ()), *self._written]}
+        unsent = self._visit.unsent()
+        decision = await self._visit.match(work, self._development)
+        if decision and not decision.replay and unsent and await self._visit.stored(unsent):
+            return await self._visit.match(work, self._development)
+        return decision
+
+    async def _approved(self, decision: Decision, approve: Callable[[Outcome], Any] | None) -> Outcome | None:
+        for draft in decision.drafts:
+            if approve and await self._settled(approve(draft)) is True:
+                return draft
+        return None
+
+    async def _settled(self, value: Any) -> Any:
+        return await value if self._awaiting and inspect.isawaitable(value) else value
+
+    def _write(self, value: Any) -> Json:
+        try:
+            return self._codec.encode(value)
+        except Inexact as error:
+            self._written, topic = None, self._visit.topic
+            message = f"A thread of {topic} goes on without Wellworn, which cannot represent {error}."
+            self._visit.memory.warn_once(f"inexact {topic}", message)
+            return None
+
+    def _note(self, step: Step, args: Json) -> None:
+        self.steps.append(step)
+        result = self._write(step.result)
+        if self._written is not None:
+            self._written.append(Step(step.op, args, result, step.primitive).to_json())
+
+    def finish(self, output: Any, verdict: Verdict | None = None) -> Call:
+        """Record the thread, in the background. Only a thread with a verdict is evidence."""
+        if self._finished:
+            raise Conflict("This thread is finished. Judge the call that `finish` returned.")
+        self._finished = True
+        call, written = Call(self._source, self.decision, _visit=self._visit), self._write(output)
+        if self._written is not None:
+            call._run = Run(
+                self._work,
+                self._actor,
+                output=written,
+                steps=self._written,
+                verdict=verdict,
+                followed=self._followed,
+                thread=os.urandom(16).hex(),
+                pipeline_run=self._pipeline_run,
+            )
+            call._parcel = self._visit.post_now(call._run)
+        return call
+
+
+class Thread(_Thread):
+    """One piece of an agent's work. Replay what is proven, let the agent do the rest, then finish."""
+
+    _awaiting = False
+
+    def call(self, op: str, /, **args: Any) -> Any:
+        """Run a tool, and note the step."""
+        return finish(self._call(op, args))
+
+    def replay(self, approve: Callable[[Outcome], bool] | None = None) -> Replayed:
+        """Run proven steps until the work is done or a guard fails. A draft needs `approve` to say so."""
+        return finish(self._replay(approve))
+
+
+class AsyncThread(_Thread):
+    """`Thread`, for asyncio. Its tools may be sync or async."""
+
+    _awaiting = True
+
+    async def call(self, op: str, /, **args: Any) -> Any:
+        return await self._call(op, args)
+
+    async def replay(self, approve: Callable[[Outcome], Any] | None = None) -> Replayed:
+        return await self._replay(approve)
