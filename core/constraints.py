@@ -35,7 +35,7 @@ class Constraint:
     required: Sparse[bool] = False
     stated: Sparse[bool] = False
     origin: Sparse[str | None] = None
-    """The scope whose literal strings the value holds. Nobody outside it may see the value."""
+    """The scope whose strings or numbers the value holds. Nobody outside it may see the value."""
     misses: Sparse[int] = 0
     """The runs that failed it and then abandoned the seed."""
     joins: Sparse[int] = 0
@@ -105,9 +105,11 @@ class Constraints(Model):
         )
 
 
-def _new(path: str, kind: ConstraintType, value: Json, scope: str) -> Constraint:
+def _new(path: str, kind: ConstraintType, value: Json, scope: str, *, stated: bool = False) -> Constraint:
     value = None if kind is ConstraintType.EXISTS else value
-    return Constraint(path=path, type=kind, value=value, origin=scope if holds_text(value) else None)
+    # An inferred bound is one run's own number, such as a salary. 0 and 1 say only whether a list is empty.
+    private = holds_text(value) or (not stated and value not in (None, 0, 1))
+    return Constraint(path=path, type=kind, value=value, stated=stated, origin=scope if private else None)
 
 
 def _test(check: Constraint) -> tuple[str, ConstraintType, Token]:
@@ -148,8 +150,8 @@ def _restated(checks: list[Constraint], stated: Sequence[StatedConstraint], scop
     """A statement replaces an earlier one on its subject, so that runs cannot pile up contradictions."""
     said = {_subject(check): check for check in checks}
     for statement in stated:
-        new = _new(statement.path, statement.type, statement.value, scope)
-        new = replace(new, stated=True, required=statement.required)
+        new = _new(statement.path, statement.type, statement.value, scope, stated=True)
+        new = replace(new, required=statement.required)
         old = said.get(_subject(new))
         if old is None or _test(old) != _test(new) or old.required != new.required:
             said[_subject(new)] = new

@@ -20,7 +20,7 @@ _MOST_FLAGS = 8
 _MOST_ALTERNATIVES = 4
 
 # A path is shown to other projects, so a key that may be data (an address, a file, an id) stays out of it.
-_FIELD = re.compile(r"(?!.*\d{3})(?:[^\W\d]|\$)[\w$.-]{0,63}")
+FIELD = re.compile(r"(?!.*\d{3})(?:[^\W\d]|\$)[\w$.-]{0,63}")
 # One word in one letter case: GET, postgres, soft_delete, 204. Invoice and getUser are names.
 _FLAG = re.compile(r"(?!.*\d{4})(?:[a-z0-9_+-]{1,24}|[A-Z0-9_+-]{1,24})")
 _NAMING = {
@@ -84,7 +84,7 @@ def _guesses(work: Work) -> Iterator[Guess]:
         keys, value, form = waiting.popleft()
         path, key = path_of(keys), "".join(keys[-1:])
         if type(form) is dict and len(keys) < _DEEPEST and len(form) <= _MOST_FIELDS:
-            fields = sorted(filter(_FIELD.fullmatch, form))
+            fields = sorted(filter(FIELD.fullmatch, form))
             waiting += [([*keys, name], value[name], form[name]) for name in fields]
             if fields:
                 continue

@@ -11,7 +11,7 @@ from wellworn.core import limits
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, Forbidden
 from wellworn.core.model import Model, Name
-from wellworn.core.namespace import ancestry, scope_of, tenant_of
+from wellworn.core.namespace import ancestry, project_of, scope_of, tenant_of
 from wellworn.core.score import Weights
 from wellworn.core.templates import Rules
 from wellworn.core.trust import DAY
@@ -53,6 +53,7 @@ class Policy(Model):
     ignore: Annotated[Names, Narrower.FEWER] = Field(default_factory=list)
     replay_operations: Annotated[Names, Narrower.FEWER] = Field(default_factory=list)
     expiry_days: Annotated[Span | None, Narrower.LOWER] = None
+    share_structure: Annotated[bool, Field(strict=True), Narrower.LOWER] = True
 
     weights: Annotated[Weights, Narrower.NEVER] = Weights()
     seed_threshold: Annotated[Share, Narrower.HIGHER] = 0.70
@@ -154,6 +155,10 @@ def _refuse_widening(
     if name == "ignore" and namespace != scope_of(namespace):
         raise BadInput(
             f"{field}: templates span an environment's jobs, so set it on the environment", field=field
+        )
+    if name == "shareStructure" and namespace != project_of(namespace):
+        raise BadInput(
+            f"{field}: patterns span a project's environments, so set it on the project", field=field
         )
     if value != kept:
         above = ancestry(namespace)[:-1]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from wellworn.core.canonical import Json
+from wellworn.core.canonical import Json, digest
 from wellworn.core.constraints import Constraint, passes
 from wellworn.core.metadata import token
 from wellworn.core.model import Model
@@ -100,7 +100,14 @@ def barrier(conventions: Conventions, only: str | None, work: Work) -> str | Non
     return None
 
 
+def sealed(key: str, value: Json) -> Json:
+    """A convention's value as another tenant gets it: good for comparing, and not for reading."""
+    return {"digest": digest([key, value], size=4)}
+
+
 def _same(key: str, ours: Json, theirs: Json) -> bool:
+    if type(ours) is dict:
+        return bool(ours == sealed(key, theirs))
     if key == "language":
         return token(ours).lower() == token(theirs).lower()
     return token(ours) == token(theirs)

@@ -8,7 +8,7 @@ from typing import TypeVar
 from blake3 import blake3
 
 from wellworn.core.errors import Forbidden, Unauthenticated
-from wellworn.core.namespace import ROOT, tenant_of, within
+from wellworn.core.namespace import ROOT, project_of, tenant_of, within
 from wellworn.graph.ledgers import Resident
 from wellworn.graph.store import Store
 from wellworn.graph.view import View
@@ -68,6 +68,15 @@ class Caller:
     def sees(self, namespace: str) -> bool:
         """Whether content in this namespace may be shown."""
         return within(namespace, self.key.namespace)
+
+    def meets(self, namespace: str) -> bool:
+        """Whether the key's subtree holds this namespace, or lies within it."""
+        return self.sees(namespace) or within(self.key.namespace, namespace)
+
+    @property
+    def project(self) -> str | None:
+        """The project to which the key is limited, if to one."""
+        return project_of(self.key.namespace) if "/" in self.key.namespace else None
 
     def sees_tenant(self, tenant: str) -> bool:
         """Whether this tenant's structure may be shown."""

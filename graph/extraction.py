@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from wellworn.core.canonical import Json, digest
+from wellworn.core.disclosure import same_flow
 from wellworn.core.hashing import chain, records
 from wellworn.core.nearest import MemberIndex, delta
 from wellworn.core.signature import Signature
 from wellworn.core.templates import Program
 from wellworn.graph.nodes import Impl, PatternTemplate, Template
 from wellworn.graph.parts import Shelf
+from wellworn.graph.privacy import keeper
 from wellworn.graph.promotion import is_open
 from wellworn.graph.rows import derived_id, pack
 from wellworn.graph.study import Study
@@ -32,7 +34,13 @@ class _Search:
         pattern = self.write.held(PatternTemplate, pattern_id or "", self.shelf.rows)
         if pattern is None or pattern.part != self.shelf.name or not is_open(self.write, pattern):
             return None
+        if pattern.origin_id or pattern.only != self.only:
+            return None
         return pattern if _language(pattern.conventions) == self.language else None
+
+    @property
+    def only(self) -> str | None:
+        return keeper(self.write, self.study.work.namespace)
 
     @property
     def language(self) -> str:
@@ -83,8 +91,26 @@ async def place(
     pattern.constraints = pattern.constraints.widened(study.work, study.run.constraints)
     write.link(impl.id, "INSTANCE_OF", pattern.id)
     if impl.seed_id != pattern.id and (seed := await write.get(PatternTemplate, impl.seed_id)):
-        _abandon(write, impl, study, seed)
+        if (seed.origin_id or seed.only != search.only) and _keeps_to(search, pattern, seed):
+            impl.delta = _distance(study, seed) if seed.code else 0.0
+        else:
+            _abandon(write, impl, study, seed)
     return pattern
+
+
+def _keeps_to(search: _Search, joined: PatternTemplate, seed: PatternTemplate) -> bool:
+    """Whether a run has the structure of a seed that it may not join."""
+    write, study = search.write, search.study
+    if seed.code:
+        return _distance(study, seed) <= write.policy(study.work.namespace).extraction_threshold
+    if seed.origin_id:
+        return same_flow(seed.describe(), study.run)
+    return seed.signature == joined.signature
+
+
+def _distance(study: Study, seed: PatternTemplate) -> float:
+    signature = signature_of(study)
+    return delta(seed.code_signature().members, signature.members) if signature and seed.code else 1.0
 
 
 def signature_of(study: Study) -> Signature | None:
@@ -111,6 +137,7 @@ def _found(search: _Search, pattern_id: str, structure: str | None) -> PatternTe
             signature=structure or "",
             surface=_surface(None),
             founded_at=write.now,
+            only=search.only,
         )
     )
 
@@ -127,13 +154,14 @@ def derive(write: Write, pattern: PatternTemplate, founder: Impl, study: Study) 
 
 def _abandon(write: Write, impl: Impl, study: Study, seed: PatternTemplate) -> None:
     impl.abandoned_id = seed.id
-    seed.constraints = seed.constraints.abandoned(study.work)
+    if seed.origin_id or seed.only == keeper(write, impl.namespace):
+        seed.constraints = seed.constraints.abandoned(study.work)
     signature, none = signature_of(study), frozenset[str]()
     before, after = (
         seed.code_signature().members if seed.code else none,
         signature.members if signature else none,
     )
-    impl.delta = delta(before, after) if before and after else 1.0
+    impl.delta = _distance(study, seed)
     link_seeds(
         write,
         impl,

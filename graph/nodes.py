@@ -101,6 +101,19 @@ class Impl(Row):
 _signature = lru_cache(maxsize=1024)(Signature.model_validate_json)
 
 
+class Terms(Model):
+    """What the owner of a copied pattern says of it."""
+
+    version: str
+    level: str
+    state: str
+    success: float
+    boundary: str
+    until: float | None = None
+    source_id: str | None = None
+    """The owner's pattern, if that is on this instance."""
+
+
 class PatternTemplate(Row):
     name: str
     seq: int
@@ -119,6 +132,17 @@ class PatternTemplate(Row):
     deprecated_for: str | None = None
     closed: str | None = None
     """Why it takes no more evidence: later runs of its structure found a new pattern."""
+
+    only: str | None = None
+    """The one project to which it is shown and offered."""
+    muted: list[str] = Field(default_factory=list)
+    """Projects that opted out after they joined it. Their runs count, and no longer shape it."""
+
+    origin_id: str | None = None
+    """Set on a copy of what another tenant or a peer shares. A copy seeds runs, and none joins it."""
+    terms: Packed[Terms | None] = None
+    withdrawn: str | None = None
+    """Why a copy is no longer shared. Only its place in the lineage is kept."""
 
     observations: int = 0
     uses: int = 0
@@ -140,11 +164,13 @@ class PatternTemplate(Row):
 
     @property
     def success(self) -> float:
-        return self.successes / self.uses if self.uses else 0.5
+        if self.uses:
+            return self.successes / self.uses
+        return self.terms.success if self.terms else 0.5
 
     @property
     def live(self) -> bool:
-        return self.state is not PromotionState.DEPRECATED and self.closed is None
+        return self.state is not PromotionState.DEPRECATED and self.closed is None and not self.withdrawn
 
     def bounds(self) -> tuple[float, float]:
         """The bounds on its success that promotion and supersession compare.
@@ -169,7 +195,9 @@ class PatternTemplate(Row):
             "projects": self.projects,
             "unmodifiedProjects": sum(key.endswith(f" {self.surface}") for key in self.support),
             # Patterns in one field compete for the same work.
-            "field": digest([self.part, self.conventions]),
+            "field": digest([self.part, self.conventions, self.only, self.origin_id and self.id]),
+            "vouched": self.terms and self.terms.state,
+            "sharedUntil": self.terms and self.terms.until,
         }
 
 

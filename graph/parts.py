@@ -151,5 +151,5 @@ def _candidate(row: PatternTemplate) -> Candidate:
         conventions=row.conventions,
         success=row.success,
         observations=row.observations,
-        only=None,
+        only=row.only,
     )

@@ -60,6 +60,7 @@ def _shifted(write: Write, pattern: PatternTemplate) -> bool:
             row.state,
             row.derived()["unmodifiedProjects"],
             row.constraints,
+            row.only,
             [round(b, 2) for b in row.bounds()],
         )
 

@@ -1,6 +1,7 @@
 """Reading runs, patterns and trust. What a key may not see answers as if it did not exist."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import Any, TypeVar
 
 from wellworn.core import limits
@@ -34,7 +35,10 @@ def may_see(caller: Caller, row: Row) -> bool:
         return caller.sees(row.namespace)
     if isinstance(row, Template):
         return caller.sees(row.origin)
-    return isinstance(row, PatternTemplate | Dependency) and caller.sees_tenant(row.tenant)
+    if isinstance(row, PatternTemplate):
+        lapsed = row.terms is not None and (row.terms.until or inf) <= caller.store.clock()
+        return caller.meets(row.only or row.tenant) and not lapsed
+    return isinstance(row, Dependency) and caller.sees_tenant(row.tenant)
 
 
 async def visible(caller: Caller, kind: type[R], ids: Sequence[str]) -> list[R | None]:
@@ -87,7 +91,14 @@ async def list_patterns(
     """An org's patterns or, for a namespace below it, those for which that project has evidence."""
     tenant = tenant_in(caller, namespace)
     project = project_of(namespace) if namespace != tenant else None
-    filters = {"nodeType": node_type, "layer": layer, "state": state, "search": search, "project": project}
+    filters: dict[str, Any] = {
+        "nodeType": node_type,
+        "layer": layer,
+        "state": state,
+        "search": search,
+        "project": project,
+    }
+    filters |= {"seer": caller.project, "now": caller.store.clock()}
     return await select(
         caller, PatternTemplate, "patterns/list", tenant=tenant, before=before, limit=limit, **filters
     )

@@ -6,6 +6,7 @@ from wellworn.graph import sums
 from wellworn.graph.crystallization import forget_contexts
 from wellworn.graph.extraction import derive
 from wellworn.graph.nodes import Impl, PatternTemplate, Template, TemplateState
+from wellworn.graph.privacy import keeper, reconsider
 from wellworn.graph.study import Study
 from wellworn.graph.write import PAGE, Write
 
@@ -34,9 +35,16 @@ async def _next_page(write: Write, row: PatternTemplate | Template, query: str) 
 
 
 async def rebuild_pattern(write: Write, pattern: PatternTemplate) -> None:
+    if pattern.origin_id:  # A copy rests on its owner's runs.
+        pattern.pending = None
+        return
     if pattern.rebuilt_to == _NOT_BEGUN:
         pattern.constraints = Constraints()
+        reconsider(write, pattern)
+        await _unseat_muted_founder(write, pattern)
     for impl in await _next_page(write, pattern, "patterns/evidence"):
+        if keeper(write, impl.namespace) != pattern.only:
+            continue
         study = Study(impl.run())
         if impl.pattern_id != pattern.id:
             pattern.constraints = pattern.constraints.abandoned(study.work)
@@ -46,6 +54,15 @@ async def rebuild_pattern(write: Write, pattern: PatternTemplate) -> None:
             await sums.count(write, impl, -1)
             derive(write, pattern, impl, study)
             await sums.count(write, impl, 1)
+
+
+async def _unseat_muted_founder(write: Write, pattern: PatternTemplate) -> None:
+    founder = await write.get(Impl, pattern.founder_id) if pattern.muted else None
+    if founder and keeper(write, founder.namespace) != pattern.only:
+        await sums.count(write, founder, -1)
+        pattern.founder_id, founder.founder = None, False
+        await sums.count(write, founder, 1)
+        write.unlink(pattern.id, "DERIVED_FROM")
 
 
 async def rebuild_template(write: Write, template: Template) -> None:

@@ -4,6 +4,7 @@ from wellworn.core.namespace import ROOT
 from wellworn.graph import sums
 from wellworn.graph.ledgers import Review, review_id
 from wellworn.graph.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.privacy import reconsider
 from wellworn.graph.rebuilding import start_rebuild
 from wellworn.graph.rows import END
 from wellworn.graph.study import Study
@@ -72,8 +73,11 @@ async def _review(write: Write, stage: str, before: int) -> list[int]:
             await _ask_again(write, impl)
         return [impl.seq for impl in impls]
     if stage == "patterns":
-        unfiltered = dict.fromkeys(["nodeType", "layer", "state", "project", "search"])
+        unfiltered = dict.fromkeys(["nodeType", "layer", "state", "project", "search", "seer", "now"])
         patterns = await write.select(PatternTemplate, "patterns/list", **unfiltered, **where)
+        for pattern in patterns:
+            if reconsider(write, pattern):
+                start_rebuild(write, pattern)
         return [write.unsettle(pattern).seq for pattern in patterns]
     templates = await write.select(Template, "templates/review", all=stage != "crystallized", **where)
     for template in templates if stage == "guards" else ():

@@ -60,7 +60,10 @@ async def _patterns(write: Write, impl: Impl, accepted: bool, sign: int) -> None
             joined.successes += sign * (impl.attempts == 1)
     if impl.seed_id != impl.pattern_id and (seed := await write.get(PatternTemplate, impl.seed_id)):
         write.unsettle(seed).uses += sign
-        seed.abandoned += sign * accepted
+        # A run cannot join a copy, or from a project that opted out a shared pattern, though it keeps to it.
+        kept = accepted and impl.abandoned_id is None
+        seed.abandoned += sign * (accepted and not kept)
+        seed.successes += sign * (kept and impl.attempts == 1)
 
 
 async def _templates(write: Write, impl: Impl, accepted: bool, sign: int) -> None:

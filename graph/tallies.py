@@ -115,7 +115,8 @@ def of_run(impl: Impl) -> Iterator[tuple[Place, Mapping[str, int]]]:
     for pattern_id in {impl.seed_id, impl.pattern_id} - {None} if judged else ():
         joined = pattern_id == impl.pattern_id
         if not (joined and impl.founder):
-            use = {f"{day}": 1, f"{day}+": joined and impl.attempts == 1}
+            kept = joined or (accepted and impl.abandoned_id is None)
+            use = {f"{day}": 1, f"{day}+": kept and impl.attempts == 1}
             yield Place(Usage, impl.namespace, (("pattern_id", pattern_id),)), use
 
 

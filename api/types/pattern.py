@@ -22,7 +22,9 @@ from wellworn.graph.decision import shown_value
 class Constraint:
     path: str
     type: ConstraintType
-    value: JSON | None = strawberry.field(description="Null where it holds another project's text.")
+    value: JSON | None = strawberry.field(
+        description="Null where it holds another project's text or numbers."
+    )
     required: bool
 
 

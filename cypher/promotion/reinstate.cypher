@@ -4,6 +4,6 @@ UNWIND $ids AS id
 MATCH (:Wellworn {id: id})-[r:SUPERSEDED_BY]-()
 WITH DISTINCT r, startNode(r) AS old, endNode(r) AS successor
 WHERE successor.unmodifiedProjects < $validateProjects OR successor.lower <= old.upper
-  OR successor.closed IS NOT NULL OR successor.deprecatedFor IS NOT NULL
+  OR successor.field <> old.field OR successor.closed IS NOT NULL OR successor.deprecatedFor IS NOT NULL
 DELETE r
 RETURN collect(old.id)

@@ -3,11 +3,14 @@ CYPHER 5
 UNWIND $ids AS id
 MATCH (p:Wellworn {id: id})
 OPTIONAL MATCH (p)-[:SUPERSEDED_BY]->(successor)
-WITH p, coalesce(p.closed, p.deprecatedFor, 'superseded by ' + successor.id) AS ended,
+WITH p, coalesce(p.withdrawn, p.closed, p.deprecatedFor, 'superseded by ' + successor.id) AS ended,
   p.unmodifiedProjects >= $validateProjects AS valid,
   size(p.projects) >= $promoteProjects AND p.uses >= $promoteUses AS widelyUsed
 WITH p, p.state AS was, CASE
   WHEN ended IS NOT NULL THEN ['DEPRECATED', ended]
+  // A copy of a shared pattern has the state that its owner vouches for, unless it clearly fails here.
+  WHEN p.vouched IS NOT NULL AND p.upper < $demoteBound THEN ['CANDIDATE', 'its success here is under the floor']
+  WHEN p.vouched IS NOT NULL THEN [p.vouched, 'its owner shares it in this state']
   WHEN p.state = 'DEPRECATED'
     THEN [CASE WHEN valid THEN 'VALIDATED' ELSE 'CANDIDATE' END, 'what deprecated it no longer holds']
   WHEN p.state = 'CANDIDATE' AND valid THEN ['VALIDATED', 'accepted unmodified in enough projects']
@@ -24,7 +27,7 @@ UNWIND range(0, size(moves) - 1) AS n
 WITH moves[n].pattern AS p, moves[n] AS move, $seq + n AS seq
 CREATE (:Wellworn:Event {
   id: 'evt_' + randomUUID(), kind: 'Event', tenant: p.tenant, seq: seq, at: $now, name: move.was + ' → ' + p.state,
-  patternId: p.id, was: move.was, state: p.state, reason: move.reason,
+  namespace: p.only, patternId: p.id, was: move.was, state: p.state, reason: move.reason,
   figureNames: ['projects', 'unmodifiedProjects', 'observations', 'uses', 'successBound'],
   figureValues: [v IN [size(p.projects), p.unmodifiedProjects, p.observations, p.uses, p.lower] | toFloat(v)]
 })

@@ -1,0 +1,55 @@
+"""What of a pattern may leave its tenant. Under L0 that is names of fields and types, and never a value."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from wellworn.core.canonical import Json
+from wellworn.core.constraints import Constraint
+from wellworn.core.hashing import records
+from wellworn.core.inference import FIELD
+from wellworn.core.metadata import keys_of, names_of
+from wellworn.core.score import sealed
+from wellworn.core.work import ConstraintType, Run
+
+
+def conventions(own: dict[str, Json]) -> dict[str, Json]:
+    return {
+        key: value if key == "language" or type(value) in (bool, type(None)) else sealed(key, value)
+        for key, value in own.items()
+        if FIELD.fullmatch(key)
+    }
+
+
+def constraints(checks: Iterable[Constraint], lent: Callable[[str], bool]) -> list[Constraint]:
+    """A test of a value becomes a test that its field exists, unless the value's scope is `lent`."""
+    shown: dict[object, Constraint] = {}
+    for check in checks:
+        if not all(FIELD.fullmatch(name) for key in keys_of(check.path) for name in names_of(key)):
+            continue
+        if check.origin is not None and not lent(check.origin):
+            check = Constraint(path=check.path, type=ConstraintType.EXISTS, required=check.required)
+        bare = replace(check, origin=None, misses=0, joins=0)
+        shown.setdefault((bare.path, bare.type, repr(bare.value), bare.required), bare)
+    return list(shown.values())
+
+
+def fields(shape: Json) -> Json:
+    """A shape in which an object is only a map if one of its keys may be data, such as an address."""
+    if type(shape) is not dict:
+        return shape
+    return {name: fields(item) for name, item in shape.items()} if all(map(FIELD.fullmatch, shape)) else "map"
+
+
+def flow(run: Run, *, operations: bool) -> Json:
+    """The shapes that each record of a run takes and gives."""
+    return {
+        "flow": [
+            ({"op": effect.op} if operations else {})
+            | {"primitive": effect.primitive.value, "in": fields(effect.takes), "out": fields(effect.gives)}
+            for effect in (record.effect for record in records(run))
+        ]
+    }
+
+
+def same_flow(shared: Json, run: Run) -> bool:
+    return any(shared == flow(run, operations=operations) for operations in (True, False))
