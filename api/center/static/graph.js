@@ -1,0 +1,99 @@
+// Draws a lineage in columns: ancestors to the left, descendants to the right.
+
+import { h, put, svg } from "./dom.js";
+import { clipped, count, word } from "./format.js";
+
+const BOX = { width: 168, height: 44 };
+const GAP = { x: 52, y: 10 };
+const PADDING = 18;
+const ROWS = 8;
+const MORE_ROWS = 25;
+const UPSTREAM = ["ANCESTOR", "PREDECESSOR", "PATTERN"];
+const RELATIONS = { PATTERN: "that it joined", INSTANCE: "that joined it", SUCCESSOR: "that supersedes it", PREDECESSOR: "that it supersedes" };
+
+export const KINDS = {
+  PatternTemplate: { name: "Pattern", tone: "green", page: "patterns" },
+  Impl: { name: "Run", tone: "blue", page: "runs" },
+  SpecNode: { name: "Spec node", tone: "amber" },
+  Dependency: { name: "Dependency", tone: "violet" },
+};
+
+const columnOf = ({ relation, depth }) => (UPSTREAM.includes(relation) ? -depth : depth);
+
+/** From the middle outward, each column in the order of its neighbours in the one before, and cut to its room. */
+function arrange({ nodes, edges }, room) {
+  const neighbours = new Map(nodes.map(({ id }) => [id, []]));
+  for (const { source, target } of edges) {
+    neighbours.get(source).push(target);
+    neighbours.get(target).push(source);
+  }
+  const columns = new Map(nodes.map((node) => [node.id, columnOf(node)]));
+  const leadsOn = (node) => neighbours.get(node.id).some((id) => Math.abs(columns.get(id)) > node.depth);
+  const rows = new Map();
+  const pull = ({ id }) => Math.min(1e9, ...neighbours.get(id).filter((other) => rows.has(other)).map((other) => rows.get(other)));
+  const arranged = [...Map.groupBy(nodes, columnOf)].sort(([a], [b]) => Math.abs(a) - Math.abs(b)).map(([column, all]) => {
+    const shown = all.toSorted((a, b) => leadsOn(b) - leadsOn(a)).slice(0, room.get(column) ?? ROWS).sort((a, b) => pull(a) - pull(b));
+    shown.forEach(({ id }, row) => rows.set(id, row));
+    return { column, shown, hidden: all.length - shown.length };
+  });
+  return arranged.sort((a, b) => a.column - b.column);
+}
+
+function edgePath(from, to) {
+  const [y1, y2] = [from.y + BOX.height / 2, to.y + BOX.height / 2];
+  if (from.x === to.x) return `M${from.x + BOX.width},${y1} c24,0 24,${y2 - y1} 2,${y2 - y1}`;
+  const [x1, x2] = from.x > to.x ? [from.x, to.x + BOX.width + 2] : [from.x + BOX.width, to.x - 2];
+  return `M${x1},${y1} C${(x1 + x2) / 2},${y1} ${(x1 + x2) / 2},${y2} ${x2},${y2}`;
+}
+
+const box = ({ x, y }, title, remark) => svg("g", { transform: `translate(${x},${y})` },
+  svg("rect.box", { ...BOX, rx: 9 }),
+  svg("circle", { cx: 15, cy: BOX.height / 2, r: 4 }),
+  svg("text", { x: 28, y: 19 }, clipped(title, 19)),
+  svg("text.kind", { x: 28, y: 34 }, remark));
+
+export function graph(lineage, addressOf) {
+  const canvas = h(".canvas");
+  const room = new Map();
+
+  function draw() {
+    const columns = arrange(lineage, room);
+    const tall = ({ shown, hidden }) => (shown.length + Math.sign(hidden)) * (BOX.height + GAP.y) - GAP.y;
+    const height = Math.max(...columns.map(tall)) + 2 * PADDING;
+    const place = (n, row) => ({ x: PADDING + n * (BOX.width + GAP.x), y: (height - tall(columns[n])) / 2 + row * (BOX.height + GAP.y) });
+    const places = new Map(columns.flatMap(({ shown }, n) => shown.map(({ id }, row) => [id, place(n, row)])));
+    const links = lineage.edges.filter(({ source, target }) => places.has(source) && places.has(target)).map((edge) =>
+      [edge, svg(`path.link.${edge.type}`, { d: edgePath(places.get(edge.source), places.get(edge.target)), "marker-end": "url(#arrow)" }, svg("title", word(edge.type)))]);
+    const light = (id) => () => links.forEach(([{ source, target }, path]) => path.classList.toggle("lit", id === source || id === target));
+
+    function node({ id, kind, label, relation }) {
+      const lighting = { onpointerenter: light(id), onfocus: light(id), onpointerleave: light(), onblur: light() };
+      return svg(`a.node.${KINDS[kind].tone}${relation === "SELF" ? ".start" : ""}`, { href: addressOf(id), id: `node-${id}`, ...lighting },
+        svg("title", label), box(places.get(id), label, [KINDS[kind].name, RELATIONS[relation]].join(" ")));
+    }
+
+    function more({ column, shown, hidden }, n) {
+      const onclick = () => {
+        room.set(column, shown.length + MORE_ROWS);
+        draw();
+        document.getElementById(`node-${shown.at(-1).id}`)?.focus();
+      };
+      return hidden > 0 && svg("g.node.grey", { role: "button", tabindex: 0, onclick, onkeydown: ({ key }) => ["Enter", " "].includes(key) && onclick() },
+        box(place(n, shown.length), `${count(hidden)} more`, "Show them"));
+    }
+
+    put(canvas, svg("svg", { width: columns.length * (BOX.width + GAP.x) - GAP.x + 2 * PADDING, height, role: "group", "aria-label": "Lineage graph" },
+      svg("marker", { id: "arrow", viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 7, markerHeight: 7, markerUnits: "userSpaceOnUse", orient: "auto" }, svg("path", { d: "M0,0 L8,4 L0,8z" })),
+      links.map(([, path]) => path),
+      columns.map((column, n) => [column.shown.map(node), more(column, n)])));
+  }
+
+  draw();
+  const centring = new ResizeObserver(() => {
+    const [start, frame] = [canvas.querySelector(".start"), canvas].map((element) => element.getBoundingClientRect());
+    canvas.scrollBy(start.x - frame.x - (frame.width - start.width) / 2, start.y - frame.y - (frame.height - start.height) / 2);
+    centring.disconnect();
+  });
+  centring.observe(canvas);
+  return canvas;
+}

@@ -1,0 +1,87 @@
+// One pattern: its signature, constraints, templates, progress and history.
+
+import { ask } from "./api.js";
+import { h } from "./dom.js";
+import { count, percent, plural, sentence } from "./format.js";
+import { browserLink } from "./lineage.js";
+import { here, to } from "./route.js";
+import { RUN, runTable } from "./runs.js";
+import { constraints, outcome, outline } from "./signature.js";
+import { PAGE_INFO, action, badge, card, empty, facts, heading, link, meter, missing, note, stats, table, timeline } from "./widgets.js";
+
+const PATTERN = `query($id: ID!) { pattern(id: $id) {
+  id name tenant nodeType layer state conventions observations uses successRate projectCount signature
+  constraints { path type value required } derivedFrom { id key namespace }
+  templates { id namespace state observations }
+  history(first: 30) { at patternId templateId namespace state reason }
+} }`;
+const TEMPLATE = `query($id: ID!) { template(id: $id) {
+  id namespace state observations audits failedAudits wrongReplayBound outcome
+  holes { name open streak } criteria { code name value threshold atMost met }
+} }`;
+const INSTANCES = `query($id: ID!, $after: String) {
+  pattern(id: $id) { instances(first: 10, after: $after) { edges { node { ${RUN} } } ${PAGE_INFO} } }
+}`;
+
+function criterion({ code, name, value, threshold, atMost, met }) {
+  const share = met ? 1 : atMost ? threshold / value : value / threshold;
+  return h(".stack.tight",
+    h(".row.apart", h("h3", `${code} ${sentence(name)}`), h("span.small", h("strong", count(value)), h("span.soft", ` needs ${atMost ? "≤" : "≥"} ${count(threshold)}`), met && h("span.toned", { title: "Met" }, " ✓"))),
+    meter(share, met ? "green" : "amber"));
+}
+
+const progress = (template) => card("Progress to replay", `${template.criteria.filter(({ met }) => met).length} of the four criteria hold in ${template.namespace}`,
+  template.criteria.map(criterion),
+  note(template.audits
+    ? `${count(template.failedAudits)} of ${plural(template.audits, "audit")} failed, so at most ${percent(template.wrongReplayBound)} of its replays are wrong, at 95% confidence.`
+    : "It has had no audits, so its share of wrong replays has no bound yet."));
+
+function templateCard(template, all) {
+  if (!template) return card("Template", null, empty("code", "No template to show", "Templates are content, and this key sees none of this pattern's."));
+  const choice = h("select", { id: "template", "aria-label": "Template", onchange: ({ target }) => location.replace(here({ template: target.value })) },
+    all.map((row) => h("option", { value: row.id, selected: row.id === template.id }, `${row.namespace} · ${row.state.toLowerCase()} · ${plural(row.observations, "observation")}`)));
+  return card(h("span.row", "Template", badge(template.state)), "The literal outcome. Each marked hole is filled from the work.",
+    all.length > 1 && choice,
+    outcome(template.outcome, { holes: true }),
+    template.holes.length > 0 && table([
+      ["Hole", (hole) => h("code", hole.name)],
+      ["Takes", (hole) => (hole.open ? "new values too" : "only values seen")],
+      ["Right in a row", (hole) => count(hole.streak), "number"],
+    ], template.holes));
+}
+
+export async function pattern({ id, parameters }) {
+  const { pattern: own } = await ask(PATTERN, { id });
+  if (!own) return missing("pattern", "patterns");
+  const chosen = own.templates.find((row) => row.id === parameters.template) ?? own.templates[0];
+  const [{ template }, evidence, browser] = await Promise.all([
+    chosen ? ask(TEMPLATE, { id: chosen.id }) : {},
+    runTable(async (after) => (await ask(INSTANCES, { id, after })).pattern.instances, note("This key sees none of its runs.")),
+    browserLink(id),
+  ]);
+  const founder = own.derivedFrom;
+  return [
+    heading([own.name, badge(own.state)], h("code", own.id),
+      action("lineage", "Lineage", to("lineage", id)), action("recall", "Recall…", to("recall", null, { target: id })), browser),
+    stats(
+      ["Evidence", count(own.observations), "accepted runs"],
+      ["Projects", count(own.projectCount), `in ${own.tenant}`],
+      ["Uses", count(own.uses), "judged, the founder aside"],
+      ["First-attempt success", percent(own.uses ? own.successRate : null), "of its uses"]),
+    h(".columns.lead",
+      h(".stack",
+        card("Signature", "The structure that its runs share", outline(own.signature)),
+        templateCard(template, own.templates),
+        card("Constraints", "What work must look like for it to be offered", constraints(own.constraints))),
+      h(".stack",
+        template && progress(template),
+        card("About", null, facts({
+          "Node type": own.nodeType,
+          Layer: own.layer,
+          Conventions: Object.entries(own.conventions).map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`).join(", "),
+          "Derived from": founder && link("runs", founder.id, founder.key ?? `a run in ${founder.namespace}`),
+        })),
+        card("History", null, own.history.length ? timeline(own.history) : note("Its state has not changed since it was founded.")))),
+    card("Evidence", "Accepted runs, newest first", evidence),
+  ];
+}

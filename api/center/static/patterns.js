@@ -1,0 +1,61 @@
+// The searchable list of patterns.
+
+import { ask } from "./api.js";
+import { h, put } from "./dom.js";
+import { count, word } from "./format.js";
+import { here } from "./route.js";
+import { summary } from "./signature.js";
+import { PAGE_INFO, badge, empty, heading, link, note, options, orgChoice, pagedTable, problem, rated, when } from "./widgets.js";
+
+const STATES = ["CANDIDATE", "VALIDATED", "PROMOTED", "DEPRECATED"];
+const TYPING_MILLIS = 200;
+const QUERY = `query($namespace: String!, $search: String, $state: PromotionState, $nodeType: String, $after: String) {
+  patterns(namespace: $namespace, search: $search, state: $state, nodeType: $nodeType, first: 30, after: $after) {
+    edges { node { id name layer state signature observations projectCount uses successRate foundedAt } } ${PAGE_INFO}
+  }
+}`;
+const COLUMNS = [
+  ["Pattern", (row) => [link("patterns", row.id, row.name), note(summary(row.signature))]],
+  ["State", (row) => badge(row.state)],
+  ["Layer", (row) => row.layer, "wide"],
+  ["Evidence", (row) => count(row.observations), "number"],
+  ["Projects", (row) => count(row.projectCount), "number wide"],
+  ["First-attempt success", (row) => (row.uses ? rated(row.successRate, "blue") : note("not used yet")), "wide"],
+  ["Founded", (row) => when(row.foundedAt), "number wide"],
+];
+
+function list(namespace, { search, state, nodeType }) {
+  const filters = { search: search?.trim() || null, state: state || null, nodeType: nodeType?.trim() || null };
+  const none = Object.values(filters).some(Boolean)
+    ? empty("patterns", "No pattern fits", "Search looks in names, ids and signatures. Try fewer letters, or clear a filter.")
+    : empty("patterns", "No patterns yet", "A pattern is founded when a run is accepted. Record one with a verdict from an evaluator other than its actor.");
+  return pagedTable(COLUMNS, async (after) => (await ask(QUERY, { namespace, ...filters, after })).patterns, none);
+}
+
+export async function patterns(situation) {
+  const { namespace, parameters } = situation;
+  const top = heading("Patterns", "The structure that accepted runs share, newest first");
+  if (!namespace) return [top, orgChoice(situation)];
+  const results = h(".card", await list(namespace, parameters));
+  let timer;
+
+  async function filter(own) {
+    if (!filters.isConnected) return;
+    const values = Object.fromEntries(new FormData(filters));
+    history.replaceState(null, "", here(values));
+    const found = await list(namespace, values).catch(problem);
+    if (own === timer) put(results, found);
+  }
+
+  function oninput() {
+    clearTimeout(timer);
+    timer = setTimeout(() => filter(timer), TYPING_MILLIS);
+  }
+
+  const filters = h("form.row", { role: "search", oninput, onsubmit: (event) => event.preventDefault() },
+    h("input.grow", { name: "search", type: "search", value: parameters.search, placeholder: "Search names, ids and signatures", "aria-label": "Search" }),
+    h("input", { name: "nodeType", value: parameters.nodeType, placeholder: "Node type", "aria-label": "Node type" }),
+    h("select", { name: "state", "aria-label": "State" },
+      options({ "": "Any state", ...Object.fromEntries(STATES.map((state) => [state, word(state)])) }, parameters.state)));
+  return [top, filters, results];
+}
