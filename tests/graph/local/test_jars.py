@@ -1,3 +1,4 @@
+import gc
 import hashlib
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -70,7 +71,9 @@ def test_a_jar_with_the_wrong_sum_never_reaches_the_class_path(mirror, tmp_path)
     assert b"altered" not in contents(tmp_path)
 
 
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
 def test_a_missing_jar_is_named_with_the_ways_out(mirror, tmp_path):
     del mirror.jars["/org/one/lib/1.0/lib-1.0.jar"]
     with pytest.raises(Unavailable, match=r"(?s)org\.one:lib.*WELLWORN_MAVEN_MIRROR.*NEO4J_URI"):
         fetch(LISTING, tmp_path)
+    gc.collect()  # jgo leaves a 404 unclosed, and the warning would fail whichever test came next.
