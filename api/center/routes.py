@@ -45,7 +45,7 @@ def graphiql() -> Response:
     page = (
         get_graphql_ide_html("graphiql")
         .replace("<head>", "<head><script>sessionStorage.clear()</script>", 1)
-        .replace("shouldPersistHeaders: true", "shouldPersistHeaders: false")
+        .replace("shouldPersistHeaders: true", "storage: null")  # Its history would keep a pasted key.
         .replace("useState(parameters.headers)", """useState('{"Authorization": "Bearer YOUR_KEY"}')""")
         .replace("Loading...", "Loading GraphiQL from unpkg.com. This page needs the network.")
     )

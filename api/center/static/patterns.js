@@ -2,7 +2,7 @@
 
 import { ask } from "./api.js";
 import { h, put } from "./dom.js";
-import { count, word } from "./format.js";
+import { count, percent, plural, word } from "./format.js";
 import { here } from "./route.js";
 import { summary } from "./signature.js";
 import { PAGE_INFO, badge, empty, heading, link, note, options, orgChoice, pagedTable, problem, rated, when } from "./widgets.js";
@@ -14,6 +14,7 @@ const QUERY = `query($namespace: String!, $search: String, $state: PromotionStat
     edges { node { id name layer state signature observations projectCount uses successRate foundedAt } } ${PAGE_INFO}
   }
 }`;
+const MOST_USED = "query($namespace: String) { flywheel(namespace: $namespace) { patterns { patternId name state uses firstAttemptRate } } }";
 const COLUMNS = [
   ["Pattern", (row) => [link("patterns", row.id, row.name), note(summary(row.signature))]],
   ["State", (row) => badge(row.state)],
@@ -32,11 +33,20 @@ function list(namespace, { search, state, nodeType }) {
   return pagedTable(COLUMNS, async (after) => (await ask(QUERY, { namespace, ...filters, after })).patterns, none);
 }
 
+/** The list is by age, so the patterns that matter most would lie at its end. */
+async function mostUsed(namespace) {
+  const { flywheel } = await ask(MOST_USED, { namespace });
+  return flywheel.patterns.length > 0 && h("section.stack.tight", h("h2", "Most used"), h(".stats", flywheel.patterns.slice(0, 4).map((row) =>
+    h(".card.stat", h(".row.apart", link("patterns", row.patternId, row.name), badge(row.state)),
+      note(`${plural(row.uses, "use")}, ${percent(row.firstAttemptRate)} at the first attempt`)))));
+}
+
 export async function patterns(situation) {
   const { namespace, parameters } = situation;
   const top = heading("Patterns", "The structure that accepted runs share, newest first");
   if (!namespace) return [top, orgChoice(situation)];
-  const results = h(".card", await list(namespace, parameters));
+  const [first, leaders] = await Promise.all([list(namespace, parameters), mostUsed(namespace)]);
+  const results = h(".card", first);
   let timer;
 
   async function filter(own) {
@@ -57,5 +67,5 @@ export async function patterns(situation) {
     h("input", { name: "nodeType", value: parameters.nodeType, placeholder: "Node type", "aria-label": "Node type" }),
     h("select", { name: "state", "aria-label": "State" },
       options({ "": "Any state", ...Object.fromEntries(STATES.map((state) => [state, word(state)])) }, parameters.state)));
-  return [top, filters, results];
+  return [top, leaders, filters, results];
 }

@@ -59,4 +59,4 @@ def test_pages_allow_only_their_own_scripts(url):
 def test_graphiql_drops_the_tabs_key_before_it_loads_a_script_and_stores_none(url):
     page = urllib3.request("GET", f"{url}/graphql", headers={"accept": "text/html"}).data.decode()
     assert page.index("sessionStorage.clear()") < page.index("https://unpkg.com")
-    assert "shouldPersistHeaders: false" in page and "Bearer YOUR_KEY" in page
+    assert "storage: null" in page and "Bearer YOUR_KEY" in page
