@@ -1,13 +1,13 @@
 """What the resolvers of one request share: the caller, and loaders that batch its reads."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import strawberry
 from strawberry.dataloader import DataLoader
 
-from wellworn.graph import reading
+from wellworn.graph import lineage, reading
 from wellworn.graph.access import Caller
 from wellworn.graph.rows import Row
 
@@ -27,6 +27,10 @@ class Context:
             self._loaders[kind] = DataLoader(partial(self._read, kind), cache=False)
         row: R | None = await self._loaders[kind].load(row_id)
         return row
+
+    @cached_property
+    def neighbours(self) -> DataLoader[str, lineage.Neighbours]:
+        return DataLoader(partial(lineage.neighbours, self.caller), cache=False)
 
     async def _read(self, kind: type[R], ids: Sequence[str]) -> list[R | None]:
         return await reading.read(self.caller, kind, ids)

@@ -11,10 +11,13 @@ from strawberry.tools import merge_types
 from strawberry.types import ExecutionContext
 
 from wellworn.api.errors import is_unexpected
+from wellworn.api.flat import Executor
 from wellworn.api.roots.administration import AdministrationMutation, AdministrationQuery
 from wellworn.api.roots.analytics import AnalyticsQuery, Subscription
 from wellworn.api.roots.library import LibraryMutation, LibraryQuery
+from wellworn.api.roots.lineage import LineageQuery
 from wellworn.api.roots.loop import LoopMutation, LoopQuery
+from wellworn.api.roots.recall import RecallMutation, RecallQuery
 from wellworn.core import limits
 from wellworn.core.errors import TooLarge
 
@@ -25,11 +28,14 @@ _QUERIES = (
     LibraryQuery,
     AdministrationQuery,
     AnalyticsQuery,
+    LineageQuery,
+    RecallQuery,
 )
 _MUTATIONS = (
     LoopMutation,
     LibraryMutation,
     AdministrationMutation,
+    RecallMutation,
 )
 _LIMITS = [
     query_depth_limiter.create_validator(limits.QUERY_DEPTH, None, None),
@@ -85,6 +91,7 @@ schema = _Schema(
     mutation=merge_types("Mutation", _MUTATIONS),
     subscription=Subscription,
     extensions=[_Prepared],
+    execution_context_class=Executor,
 )
 
 if __name__ == "__main__":

@@ -54,6 +54,8 @@ class Policy(Model):
     replay_operations: Annotated[Names, Narrower.FEWER] = Field(default_factory=list)
     expiry_days: Annotated[Span | None, Narrower.LOWER] = None
     share_structure: Annotated[bool, Field(strict=True), Narrower.LOWER] = True
+    prune_content_days: Annotated[Span | None, Narrower.LOWER] = None
+    prune_pattern_days: Annotated[Span | None, Narrower.LOWER] = None
 
     weights: Annotated[Weights, Narrower.NEVER] = Weights()
     seed_threshold: Annotated[Share, Narrower.HIGHER] = 0.70

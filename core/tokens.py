@@ -24,6 +24,8 @@ class Claim(NamedTuple):
     position: int = 0
     """How many steps the thread had taken."""
     answer: str | None = None
+    revision: int = 0
+    """The tenant's revision as the worker knew it: any recall after that came too late for this offer."""
 
 
 def intent_digest(work: Work) -> str:

@@ -22,6 +22,8 @@ def criteria_of(template: Template, contributor: Trust | None, policy: Policy, t
 
 async def end_of(write: Write, template: Template) -> str | None:
     """Why the template takes no more evidence, if it does not."""
+    if template.ended:
+        return template.ended
     if write.policy(template.scope).expired(template.founded_at, write.now):
         return "expired"
     shelf = await write.view.shelf(template.node_type, template.layer)

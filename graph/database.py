@@ -9,6 +9,7 @@ from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jEr
 
 from wellworn import cypher
 from wellworn.core.errors import BadInput, Unavailable
+from wellworn.core.namespace import ROOT
 from wellworn.graph.settings import Settings
 
 T = TypeVar("T")
@@ -16,6 +17,11 @@ T = TypeVar("T")
 # Below the local server's lock timeout, so that a paused worker lets go before others give up.
 WRITE_SECONDS = 25.0
 _OUT_OF_TIME = ("Neo.ClientError.Transaction.", "Neo.DatabaseError.Transaction.")
+
+
+def bounds(tenant: str, namespace: str) -> dict[str, str]:
+    """The parameters that keep a walk within a namespace. A whole org needs no test of each run's own."""
+    return {"tenant": tenant, "subtree": ROOT if namespace == tenant else namespace}
 
 
 async def _value(result: AsyncResult) -> Any:

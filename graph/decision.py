@@ -71,6 +71,7 @@ class Decision:
         return tokens.intent_digest(self.inquiry.work)
 
     def _sign(self, claim: tokens.Claim) -> str:
+        claim = claim._replace(revision=self.inquiry.revision)
         return tokens.sign(claim, self._intent, self.inquiry.caller.store.secret)
 
     @property

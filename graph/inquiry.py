@@ -10,6 +10,7 @@ from wellworn.core.policy import Zone
 from wellworn.core.score import Scored
 from wellworn.core.trust import day_of
 from wellworn.core.work import Work
+from wellworn.graph import markers
 from wellworn.graph.access import Caller
 from wellworn.graph.crystallization import criteria_of
 from wellworn.graph.ledgers import Question, Trust, question_id
@@ -43,6 +44,8 @@ class Inquiry:
         self.work = work
         self.development = development
         self.view = view
+        self.revision = view.revision
+        self.recalls = markers.withheld(view, work.namespace)
         self.scope = scope
         self.shelf = shelf
         self.policy = view.policies.of(work.namespace)
@@ -64,12 +67,17 @@ class Inquiry:
             )
             if best is None or (pattern := self.shelf.pattern(best.candidate.id)) is None:
                 break
+            if self.recalled(pattern.id, pattern.seq):
+                break
             if not policy.expired(pattern.founded_at, self.now):
                 return Seed(best, pattern)
             if not self._expired(pattern):
                 break
             ranking.remove(pattern.id)
         return None
+
+    def recalled(self, pattern_id: str | None, seq: int) -> bool:
+        return self.recalls is not None and self.recalls.stops(pattern_id, seq)
 
     def _expired(self, pattern: PatternTemplate) -> bool:
         return self.view.policies.of(self.view.tenant).expired(pattern.founded_at, self.now)
@@ -92,7 +100,9 @@ class Inquiry:
         pattern = self.shelf.pattern(template.pattern_id)
         if pattern is None:
             pattern = (await self.view.shelf(template.node_type, template.layer)).pattern(template.pattern_id)
-        if pattern is None or not pattern.live:
+        if self.recalled(template.pattern_id, template.seq):
+            self.withheld.append(f"Pattern {template.pattern_id} is stopped by a recall or an erasure.")
+        elif pattern is None or not pattern.live:
             self.withheld.append(f"Pattern {template.pattern_id} is deprecated.")
         elif self.policy.expired(template.founded_at, self.now) or self._expired(pattern):
             self.withheld.append(f"Template {template.id} has expired.")

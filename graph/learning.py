@@ -36,6 +36,7 @@ def found(
             seq=write.next_seq(),
             scope=study.scope,
             origin=impl.namespace,
+            founder_id=impl.id,
             pattern_id=pattern.id,
             node_type=impl.node_type,
             layer=study.work.layer,

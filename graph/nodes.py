@@ -49,6 +49,18 @@ class Replayed(Model):
     """Whether the run's outcome is what the template gave."""
 
 
+class KeptPlace(Model):
+    """What an accepted run was evidence for, until a recall took it out."""
+
+    since: int
+    admitted: int | None
+    pattern_id: str | None
+    abandoned_id: str | None
+    template_id: str | None
+    surface: str | None
+    delta: float | None
+
+
 class Impl(Row):
     """A stored run. The fields from `standing` on say what it adds to the running sums."""
 
@@ -76,8 +88,22 @@ class Impl(Row):
     reused: bool = False
     """Whether its outcome is a draft or a replay, unchanged."""
     replayed: Packed[list[Replayed]] = Field(default_factory=list)
+    decided: int = 0
+    """The tenant's revision at the earliest decision that it followed."""
+    drafted_from: list[str] = Field(default_factory=list)
+    """The earliest runs of the templates that it followed, where they are not their patterns' founders."""
+    reached_by: list[str] = Field(default_factory=list)
+    """The recalls in force that bear on it or on one of its verdicts."""
+    recalls: list[str] = Field(default_factory=list)
+    """Those of them that stop it being evidence."""
+    place: Packed[KeptPlace | None] = None
+    pruned: bool = False
+    """Whether `content` is only an outline: no text, input, steps, output or file contents."""
+    pruned_into: str | None = None
+    """The pattern whose `pruned_constraints` stand for it."""
 
     standing: Standing = Standing.UNJUDGED
+    recalled: bool = False
     evaluators: list[str] = Field(default_factory=list)
     day: int = 0
     admitted: int | None = None
@@ -127,9 +153,16 @@ class PatternTemplate(Row):
     constraints: Packed[Constraints] = Field(default_factory=Constraints)
     founded_at: float
     founder_id: str | None = None
+    former_founders: list[str] = Field(default_factory=list)
+    pruned_constraints: Packed[Constraints | None] = None
+    """The fold over its runs that have lost their content, from which a rebuild begins."""
 
     state: PromotionState = PromotionState.CANDIDATE
     deprecated_for: str | None = None
+    barred_by: list[str] = Field(default_factory=list)
+    """The recalls in force of this very pattern."""
+    set_aside: int = 0
+    """Recalled runs that keep a place in it."""
     closed: str | None = None
     """Why it takes no more evidence: later runs of its structure found a new pattern."""
 
@@ -189,7 +222,9 @@ class PatternTemplate(Row):
 
     def derived(self) -> dict[str, Any]:
         lower, upper = self.bounds()
+        bereft = "all of its evidence was recalled" if self.set_aside and not self.observations else None
         return {
+            "recalledFor": f"recalled by {self.barred_by[0]}" if self.barred_by else bereft,
             "lower": lower,
             "upper": upper,
             "projects": self.projects,
@@ -207,6 +242,7 @@ class Template(Row):
     scope: str
     origin: str
     """The namespace of its earliest run. A key that can read that run may be shown the template."""
+    founder_id: str | None = None
     pattern_id: str
     node_type: str
     layer: str
@@ -216,6 +252,10 @@ class Template(Row):
 
     state: TemplateState = TemplateState.LEARNING
     outdone_by: str | None = None
+    ended: str | None = None
+    """Why it is to be retired, apart from its age and its replays."""
+    set_aside: int = 0
+    """Recalled runs that keep a place in it. With only those it is stored, but not in use."""
 
     observations: int = 0
     contributors: Packed[dict[str, int]] = Field(default_factory=dict)
@@ -234,7 +274,8 @@ class Template(Row):
 
     @property
     def part(self) -> str | None:
-        return None if self.state is TemplateState.RETIRED else scope_part(self.scope)
+        dormant = self.set_aside and not self.observations and not self.pending
+        return None if dormant or self.state is TemplateState.RETIRED else scope_part(self.scope)
 
     @property
     def trust_id(self) -> str | None:

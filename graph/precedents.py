@@ -22,12 +22,19 @@ async def boundary_known(inquiry: Inquiry) -> bool:
     if _boundary(inquiry.work) not in inquiry.scope.rows:
         return False
     # A key limited to one job must not learn what the others have done.
-    return inquiry.caller.sees(scope_of(inquiry.work.namespace)) or bool(await _latest(inquiry))
+    sees_all = inquiry.recalls is None and inquiry.caller.sees(scope_of(inquiry.work.namespace))
+    return sees_all or bool(await _latest(inquiry))
+
+
+def _offered(inquiry: Inquiry, impls: list[Impl]) -> list[Impl]:
+    return [impl for impl in impls if not inquiry.recalled(impl.pattern_id, impl.seq)]
 
 
 async def _latest(inquiry: Inquiry) -> list[Impl]:
     where = {"id": _boundary(inquiry.work), "subtree": inquiry.caller.key.namespace}
-    return await select(inquiry.caller, Impl, "impls/with_boundary", limit=_CONSIDERED, **where)
+    return _offered(
+        inquiry, await select(inquiry.caller, Impl, "impls/with_boundary", limit=_CONSIDERED, **where)
+    )
 
 
 async def with_boundary(inquiry: Inquiry) -> list[Impl]:
@@ -64,4 +71,4 @@ async def with_similar_text(inquiry: Inquiry, at_least: float) -> list[Impl]:
     found = await select(
         inquiry.caller, Impl, "impls/with_wording", ids=ids, subtree=inquiry.caller.key.namespace
     )
-    return sorted(found, key=lambda impl: ids.index(impl.wording_id or ""))
+    return sorted(_offered(inquiry, found), key=lambda impl: ids.index(impl.wording_id or ""))

@@ -27,5 +27,5 @@ def reconsider(write: Write, pattern: PatternTemplate) -> bool:
         pattern.only, write.revokes = only, True
     if muted == pattern.muted:
         return False
-    pattern.muted, write.revokes = muted, True
+    pattern.muted, pattern.pruned_constraints, write.revokes = muted, None, True
     return True

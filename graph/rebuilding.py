@@ -3,8 +3,10 @@
 from wellworn.core.constraints import Constraints
 from wellworn.core.templates import Guard
 from wellworn.graph import sums
+from wellworn.graph.catching import will_stand
 from wellworn.graph.crystallization import forget_contexts
 from wellworn.graph.extraction import derive
+from wellworn.graph.founders import set_former_founders, unseat
 from wellworn.graph.nodes import Impl, PatternTemplate, Template, TemplateState
 from wellworn.graph.privacy import keeper, reconsider
 from wellworn.graph.study import Study
@@ -39,18 +41,18 @@ async def rebuild_pattern(write: Write, pattern: PatternTemplate) -> None:
         pattern.pending = None
         return
     if pattern.rebuilt_to == _NOT_BEGUN:
-        pattern.constraints = Constraints()
         reconsider(write, pattern)
+        pattern.constraints = pattern.pruned_constraints or Constraints()
         await _unseat_muted_founder(write, pattern)
     for impl in await _next_page(write, pattern, "patterns/evidence"):
-        if keeper(write, impl.namespace) != pattern.only:
+        if impl.pruned or keeper(write, impl.namespace) != pattern.only:
             continue
         study = Study(impl.run())
         if impl.pattern_id != pattern.id:
             pattern.constraints = pattern.constraints.abandoned(study.work)
             continue
         pattern.constraints = pattern.constraints.widened(study.work, study.run.constraints)
-        if pattern.founder_id is None:
+        if pattern.founder_id is None and will_stand(write, impl):
             await sums.count(write, impl, -1)
             derive(write, pattern, impl, study)
             await sums.count(write, impl, 1)
@@ -59,10 +61,8 @@ async def rebuild_pattern(write: Write, pattern: PatternTemplate) -> None:
 async def _unseat_muted_founder(write: Write, pattern: PatternTemplate) -> None:
     founder = await write.get(Impl, pattern.founder_id) if pattern.muted else None
     if founder and keeper(write, founder.namespace) != pattern.only:
-        await sums.count(write, founder, -1)
-        pattern.founder_id, founder.founder = None, False
-        await sums.count(write, founder, 1)
-        write.unlink(pattern.id, "DERIVED_FROM")
+        await unseat(write, pattern, founder)
+        set_former_founders(write, pattern, [*pattern.former_founders, founder.id])
 
 
 async def rebuild_template(write: Write, template: Template) -> None:
@@ -75,7 +75,9 @@ async def rebuild_template(write: Write, template: Template) -> None:
         library.remove_template(template.id)
         await forget_contexts(write, template)
         template.guard, template.pending = Guard(), None
-        if not template.observations:
+        if template.observations or template.set_aside:
+            write.unsettle(template)
+        else:
             write.delete(template)
         return
     if beginning:
@@ -83,7 +85,7 @@ async def rebuild_template(write: Write, template: Template) -> None:
         await forget_contexts(write, template)
     page = await _next_page(write, template, "templates/evidence")
     if beginning and page:
-        template.origin = page[0].namespace
+        template.origin, template.founder_id = page[0].namespace, page[0].id
     rules = write.policy(template.scope).rules
-    for impl in page:
+    for impl in (impl for impl in page if not impl.pruned):
         library.relearn(template.id, impl.run(), rules, counts=(impl.admitted or 0) > template.missed_at)

@@ -16,7 +16,7 @@ from wellworn.graph.evidence import add_verdict, restand
 from wellworn.graph.extraction import link_seeds
 from wellworn.graph.judge import check_verdict, refuse_future
 from wellworn.graph.ledgers import trust_id
-from wellworn.graph.nodes import Dependency, Impl, PatternTemplate, Replayed, SpecNode
+from wellworn.graph.nodes import Dependency, Impl, PatternTemplate, Replayed, SpecNode, Template
 from wellworn.graph.rows import derived_id
 from wellworn.graph.study import Study
 from wellworn.graph.write import Write
@@ -41,6 +41,7 @@ class _Arrival:
     impl: Impl
     spec: SpecNode
     dependencies: list[Dependency]
+    templates: list[str]
     reads: list[str]
 
 
@@ -120,7 +121,8 @@ async def _arrive(caller: Caller, run: Run, field: str) -> _Arrival:
     if run.verdict:
         reads += [trust_id(tenant, impl.actor, impl.domain), study.boundary_id, study.wording_id or ""]
         reads += [question for question, _ in study.answers(rules)]
-    return _Arrival(study, impl, spec, dependencies, reads)
+    followed = sorted({claim.template for claim in claims if claim.template})
+    return _Arrival(study, impl, spec, dependencies, followed, reads + followed)
 
 
 def _follow(impl: Impl, run: Run, claims: list[tokens.Claim], rules: templates.Rules) -> None:
@@ -129,6 +131,7 @@ def _follow(impl: Impl, run: Run, claims: list[tokens.Claim], rules: templates.R
     impl.seeds = {
         pattern: Zone(claim.zone) for claim in claims for pattern in (claim.seed, claim.pattern) if pattern
     }
+    impl.decided = min(claim.revision for claim in claims)
     outcomes = [claim for claim in claims if claim.template]
     used = [claim.pattern for claim in outcomes] or [claim.seed or claim.pattern for claim in claims]
     impl.seed_id = next(filter(None, reversed(used)), None)
@@ -153,6 +156,16 @@ def _answer_at(run: Run, position: int, rules: templates.Rules) -> tuple[str, bo
     return templates.answer_digest(work, outcome, rules), outcome.complete
 
 
+async def _link_templates(write: Write, impl: Impl, template_ids: list[str]) -> None:
+    """A draft or a replay copies its template's earliest run, which need not be the pattern's founder."""
+    for template_id in template_ids:
+        if (template := await write.get(Template, template_id)) and template.founder_id:
+            pattern = await write.get(PatternTemplate, template.pattern_id)
+            if pattern is None or pattern.founder_id != template.founder_id:
+                impl.drafted_from = [*impl.drafted_from, template.founder_id]
+                write.link(impl.id, "DRAFTED_FROM", template.founder_id)
+
+
 async def _store(write: Write, arrival: _Arrival) -> Recorded:
     study = arrival.study
     impl = await write.get(Impl, arrival.impl.id)
@@ -167,6 +180,7 @@ async def _store(write: Write, arrival: _Arrival) -> Recorded:
                 write.put(target)
             write.link(impl.id, kind, target.id)
         link_seeds(write, impl)
+        await _link_templates(write, impl, arrival.templates)
         impl.verdicts = [study.run.verdict] if study.run.verdict else []
         await restand(write, impl, study, counted=False)
     elif study.run.verdict:

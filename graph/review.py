@@ -1,6 +1,7 @@
 """A new policy, or a new day's decay, changes states without new evidence. A review decides them again."""
 
 from wellworn.core.namespace import ROOT
+from wellworn.core.verdicts import Standing
 from wellworn.graph import sums
 from wellworn.graph.ledgers import Review, review_id
 from wellworn.graph.nodes import Impl, PatternTemplate, Template
@@ -88,7 +89,13 @@ async def _review(write: Write, stage: str, before: int) -> list[int]:
 
 
 async def _ask_again(write: Write, impl: Impl) -> None:
-    if impl.answers:
+    if impl.pruned:
+        # Its work cannot be read again, so the bar on a rejected answer could miss. What gave it is retired.
+        gave = [*impl.refuted, *(replay.template for replay in impl.replayed)]
+        for template_id in gave if impl.standing is Standing.REJECTED else ():
+            if template := await write.get(Template, template_id):
+                write.unsettle(template).ended = "ignored paths changed, and a run that refuted it was pruned"
+    elif impl.answers:
         study = Study(impl.run())
         await sums.questions(write, impl, -1)
         impl.answers = study.answers(write.policy(study.scope).rules)

@@ -4,17 +4,23 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from wellworn.graph.crystallization import settle_templates, unsettle_trusting
+from wellworn.graph.erasing import Erasure, erasure_page
 from wellworn.graph.ledgers import Review, Trust
+from wellworn.graph.markers import Recall
 from wellworn.graph.nodes import PatternTemplate, Template
 from wellworn.graph.promotion import settle_patterns
+from wellworn.graph.pruning import Pruning, pruning_page, review_and_prune
 from wellworn.graph.rebuilding import rebuild_pattern, rebuild_template
-from wellworn.graph.review import review_page
+from wellworn.graph.recounting import recall_page
 from wellworn.graph.rows import Row
 from wellworn.graph.write import Write
 
 # In this order: an earlier kind of step may start a later one.
 _STEPS: dict[type[Row], Callable[[Write, Any], Awaitable[None]]] = {
-    Review: review_page,
+    Review: review_and_prune,
+    Recall: recall_page,
+    Erasure: erasure_page,
+    Pruning: pruning_page,
     PatternTemplate: rebuild_pattern,
     Template: rebuild_template,
 }

@@ -29,8 +29,11 @@ async def count(write: Write, impl: Impl, sign: int) -> None:
         return
     accepted = impl.standing is Standing.ACCEPTED
     await questions(write, impl, sign)
-    await _patterns(write, impl, accepted, sign)
     await _templates(write, impl, accepted, sign)
+    # A recalled run that was rejected still bars its answer, and counts against no pattern or actor.
+    if impl.recalled:
+        return
+    await _patterns(write, impl, accepted, sign)
     if not impl.replayed:
         trust = await write.ensure(
             Trust, trust_id(impl.tenant, impl.actor, impl.domain), actor=impl.actor, domain=impl.domain

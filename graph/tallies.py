@@ -112,7 +112,7 @@ def of_run(impl: Impl) -> Iterator[tuple[Place, Mapping[str, int]]]:
     yield Place(Tally, impl.namespace, (("day", day), ("node_type", impl.node_type))), counts
     if impl.pipeline_run:
         yield Place(PipelineTally, impl.namespace, (("pipeline_run", impl.pipeline_run),)), counts
-    for pattern_id in {impl.seed_id, impl.pattern_id} - {None} if judged else ():
+    for pattern_id in {impl.seed_id, impl.pattern_id} - {None} if judged and not impl.recalled else ():
         joined = pattern_id == impl.pattern_id
         if not (joined and impl.founder):
             kept = joined or (accepted and impl.abandoned_id is None)

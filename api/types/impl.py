@@ -1,6 +1,9 @@
 """A stored run."""
 
 from datetime import datetime
+from functools import partial
+from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Annotated
 
 import strawberry
@@ -9,14 +12,22 @@ from strawberry import ID, Private
 from wellworn.api.context import Info
 from wellworn.api.fields import of, resolver
 from wellworn.api.scalars import JSON, moment
+from wellworn.api.types.paging import Connection, paged
 from wellworn.core import hashing, work
+from wellworn.core.namespace import project_of
 from wellworn.core.policy import Zone
 from wellworn.core.verdicts import Standing
-from wellworn.graph import nodes
+from wellworn.graph import lineage, nodes
 from wellworn.graph.access import Role
+from wellworn.graph.lineage import Direction
+from wellworn.graph.rows import Row
 
 if TYPE_CHECKING:
+    from wellworn.api.types.lineage import Dependency, Lineage, SpecNode
     from wellworn.api.types.pattern import Pattern
+
+strawberry.enum(Direction)
+LINEAGE = strawberry.lazy("wellworn.api.types.lineage")
 
 
 @strawberry.type
@@ -80,6 +91,7 @@ class Impl:
     attempts: int = of("row.attempts")
     standing: Standing = of("row.standing")
     zone: Zone | None = of("row.zone", "The weakest zone of the decisions that it followed.")
+    pruned: bool = of("row.pruned", "Whether its text, input, steps, output and file contents were dropped.")
 
     def run(self, info: Info) -> work.Run:
         """The run's content, which a key that may only record or judge is not shown."""
@@ -91,6 +103,18 @@ class Impl:
     @strawberry.field
     def accepted(self) -> bool:
         return self.row.standing is Standing.ACCEPTED
+
+    @resolver(description="Whether a recall in force stops it being evidence.")
+    def recalled(self) -> bool:
+        return bool(self.row.recalls)
+
+    @resolver(description="Its org and project, as in acme/shop.")
+    def project(self) -> str:
+        return project_of(self.row.namespace)
+
+    @resolver(description="The paths of its files.")
+    def paths(self, info: Info) -> list[str]:
+        return [file.path for file in self.run(info).files]
 
     @strawberry.field
     def at(self) -> datetime:
@@ -180,6 +204,32 @@ class Impl:
         self, info: Info
     ) -> Annotated["Pattern", strawberry.lazy("wellworn.api.types.pattern")] | None:
         return await _pattern(info, self.row.seed_id)
+
+    @strawberry.field
+    async def spec_node(self, info: Info) -> Annotated["SpecNode", LINEAGE] | None:
+        return next(iter(await lineage_types().targets(info, self.row, nodes.SpecNode)), None)
+
+    @strawberry.field
+    async def depends_on(self, info: Info) -> list[Annotated["Dependency", LINEAGE]]:
+        found: list[Dependency] = await lineage_types().targets(info, self.row, nodes.Dependency)
+        return found
+
+    @resolver(name="lineage")
+    async def walk(
+        self, info: Info, direction: Direction = Direction.BOTH, depth: int = 10, limit: int = 100
+    ) -> Annotated["Lineage", LINEAGE]:
+        found: Lineage = await lineage_types().walk(info, self.row.id, direction, depth, limit)
+        return found
+
+
+def lineage_types() -> ModuleType:
+    """Imported late, as its types refer back to runs and patterns."""
+    return import_module("wellworn.api.types.lineage")
+
+
+async def runs_of(info: Info, row: Row, first: int, after: str | None) -> Connection[Impl]:
+    fetch = partial(lineage.runs_of, info.context.caller, row)
+    return await paged(fetch, first, after, position=lambda run: run.seq, node=lambda run: Impl(row=run))
 
 
 def notes_of(row: nodes.Impl) -> list[FileNote]:

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 import strawberry
 from strawberry import ID, Private
@@ -10,12 +11,16 @@ from wellworn.api.context import Info
 from wellworn.api.fields import of, resolver
 from wellworn.api.scalars import JSON, moment
 from wellworn.api.types.event import Event
-from wellworn.api.types.impl import Impl, load_impl
+from wellworn.api.types.impl import LINEAGE, Impl, lineage_types, load_impl, runs_of
 from wellworn.api.types.paging import Connection, paged
 from wellworn.api.types.template import Template
 from wellworn.core.work import ConstraintType
 from wellworn.graph import nodes, reading
 from wellworn.graph.decision import shown_value
+from wellworn.graph.lineage import Direction
+
+if TYPE_CHECKING:
+    from wellworn.api.types.lineage import Lineage
 
 
 @strawberry.type
@@ -90,6 +95,27 @@ class Pattern:
         return await paged(
             fetch, first, after, position=lambda row: row.admitted, node=lambda row: Impl(row=row)
         )
+
+    @resolver(description="The runs that were seeded, drafted or replayed from it, newest first.")
+    async def seeded(self, info: Info, first: int = 50, after: str | None = None) -> Connection[Impl]:
+        return await runs_of(info, self.row, first, after)
+
+    @strawberry.field
+    async def superseded_by(self, info: Info) -> "Pattern | None":
+        successors = (await info.context.neighbours.load(self.row.id)).targets
+        return next((Pattern(row=row) for row in successors if isinstance(row, nodes.PatternTemplate)), None)
+
+    @strawberry.field
+    async def supersedes(self, info: Info) -> list["Pattern"]:
+        superseded = (await info.context.neighbours.load(self.row.id)).superseded
+        return [Pattern(row=row) for row in superseded if isinstance(row, nodes.PatternTemplate)]
+
+    @resolver(name="lineage")
+    async def walk(
+        self, info: Info, direction: Direction = Direction.BOTH, depth: int = 10, limit: int = 100
+    ) -> Annotated["Lineage", LINEAGE]:
+        found: Lineage = await lineage_types().walk(info, self.row.id, direction, depth, limit)
+        return found
 
     @resolver(description="Its state changes and those of its templates, newest first.")
     async def history(self, info: Info, first: int = 100) -> list[Event]:

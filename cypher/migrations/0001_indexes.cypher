@@ -27,3 +27,5 @@ CYPHER 5 CREATE INDEX wellworn_tally_days IF NOT EXISTS FOR (n:Tally) ON (n.name
 CYPHER 5 CREATE INDEX wellworn_pipeline_start IF NOT EXISTS FOR (n:PipelineTally) ON (n.namespace, n.firstAt);
 CYPHER 5 CREATE INDEX wellworn_usage_most IF NOT EXISTS FOR (n:Usage) ON (n.namespace, n.uses);
 CYPHER 5 CREATE INDEX wellworn_usage_latest IF NOT EXISTS FOR (n:Usage) ON (n.namespace, n.lastDay);
+CYPHER 5 CREATE INDEX wellworn_kind IF NOT EXISTS FOR (n:Wellworn) ON (n.tenant, n.kind, n.id);
+CYPHER 5 CREATE INDEX wellworn_recalled IF NOT EXISTS FOR ()-[r:RECALLED]-() ON (r.recall, r.seq);

@@ -5,5 +5,6 @@ MATCH (:Wellworn {id: id})-[r:SUPERSEDED_BY]-()
 WITH DISTINCT r, startNode(r) AS old, endNode(r) AS successor
 WHERE successor.unmodifiedProjects < $validateProjects OR successor.lower <= old.upper
   OR successor.field <> old.field OR successor.closed IS NOT NULL OR successor.deprecatedFor IS NOT NULL
+  OR successor.recalledFor IS NOT NULL
 DELETE r
 RETURN collect(old.id)

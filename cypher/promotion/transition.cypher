@@ -3,7 +3,7 @@ CYPHER 5
 UNWIND $ids AS id
 MATCH (p:Wellworn {id: id})
 OPTIONAL MATCH (p)-[:SUPERSEDED_BY]->(successor)
-WITH p, coalesce(p.withdrawn, p.closed, p.deprecatedFor, 'superseded by ' + successor.id) AS ended,
+WITH p, coalesce(p.withdrawn, p.closed, p.recalledFor, p.deprecatedFor, 'superseded by ' + successor.id) AS ended,
   p.unmodifiedProjects >= $validateProjects AS valid,
   size(p.projects) >= $promoteProjects AND p.uses >= $promoteUses AS widelyUsed
 WITH p, p.state AS was, CASE

@@ -1,0 +1,4 @@
+// What supersedes what?
+CYPHER 5
+MATCH path = (:PatternTemplate:Wellworn)-[:SUPERSEDED_BY]->()
+RETURN path LIMIT 300

@@ -1,0 +1,19 @@
+// Clears up before patterns are deleted: their events, and the dependencies that only they descend from.
+// What descends from one of them is tied to its ancestors. The tenant's lock is held.
+CYPHER 5
+UNWIND $ids AS id
+MATCH (pattern:Wellworn {id: id})
+CALL (id) {
+  MATCH (event:Event) USING INDEX event:Event(patternId, seq) WHERE event.patternId = id AND event.seq > 0
+  DELETE event
+}
+CALL (pattern) {
+  MATCH (heir)-[:DESCENDS_FROM]->(pattern)-[:DESCENDS_FROM]->(ancestor) WHERE heir <> ancestor
+  MERGE (heir)-[:DESCENDS_FROM]->(ancestor)
+}
+CALL (pattern) {
+  MATCH (pattern)-[descent:DESCENDS_FROM]->(dependency:Dependency)
+  DELETE descent
+  WITH dependency WHERE NOT EXISTS { (dependency)<--() }
+  DELETE dependency
+}

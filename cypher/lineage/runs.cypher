@@ -1,0 +1,19 @@
+// One page of the runs that a pattern seeded, that implement a spec node or that have a dependency, newest first.
+// Few are gathered and sorted. Many are met sooner by reading the tenant's runs in order.
+CYPHER 5
+MATCH (n:Wellworn {id: $id})
+WITH n, COUNT { (n)<-[:SEEDED_BY|IMPLEMENTS|DEPENDS_ON]-() } > 20000 AS many
+CALL (n, many) {
+  WITH n WHERE NOT many
+  MATCH (n)<-[:SEEDED_BY|IMPLEMENTS|DEPENDS_ON]-(i)
+  WHERE i.seq < $before AND i.tenant = $tenant AND ($subtree = '' OR i.namespace + '/' STARTS WITH $subtree + '/')
+  RETURN i ORDER BY i.seq DESC LIMIT $limit
+  UNION ALL
+  WITH n WHERE many
+  MATCH (i:Impl)
+  USING INDEX i:Impl(tenant, seq)
+  WHERE i.tenant = $tenant AND i.seq < $before AND EXISTS { (i)-[:SEEDED_BY|IMPLEMENTS|DEPENDS_ON]->(n) }
+    AND ($subtree = '' OR i.namespace + '/' STARTS WITH $subtree + '/')
+  RETURN i ORDER BY i.tenant DESC, i.seq DESC LIMIT $limit
+}
+RETURN collect(properties(i))

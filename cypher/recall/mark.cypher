@@ -1,0 +1,10 @@
+// Ties nodes to a recall. Each is given as [id, whether the recall stops it being evidence]. The tenant's lock is held.
+CYPHER 5
+MATCH (recall:Wellworn {id: $recall})
+UNWIND $nodes AS row
+MATCH (n:Wellworn {id: row[0]})
+CREATE (recall)-[mark:RECALLED]->(n)
+SET n.reachedBy = coalesce(n.reachedBy, []) + recall.id
+WITH recall, row, n, mark WHERE n:Impl
+SET mark.recall = recall.id, mark.seq = n.seq, mark.listed = true,
+  n.recalls = coalesce(n.recalls, []) + CASE WHEN row[1] THEN [recall.id] ELSE [] END

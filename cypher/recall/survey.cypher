@@ -1,0 +1,53 @@
+// All that descends from a recall's target, within $tenant and $subtree: counts, and one page of its runs' ids, newest first.
+// With the id of a stored $recall, also the nodes that it has not marked yet, and the patterns that their runs are evidence for.
+CYPHER 5
+CALL () {
+  MATCH (root:Wellworn {id: $id}) WHERE $origin IS NULL
+  RETURN root
+  UNION ALL
+  WITH $origin AS origin WHERE origin IS NOT NULL
+  MATCH (:Wellworn {id: $id})<-[:DEPENDS_ON]-(root) WHERE root.namespace + '/' STARTS WITH origin + '/'
+  RETURN root
+  UNION ALL
+  WITH $target AS target WHERE target IN ['ACTOR', 'EVALUATOR']
+  MATCH (root:Impl)
+  USING INDEX root:Impl(tenant, seq)
+  WHERE root.tenant = $tenant AND root.seq > 0 AND root:Wellworn
+    AND CASE target WHEN 'ACTOR' THEN root.actor = $name ELSE root.evaluators = [$name] AND root.standing <> 'REJECTED' END
+    AND root.namespace + '/' STARTS WITH $origin + '/'
+  RETURN root
+}
+CALL (root) {
+  MATCH path = (root)<-[:DERIVED_FROM|ONCE_DERIVED_FROM|SEEDED_BY|DRAFTED_FROM|DESCENDS_FROM|DEPENDS_ON*0..]-(n)
+  WHERE all(x IN nodes(path) WHERE x.tenant = $tenant AND ($subtree = ''
+    OR coalesce(x.namespace + '/' STARTS WITH $subtree + '/', $subtree + '/' STARTS WITH x.only + '/', true)))
+  RETURN DISTINCT n
+}
+WITH collect(DISTINCT n) AS reached
+WITH reached, [n IN reached WHERE n:Impl] AS runs, [n IN reached WHERE n:PatternTemplate] AS patterns
+OPTIONAL MATCH (recall:Wellworn {id: $recall})
+RETURN {
+  implCount: size(runs),
+  patternCount: size(patterns),
+  page: COLLECT {
+    UNWIND CASE WHEN $limit > 0 THEN runs ELSE [] END AS run
+    WITH run, run.seq AS seq WHERE seq < $before
+    WITH run ORDER BY seq DESC LIMIT $limit
+    RETURN run.id
+  },
+  // A run that only rests on a recalled evaluator's verdict is not itself recalled: another may accept it.
+  unmarked: COLLECT {
+    UNWIND CASE WHEN recall IS NULL THEN [] ELSE patterns + runs END AS n
+    WITH n WHERE NOT recall.id IN coalesce(n.reachedBy, [])
+    WITH n LIMIT $batch
+    RETURN [n.id, $target <> 'EVALUATOR' OR EXISTS { (n)-[:SEEDED_BY|DRAFTED_FROM]->(seed) WHERE seed IN reached }]
+  },
+  affected: COLLECT {
+    UNWIND CASE WHEN $mostAffected > 0 THEN reached ELSE [] END AS n
+    WITH DISTINCT CASE WHEN n:PatternTemplate THEN n.id ELSE n.patternId END AS patternId, n.templateId AS templateId
+    OPTIONAL MATCH (template:Wellworn {id: templateId})
+    UNWIND [patternId, template.patternId] AS id
+    WITH id WHERE id IS NOT NULL
+    RETURN DISTINCT id LIMIT $mostAffected
+  }
+}

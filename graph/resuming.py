@@ -1,0 +1,24 @@
+"""A request that waits for the staged work that it began, and does that work itself meanwhile."""
+
+from math import inf
+from time import monotonic
+
+from wellworn.graph.access import Caller
+from wellworn.graph.stages import S
+from wellworn.graph.write import Write
+
+
+async def see_through(caller: Caller, row: S, seconds: float = inf) -> S:
+    """The row once its work is done, or as it stands when the time is up."""
+    kind, row_id, deadline = type(row), row.id, monotonic() + seconds
+
+    async def step(write: Write) -> S | None:
+        if (current := await write.get(kind, row_id)) and current.pending:
+            write.resume(current)
+        return current
+
+    while row.pending and monotonic() < deadline:
+        if (current := await caller.write(row.tenant, step)) is None:
+            break
+        row = current
+    return row
