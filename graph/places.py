@@ -33,8 +33,7 @@ async def take_back(write: Write, impl: Impl) -> None:
         await _wake(write, template, place.since)
     if pattern := await write.get(PatternTemplate, impl.pattern_id):
         write.link(impl.id, "INSTANCE_OF", pattern.id)
-        if not impl.pruned:
-            await _claim_founding(write, pattern, impl)
+        await _claim_founding(write, pattern, impl)
 
 
 async def _holders(write: Write, place: KeptPlace) -> list[PatternTemplate | Template]:
@@ -55,6 +54,12 @@ async def _wake(write: Write, template: Template, since: int) -> None:
 
 async def _claim_founding(write: Write, pattern: PatternTemplate, impl: Impl) -> None:
     """A later run that stood in as the founder steps down. The rebuild then derives from the earliest."""
+    if impl.pruned:
+        # Nothing can be derived from an outline, so it is the founder again only if no run stood in for it.
+        if pattern.founder_id or pattern.former_founders[-1:] != [impl.id]:
+            return
+        pattern.founder_id, impl.founder = impl.id, True
+        write.link(pattern.id, "DERIVED_FROM", impl.id)
     if impl.id in pattern.former_founders:
         set_former_founders(write, pattern, [other for other in pattern.former_founders if other != impl.id])
     stand_in = await write.get(Impl, pattern.founder_id)

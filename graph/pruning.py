@@ -113,7 +113,11 @@ async def _drop_content(write: Write, impl: Impl) -> None:
     if (pattern := await write.get(PatternTemplate, impl.pattern_id)) and pattern.only == only:
         base = pattern.pruned_constraints or Constraints()
         pattern.pruned_constraints, impl.pruned_into = base.widened(run.work, run.constraints), pattern.id
-    if (seed := await write.get(PatternTemplate, impl.abandoned_id)) and seed.pruned_constraints and seed.only == only:
+    if (
+        (seed := await write.get(PatternTemplate, impl.abandoned_id))
+        and seed.pruned_constraints
+        and seed.only == only
+    ):
         seed.pruned_constraints = seed.pruned_constraints.abandoned(run.work)
     kept = run.work.model_dump(include={"namespace", "node_type", "layer", "domain", "key", "dependencies"})
     outline = Run(
