@@ -1,14 +1,16 @@
 """The options that commands share: `def command(*, connection: Connection = LOCAL, json: AsJson = False)`."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from wellworn import Client  # type: ignore[attr-defined, unused-ignore]
+from wellworn import Client
+from wellworn.clients import TIMEOUT_SECONDS
 from wellworn.core.errors import Unavailable
-from wellworn.home import read_address, read_admin_key
+from wellworn.home import read_address
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON, for scripts.")]
 
@@ -23,14 +25,14 @@ class Connection:
     home: Path | None = None
     """The home folder of a server that was started with --home."""
 
-    def client(self) -> Client:
-        url, key = self.url, self.api_key
-        if self.home and not url:
+    def client(self, timeout: float = TIMEOUT_SECONDS) -> Client:
+        url = self.url
+        if self.home:
             home = self.home.expanduser()
-            if not (address := read_address(home)):
+            os.environ["WELLWORN_HOME"] = str(home)  # The SDK finds the admin key there.
+            if not url and not (url := (read_address(home) or {}).get("url")):
                 raise Unavailable(f"No server is running in {home}. Start one: wellworn serve --home {home}")
-            url, key = address["url"], key or read_admin_key(home)
-        return Client(url, key)
+        return Client(url, self.api_key, timeout)
 
 
 LOCAL = Connection()

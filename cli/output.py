@@ -64,9 +64,22 @@ def percent(part: float, whole: float = 1) -> str:
     return f"{part / whole:.1%}" if whole else "-"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def bar(share: float, style: str = "cyan") -> Text:
     filled = int(max(0, min(1, share)) * _BAR_CELLS)
     return Text.assemble(("█" * filled, style), ("░" * (_BAR_CELLS - filled), "dim"))
+
+
+def stacked(shares: Mapping[str, float]) -> Text:
+    """Shares of the four zones in one bar. Each has its own shade, for a terminal without colour."""
+    line, reached = Text(), 0.0
+    for shade, (zone, share) in zip("█▓▒░", shares.items(), strict=True):
+        reached += share
+        line.append(shade * (round(reached * _BAR_CELLS) - len(line)), _STYLES[zone])
+    return line
 
 
 def _cell(value: object) -> RenderableType:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from wellworn.cli.logs import columns, json_stream, messages, own, pairs, spans, table
 from wellworn.cli.logs.defaults import Defaults, Format
-from wellworn.cli.logs.entry import Entry, Problem, Unreadable, attempt
-from wellworn.cli.logs.source import NOT_TEXT, Source, opened
+from wellworn.cli.logs.entry import Entry, Problem, attempt
+from wellworn.cli.logs.source import Source, naming_faults, opened
 from wellworn.cli.logs.traces import Traces
 from wellworn.cli.logs.values import Object, shown
 from wellworn.core.canonical import Json
@@ -29,16 +29,10 @@ def read_file(
     path: Path, defaults: Defaults, on_bytes: Callable[[int], None] | None
 ) -> Iterator[Entry | Problem]:
     try:
-        with opened(path, defaults.encoding, on_bytes) as source:
+        with naming_faults(path), opened(path, defaults.encoding, on_bytes) as source:
             yield from _read(source, defaults)
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror or error}") from None
-    except UnicodeError:
-        raise BadInput(f"{path}: {NOT_TEXT}") from None
     except sqlite3.OperationalError as error:
         raise BadInput(f"{path}: its spans could not be gathered in a temporary file: {error}") from None
-    except Unreadable as error:
-        raise BadInput(f"{path}: {error}") from None
 
 
 def _read(source: Source, defaults: Defaults) -> Iterator[Entry | Problem]:

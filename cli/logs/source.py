@@ -9,7 +9,9 @@ from typing import Any, TextIO
 
 from wellworn.cli.logs.entry import Unreadable
 from wellworn.core import limits
+from wellworn.core.errors import BadInput
 
+STANDARD_INPUT = "-"
 PIECE_CHARS = 2**16
 NOT_TEXT = "is not text in the encoding given (UTF-8 by default); set --encoding, such as cp1252 or utf-16"
 
@@ -54,7 +56,8 @@ class Source:
 @contextmanager
 def opened(path: Path, encoding: str, on_bytes: Callable[[int], None] | None) -> Iterator[Source]:
     """Line ends become "\\n", in cells too. A byte that does not decode spoils only its own record."""
-    with _Counted(path) as raw, io.BufferedReader(raw) as buffered:
+    piped = str(path) == STANDARD_INPUT
+    with _Counted(0 if piped else path, closefd=not piped) as raw, io.BufferedReader(raw) as buffered:
         raw.on_bytes = on_bytes
         try:
             text = io.TextIOWrapper(buffered, encoding, errors="surrogateescape")
@@ -64,3 +67,16 @@ def opened(path: Path, encoding: str, on_bytes: Callable[[int], None] | None) ->
         if "\0" in source.head[:16]:
             raise Unreadable(NOT_TEXT)
         yield source
+
+
+@contextmanager
+def naming_faults(path: Path) -> Iterator[None]:
+    """Turn a fault of the whole file into an error that names it."""
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror or error}") from None
+    except UnicodeError:
+        raise BadInput(f"{path}: {NOT_TEXT}") from None
+    except Unreadable as error:
+        raise BadInput(f"{path}: {error}") from None

@@ -1,0 +1,1 @@
+"""Plays runs through a scratch tenant, and counts what would have been reused."""

@@ -1,0 +1,1 @@
+"""A made-up pipeline, played through the real API."""

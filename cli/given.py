@@ -1,0 +1,126 @@
+"""Work and runs as a user gives them: in a JSON file, as options, or as options laid over a file."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+from cyclopts import Parameter
+
+from wellworn.cli.logs import Problem, json_stream
+from wellworn.cli.logs.source import naming_faults, opened
+from wellworn.core.canonical import Json
+from wellworn.core.errors import BadInput, WellwornError
+
+T = TypeVar("T")
+Object = dict[str, Json]
+JsonFile = Annotated[Path | None, Parameter(allow_leading_hyphen=True)]
+Free = Parameter(allow_leading_hyphen=True)
+"""For text that may start with a hyphen, as SQL comments and signed ids do."""
+
+
+@Parameter(name="*", group="Work")
+@dataclass(frozen=True, kw_only=True)
+class WorkOptions:
+    namespace: str | None = None
+    """org/project[/env[/job]]"""
+    node_type: str | None = None
+    """The kind of work."""
+    layer: str | None = None
+    """Its layer."""
+    text: Annotated[str | None, Free] = None
+    """The request's words."""
+    input: str | None = None
+    """Its input, as JSON."""
+    conventions: str | None = None
+    """Its conventions, as a flat JSON object."""
+    depends_on: list[str] | None = None
+    """What the answer rests on, as name@version. May be repeated."""
+
+    def over(self, work: Json) -> Json:
+        given = {
+            "namespace": self.namespace,
+            "nodeType": self.node_type,
+            "layer": self.layer,
+            "text": self.text,
+            "input": parsed(self.input, "--input"),
+            "conventions": parsed(self.conventions, "--conventions"),
+            "dependencies": self.depends_on,
+        }
+        return _laid_over(work, given)
+
+
+@Parameter(name="*", group="Run")
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    actor: str | None = None
+    """The model or agent that did the work."""
+    output: Annotated[str | None, Free] = None
+    """The output, as text."""
+    output_json: str | None = None
+    """The output, as JSON."""
+    attach: list[Path] | None = None
+    """A generated file, stored under the path given. May be repeated."""
+    followed: Annotated[list[str] | None, Free] = None
+    """The id of a decision, draft or replay that the run used. May be repeated."""
+    thread: str | None = None
+    """Tells this run from another with the same content."""
+    verdict: Literal["accept", "reject"] | None = None
+    """Without one, the run is no evidence until it is judged."""
+    evaluator: str | None = None
+    """Who gave the verdict. An actor's verdict on itself counts for nothing."""
+
+    def over(self, run: Object, work: WorkOptions) -> Object:
+        if self.output is not None and self.output_json is not None:
+            raise BadInput("Give --output or --output-json, not both.", field="output")
+        verdict = {"evaluator": self.evaluator, "accepted": self.verdict and self.verdict == "accept"}
+        given = {
+            "work": work.over(run.get("work", {})),
+            "actor": self.actor,
+            "output": parsed(self.output_json, "--output-json") if self.output is None else self.output,
+            "files": self.attach and list(map(_attached, self.attach)),
+            "followed": self.followed,
+            "thread": self.thread,
+            "verdict": _laid_over(run.get("verdict") or {}, verdict) or None,
+        }
+        laid: Object = _laid_over(run, given)
+        return laid
+
+
+def _laid_over(fields: Json, given: Object) -> Json:
+    if not isinstance(fields, dict):
+        return fields
+    return fields | {name: value for name, value in given.items() if value is not None}
+
+
+def _attached(path: Path) -> Object:
+    with naming_faults(path):
+        return {"path": path.as_posix(), "content": path.read_text(encoding="utf-8-sig")}
+
+
+def parsed(text: str | None, option: str) -> Json:
+    try:
+        return None if text is None else json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{option} is not valid JSON: {error}", field=option) from None
+
+
+def each_in(path: Path | None, encoding: str, build: Callable[[Object], T]) -> list[T]:
+    """What `build` makes of each object in a JSON file; or, with no file, of an empty one."""
+    if path is None:
+        return [build({})]
+    built = []
+    with naming_faults(path), opened(path, encoding, None) as source:
+        for record in json_stream.records(source):
+            try:
+                if isinstance(record, Problem):
+                    raise BadInput(record.message)
+                if not isinstance(record.value, dict):
+                    raise BadInput("is not a JSON object")
+                built.append(build(record.value))
+            except WellwornError as error:
+                raise type(error)(f"{path}, {record.where}: {error}", field=error.field) from None
+    if not built:
+        raise BadInput(f"{path}: holds no JSON object")
+    return built

@@ -1,0 +1,148 @@
+"""`wellworn match`, `record`, `judge` and `trust`."""
+
+from typing import Annotated, Literal
+
+from wellworn.cli import decisions, output
+from wellworn.cli.given import Free, JsonFile, RunOptions, WorkOptions, each_in
+from wellworn.cli.options import LOCAL, AsJson, Connection
+from wellworn.core.work import Run, Work
+from wellworn.results import Recorded
+
+_NO_WORK = WorkOptions()
+_NO_RUN = RunOptions()
+
+
+def match(
+    file: JsonFile = None,
+    /,
+    *,
+    work: WorkOptions = _NO_WORK,
+    development: bool = False,
+    encoding: str = "utf-8-sig",
+    connection: Connection = LOCAL,
+    json: AsJson = False,
+) -> None:
+    """Ask what may be reused for some work, and why. Nothing is stored.
+
+    Parameters
+    ----------
+    file
+        WorkInput objects as JSON, or - for standard input. Options are laid over each.
+    development
+        Offer candidate patterns too.
+    encoding
+        The file's encoding.
+    """
+    works = each_in(file, encoding, lambda given: Work.parse(work.over(given)))
+    answers = connection.client().match_many(
+        [parsed.model_dump(mode="json", by_alias=True) for parsed in works],
+        development=development,
+        explain=True,
+    )
+    if json:
+        return output.show_json([decision.to_json() for decision in answers])
+    for number, decision in enumerate(answers, 1):
+        if len(answers) > 1:
+            output.show(*[""] * (number > 1), output.text(f"Work {number}", "bold underline"))
+        decisions.show(decision)
+    return None
+
+
+def record(
+    file: JsonFile = None,
+    /,
+    *,
+    work: WorkOptions = _NO_WORK,
+    run: RunOptions = _NO_RUN,
+    encoding: str = "utf-8-sig",
+    connection: Connection = LOCAL,
+    json: AsJson = False,
+) -> None:
+    """Store a run, or all of a file's runs or none. For a long log, use import.
+
+    Parameters
+    ----------
+    file
+        RunInput objects as JSON, or - for standard input. Options are laid over each.
+    encoding
+        The file's encoding.
+    """
+    runs = each_in(file, encoding, lambda given: Run.parse(run.over(given, work)))
+    results = connection.client().record_many(
+        parsed.model_dump(mode="json", by_alias=True) for parsed in runs
+    )
+    if json:
+        return output.show_json([result.to_json() for result in results])
+    for result in results:
+        output.show(_told(result), *(f"  {note.path}: {note.reason}" for note in result.notes))
+    return None
+
+
+def _told(result: Recorded) -> str:
+    told = f"{result.impl.id} {'was stored already' if result.duplicate else 'is stored'}"
+    if pattern := result.pattern:
+        verb = "founds" if result.extracted else "is evidence for"
+        return f"{told}, and {verb} {pattern.id} ({pattern.state.lower()})."
+    if result.impl.standing == "UNJUDGED":
+        return f"{told}. It is no evidence until an evaluator other than its actor accepts it."
+    return f"{told}, as {result.impl.standing.lower()}."
+
+
+def judge(
+    id: str,
+    verdict: Literal["accept", "reject"],
+    /,
+    *,
+    evaluator: str,
+    reason: Annotated[str | None, Free] = None,
+    connection: Connection = LOCAL,
+    json: AsJson = False,
+) -> None:
+    """Accept or reject a stored run. An evaluator's last verdict counts.
+
+    Parameters
+    ----------
+    id
+        The run.
+    verdict
+        The verdict.
+    evaluator
+        Who gives it. An actor's verdict on itself counts for nothing.
+    reason
+        Why.
+    """
+    given = {"evaluator": evaluator, "accepted": verdict == "accept", "reason": reason}
+    impl = connection.client().judge(id, given)
+    if json:
+        return output.show_json(impl.to_json())
+    told = f"{impl.id} is {impl.standing.lower()}"
+    if impl.standing == "UNJUDGED" or (impl.accepted and verdict == "reject"):
+        told += ": an actor's verdict on itself counts for nothing"
+    elif not impl.accepted and verdict == "accept":
+        told += ": another evaluator rejects it"
+    return output.show(f"{told}.")
+
+
+def trust(
+    namespace: str, actor: str, domain: str, /, *, connection: Connection = LOCAL, json: AsJson = False
+) -> None:
+    """Show an actor's trust: the 95% lower bound on its share of accepted runs, fading with age.
+
+    Parameters
+    ----------
+    namespace
+        The org, or a namespace within it.
+    actor
+        The model or agent.
+    domain
+        The node type, unless the work names a domain.
+    """
+    client = connection.client()
+    value, policy = client.trust(namespace, actor, domain), client.policy(namespace).effective
+    if json:
+        return output.show_json({"trust": value, "threshold": policy["trust"], "floor": policy["trustFloor"]})
+    bar = output.bar(value, "green" if value >= policy["trust"] else "yellow")
+    return output.show(
+        output.columns([[f"{actor} in {domain}", bar, f"{value:.3f}"]]),
+        f"Its templates crystallize from {policy['trust']:g}, and fall under {policy['trustFloor']:g}.",
+    )
