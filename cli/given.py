@@ -79,7 +79,7 @@ class RunOptions:
             "work": work.over(run.get("work", {})),
             "actor": self.actor,
             "output": parsed(self.output_json, "--output-json") if self.output is None else self.output,
-            "files": self.attach and list(map(_attached, self.attach)),
+            "files": list(map(_attached, self.attach or [])) or None,
             "followed": self.followed,
             "thread": self.thread,
             "verdict": _laid_over(run.get("verdict") or {}, verdict) or None,

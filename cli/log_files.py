@@ -11,11 +11,12 @@ from rich.progress import Progress
 
 from wellworn.cli import logs, output
 from wellworn.cli.logs import Defaults, Entry, Problem
+from wellworn.cli.logs.source import STANDARD_INPUT
 from wellworn.core.errors import BadInput
 
 PROBLEMS_KEPT = 1_000
 
-Files = Annotated[list[Path], Parameter(allow_leading_hyphen=False)]
+Files = list[Path]
 LogOptions = Annotated[Defaults, Parameter(name="*", group="Reading the log")]
 AS_WRITTEN = Defaults()
 
@@ -23,7 +24,7 @@ AS_WRITTEN = Defaults()
 class LogFiles:
     def __init__(self, paths: Sequence[Path], defaults: Defaults, progress: Progress) -> None:
         for path in paths:
-            if str(path) != "-" and not path.exists():
+            if str(path) != STANDARD_INPUT and not path.exists():
                 raise BadInput(f"{path}: there is no such file")
         self._paths, self._defaults, self._progress = paths, defaults, progress
         self.failed = 0

@@ -23,16 +23,17 @@ START, LOOP, LOOK, ADMIN = map(Group.create_ordered, ("Start", "The loop", "Look
 # Its group, its name, where its function or App lies under wellworn.cli, and its line in the help.
 COMMANDS = [
     (START, "serve", "serve:serve", "Run the server."),
-    (START, "ui", "ui:ui", "Open the Control Center, signed in."),
     (START, "demo", "demo.command:demo", "Watch a made-up pipeline learn, on a server of its own."),
     (START, "backtest", "backtest.command:backtest", "Report what would have been reused in a log."),
     (START, "import", "importing:import_logs", "Store the runs of a log."),
+    (START, "ui", "ui:ui", "Open the Control Center, signed in."),
     (START, "mcp", "mcp:mcp", "Serve coding agents over MCP."),
     (START, "doctor", "doctor:doctor", "Check the set-up, and name what is wrong."),
     (LOOP, "match", "loop:match", "Ask what may be reused for some work, and why."),
     (LOOP, "record", "loop:record", "Store a run."),
     (LOOP, "judge", "loop:judge", "Accept or reject a stored run."),
     (LOOK, "pattern", "patterns:app", "List, show or deprecate patterns."),
+    (LOOK, "stats", "stats:stats", "Show whether reuse is growing."),
     (LOOK, "trust", "loop:trust", "Show an actor's trust in a domain."),
 ]
 

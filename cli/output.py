@@ -22,6 +22,7 @@ _STYLES = {
     **dict.fromkeys(("DEPRECATED", "RETIRED", "REJECTED"), "red"),
     "CREATE": "magenta",
 }
+_SHADES = {"REPLAY": "█", "ADAPT": "▓", "EXPLORE": "▒", "CREATE": "░"}  # Told apart without colour too.
 _BAR_CELLS = 20
 
 
@@ -74,12 +75,23 @@ def bar(share: float, style: str = "cyan") -> Text:
 
 
 def stacked(shares: Mapping[str, float]) -> Text:
-    """Shares of the four zones in one bar. Each has its own shade, for a terminal without colour."""
+    """The shares of the zones in one bar."""
     line, reached = Text(), 0.0
-    for shade, (zone, share) in zip("█▓▒░", shares.items(), strict=True):
-        reached += share
+    for zone, shade in _SHADES.items():
+        reached += shares[zone]
         line.append(shade * (round(reached * _BAR_CELLS) - len(line)), _STYLES[zone])
     return line
+
+
+def legend() -> Text:
+    return Text("  ").join(Text.assemble((shade, _STYLES[zone]), f" {zone.lower()}") for zone, shade in _SHADES.items())
+
+
+def audits(figures: Mapping[str, Any]) -> str | None:
+    if not figures["audits"]:
+        return None
+    failed = f"{figures['failedAudits']:,} of {figures['audits']:,} failed"
+    return f"{failed}; at most {figures['wrongReplayBound']:.1%} of replays are wrong (95% bound)"
 
 
 def _cell(value: object) -> RenderableType:

@@ -145,10 +145,6 @@ def show(
 
 
 def _template(template: Json) -> Table:
-    audits = (
-        f"{template['failedAudits']:,} of {template['audits']:,} failed; "
-        f"wrong replays are under {template['wrongReplayBound']:.1%}, with 95% confidence"
-    )
     holes = [
         f"{hole['name']}: " + ("open" if hole["open"] else f"seen values only, streak {hole['streak']}")
         for hole in template["holes"]
@@ -160,7 +156,7 @@ def _template(template: Json) -> Table:
             "In": template["namespace"],
             "State": state("LEARNING" if lapsed else template["state"]),
             "Criteria": criteria(template["criteria"]),
-            "Audits": audits if template["audits"] else None,
+            "Audits": output.audits(template),
             "Holes": "\n".join(holes) or None,
             "Outcome": decisions.outcome(template["outcome"]),
         }

@@ -14,10 +14,11 @@ from wellworn.core.errors import WellwornError
 from wellworn.core.policy import Zone
 from wellworn.core.verdicts import Standing, counting, standing_of
 
+PREFIX = "backtest"
 ASSUMED = work.Verdict(evaluator="assumed by the backtest", accepted=True)
 
 _ERASE = (
-    "mutation($namespace: String!) { eraseNamespace(namespace: $namespace, dryRun: false) { __typename } }"
+    "mutation($namespace: String!) { eraseNamespace(namespace: $namespace, dryRun: false) { implCount } }"
 )
 
 
@@ -38,7 +39,7 @@ class Backtest:
     def __init__(self, client: Client, plan: Plan) -> None:
         self.client, self.plan = client, plan
         self.tally = Tally()
-        self._prefix = f"backtest-{secrets.token_hex(6)}"
+        self._prefix = f"{PREFIX}-{secrets.token_hex(6)}"
         self._tenants: list[str] = []
         self._places: dict[str, int] = {}
         self._seen: set[str] = set()

@@ -47,7 +47,8 @@ def scenes(client: Client, org: str, now: datetime) -> Iterator[Scene]:
 
 def _build(client: Client, org: str, place: int, project: str, start: datetime) -> list[_Built]:
     entities, kinds = PROJECTS[project]
-    model, built = ("model-a", "model-b")[place % 2], []
+    model = ("model-a", "model-b")[place % 2]
+    built: list[_Built] = []
     for day, entity in enumerate(entities):
         works = [
             Work(

@@ -1,0 +1,24 @@
+from tests.support import ADMIN_KEY
+from wellworn import Client
+from wellworn.cli.demo.scenario import play
+
+
+def test_the_scenario_goes_from_a_miss_to_a_replay_and_its_fall(url, org):
+    with Client(url, ADMIN_KEY) as client:
+        scenes = play(client, org)
+        query = "query($org: String) { flywheel(namespace: $org) { days { day } templateStates { crystallized } } }"
+        flywheel = client.query(query, org=org)["flywheel"]
+
+    def said(title, fact):
+        return str(scenes[title].facts[fact])
+
+    assert list(scenes) == [
+        "A miss", "An extraction", "A validation", "A seeded match", "The match rate",
+        "A draft", "A crystallization", "A replay", "Drift", "The fall",
+    ]  # fmt: skip
+    assert said("A miss", "answer").startswith("CREATE")
+    assert "class ContactService" in said("A seeded match", "seed")
+    assert f"customer = {said('A replay', 'asked').split()[-1]} " in said("A replay", "replay")
+    assert said("Drift", "request 1") == "The replay fails: no such table: orders"
+    assert (said("The fall", "state"), "FROM sales" in said("The fall", "next draft")) == ("RETIRED", True)
+    assert (len(flywheel["days"]) > 20, flywheel["templateStates"]["crystallized"]) == (True, 1)

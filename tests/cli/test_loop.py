@@ -1,0 +1,86 @@
+import json
+
+import pytest
+
+from tests.support import greeting, service
+
+HOSTILE = "[bold red]x[/] :smile: \x1b]0;title\x07\x1b[2J\x9b31m\r\u202e"
+
+
+@pytest.fixture
+def work(api):
+    return ["--namespace", api.namespace("shop"), "--node-type", "sql"]
+
+
+def test_a_miss_a_record_and_a_verdict_give_a_draft_on_new_values(wellworn, api, work):
+    def asked(number):
+        return [*work, "--text", f"orders of customer {number}"]
+
+    missed = wellworn("match", *asked(4711)).out
+    assert missed.startswith("CREATE at NONE") and "Levels tried" in missed
+    sql = "-- all of them\nSELECT * FROM orders WHERE customer = 4711"
+    ran = wellworn("record", *asked(4711), "--actor", "model", "--output", sql, missed.split()[-1])
+    impl = ran.out.split()[0]
+    assert "no evidence" in ran.out and api.impl(impl, "zone output") == {"zone": "CREATE", "output": sql}
+    assert "counts for nothing" in wellworn("judge", impl, "accept", "--evaluator", "model").out
+    assert wellworn("judge", impl, "accept", "--evaluator", "sqlite").out == f"{impl} is accepted.\n"
+    drafted = wellworn("match", *asked(1234)).out
+    assert "WHERE customer = 1234" in drafted and "C2 observations: 1, needs at least 100" in drafted
+    assert wellworn("trust", api.org, "model", "sql", "--json").json["trust"] == api.trust("model", "sql") > 0
+    wellworn("judge", impl, "reject", "--evaluator", "review", "--reason", "too slow")
+    assert "another evaluator rejects" in wellworn("judge", impl, "accept", "--evaluator", "sqlite").out
+
+
+def test_a_files_runs_are_stored_together_or_not_at_all(wellworn, api, jsonl):
+    runs = [api.run(work, output=output) for work, output in (greeting(api, n) for n in range(2))]
+    ran = wellworn("record", jsonl([*runs, {"actor": "model", "work": {"nodeType": "task"}}]))
+    assert (ran.code, "log.jsonl, line 3: work.namespace" in ran.err) == (2, True)
+    assert [result["duplicate"] for result in wellworn("record", jsonl(runs), "--json").json] == [False, False]
+
+
+def test_options_are_laid_over_a_file_as_windows_saves_it(wellworn, api, tmp_path):
+    work, output = greeting(api, 1)
+    api.record(work, output=output)
+    path = tmp_path / "work.json"
+    path.write_text(json.dumps(work | {"namespace": "other/place"}, indent=2), "utf-8-sig", newline="\r\n")
+    (decision,) = wellworn("match", path, "--namespace", work["namespace"], "--json").json
+    assert decision["drafts"][0]["output"] == output
+
+
+def test_an_attached_file_founds_a_pattern_whose_seed_is_shown_filled_in(wellworn, api, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (file,) = service(api, "Invoice")[1]["files"]
+    (tmp_path / file["path"]).write_text(file["content"])
+
+    def asked(project, entity):
+        return ["--namespace", api.namespace(project), "--node-type", "service", "--input", f'{{"name": "{entity}"}}']
+
+    verdict = ["--actor", "model", "--verdict", "accept", "--evaluator", "pytest"]
+    assert "founds pat_" in wellworn("record", *asked("shop", "Invoice"), "--attach", file["path"], *verdict).out
+    shown = wellworn("match", *asked("blog", "Post"), "--development").out
+    assert "class PostService" in shown and "get(post_id: str) -> dict" in shown
+
+
+def test_stored_text_is_printed_as_text(wellworn, api, work, monkeypatch):
+    pattern = api.record(api.work(nodeType="sql", text="ask"), output=HOSTILE)["pattern"]["id"]
+    api.record(api.work(nodeType=HOSTILE), output=1, pipelineRun=HOSTILE)
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+    for command in (["match", *work, "--text", "ask"], ["pattern", "show", pattern], ["pattern", "list", api.org], ["stats", api.org]):
+        for out in (wellworn(*command).out, wellworn(*command, "--json").out):
+            assert "[bold red]x[/] :smile: \\u001b]0;" in out
+            assert not set(out) & set("\x1b\x07\x9b\r\u202e")
+    assert wellworn("match", *work, "--text", "ask", "--json").json[0]["drafts"][0]["output"] == HOSTILE
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--input", "{'a': 1}"], "--input is not valid JSON"),
+        (["--output", "a", "--output-json", "1"], "not both"),
+        (["--verdict", "accept"], "verdict.evaluator"),
+        (["--attach", "absent.py"], "absent.py: No such file"),
+    ],
+)
+def test_a_bad_option_is_named(wellworn, work, arguments, words):
+    ran = wellworn("record", *work, "--actor", "model", *arguments)
+    assert (ran.code, words in ran.err) == (2, True), ran.err
