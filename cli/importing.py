@@ -40,7 +40,7 @@ def import_logs(
     """
     client = connection.client()
     if not {"RECORD", "ADMIN"} & set(client.query("{ whoami { roles } }")["whoami"]["roles"]):
-        raise Forbidden("This key lacks the RECORD role.")
+        raise Forbidden("This key lacks the record role.")
     progress = output.progress()
     entries = LogFiles(files, log, progress)
     importer = Importer(client, entries.report)

@@ -41,6 +41,17 @@ class Work(BaseModel):
     steps: list[Step] = Field([], description="Tool calls made so far, with their results, in mid-thread.")
 
 
+# An object, because the MCP library turns a top-level argument that is a string of JSON into that JSON.
+class Result(BaseModel):
+    """What the work came to."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    output: Any = Field(None, description="The result as text or JSON, unless it is files.")
+    files: list[File] = Field([], description="The files written, each in full.")
+    steps: list[Step] = Field([], description="The tool calls after those of the work.")
+
+
 class Verdict(BaseModel):
     """The result of a check that really ran."""
 
@@ -131,11 +142,7 @@ class Tools:
     def record(
         self,
         work: Annotated[Work, Field(description="Exactly the work that you matched.")],
-        output: Annotated[Any, Field(description="The result, as text or JSON, unless it is files.")] = None,
-        files: Annotated[list[File] | None, Field(description="The files written, each in full.")] = None,
-        steps: Annotated[
-            list[Step] | None, Field(description="The tool calls after those of the work.")
-        ] = None,
+        result: Result,
         followed: Annotated[
             list[str] | None, Field(description="The decision's id, and the used draft's.")
         ] = None,
@@ -156,9 +163,7 @@ class Tools:
             run = {
                 "work": self._plain(work),
                 "actor": self._actor or self._key("actor") or "agent",
-                "output": output,
-                "files": [file.model_dump() for file in files or []],
-                "steps": [step.model_dump() for step in steps or []],
+                **result.model_dump(),
                 "followed": followed or [],
                 "verdict": verdict and verdict.model_dump(),
                 "attempts": attempts,

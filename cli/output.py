@@ -84,7 +84,9 @@ def stacked(shares: Mapping[str, float]) -> Text:
 
 
 def legend() -> Text:
-    return Text("  ").join(Text.assemble((shade, _STYLES[zone]), f" {zone.lower()}") for zone, shade in _SHADES.items())
+    return Text("  ").join(
+        Text.assemble((shade, _STYLES[zone]), f" {zone.lower()}") for zone, shade in _SHADES.items()
+    )
 
 
 def audits(figures: Mapping[str, Any]) -> str | None:
@@ -137,7 +139,9 @@ def show(*parts: RenderableType, indent: int = 0) -> None:
             out.print(text(part), soft_wrap=True)
         else:
             inert = text(part) if isinstance(part, str) else part
-            out.print(Padding(inert, (0, 0, 0, indent), expand=False))
+            with out.capture() as drawn:
+                out.print(Padding(inert, (0, 0, 0, indent), expand=False))
+            print(*(line.rstrip() for line in drawn.get().splitlines()), sep="\n", flush=True)
 
 
 def section(title: str, *parts: RenderableType) -> None:

@@ -15,7 +15,9 @@ def backtest(wellworn, jsonl, cypher, org, monkeypatch):
     monkeypatch.setattr(playing, "PREFIX", prefix := f"backtest{org}")
 
     def run(records, *options, code=0, **policy):
-        ran = wellworn("backtest", jsonl(records), "--preset", "solo", "--policy", json.dumps(QUICK | policy), *options)
+        ran = wellworn(
+            "backtest", jsonl(records), "--preset", "solo", "--policy", json.dumps(QUICK | policy), *options
+        )
         assert ran.code == code, ran.err
         left = "MATCH (n:Wellworn) WHERE n.tenant STARTS WITH $prefix RETURN n.kind"
         assert cypher(left, prefix=prefix) == []
@@ -26,12 +28,19 @@ def backtest(wellworn, jsonl, cypher, org, monkeypatch):
 
 def greetings(api, numbers, project="shop", changed=False, **fields):
     return [
-        api.run(work, output=output | ({"message": "It has left, and will reach you before the weekend."} if changed else {}), **fields)
+        api.run(
+            work,
+            output=output
+            | ({"message": "It has left, and will reach you before the weekend."} if changed else {}),
+            **fields,
+        )
         for work, output in (greeting(api, n, project) for n in numbers)
     ]
 
 
-def test_an_old_log_goes_from_a_miss_through_drafts_to_replays_and_leaves_its_org_alone(backtest, wellworn, api):
+def test_an_old_log_goes_from_a_miss_through_drafts_to_replays_and_leaves_its_org_alone(
+    backtest, wellworn, api
+):
     report = backtest(greetings(api, range(20), at="2019-01-01T00:00:00Z"), "--json")
     calls = report["calls"]
     assert (calls["total"], calls["saved"], calls["wrongReplays"]) == (20, 19, 0)
@@ -64,7 +73,11 @@ def test_a_log_without_verdicts_saves_nothing_unless_they_are_assumed(backtest, 
 
 
 def test_only_a_verdict_shows_an_offer_right_or_wrong(backtest, api):
-    log = greetings(api, [1]) + greetings(api, [2], verdict=None) + greetings(api, [3], changed=True, verdict=REJECT)
+    log = (
+        greetings(api, [1])
+        + greetings(api, [2], verdict=None)
+        + greetings(api, [3], changed=True, verdict=REJECT)
+    )
     calls = backtest(log + greetings(api, [4], verdict=REJECT), "--json")["calls"]
     assert (calls["drafted"], calls["draftsUnscored"], calls["saved"]) == (3, 2, 0)
 

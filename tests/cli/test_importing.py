@@ -11,7 +11,9 @@ AIRLINE = Path(__file__).parents[3] / "shared/data/tau-bench/historical_trajecto
 
 
 def runs(api, count, project="shop"):
-    return [api.run(work, output=output) for work, output in (greeting(api, n, project) for n in range(count))]
+    return [
+        api.run(work, output=output) for work, output in (greeting(api, n, project) for n in range(count))
+    ]
 
 
 def test_refused_and_unreadable_lines_are_reported_and_the_others_stored_once(wellworn, api, jsonl):
@@ -33,7 +35,9 @@ def test_followed_ids_are_kept_if_this_server_gave_them_and_dropped_otherwise(we
     own["followed"], foreign["followed"] = [api.match(own["work"])["id"]], ["from-another-server"]
     ran = wellworn("import", jsonl([own, foreign]), "--json")
     assert (ran.code, ran.json["new"], ran.json["followedDropped"]) == (0, 2, 1)
-    assert [api.impl(r["impl"]["id"], "zone")["zone"] for r in api.record_all([own, foreign | {"followed": []}])] == ["CREATE", None]
+    assert [
+        api.impl(r["impl"]["id"], "zone")["zone"] for r in api.record_all([own, foreign | {"followed": []}])
+    ] == ["CREATE", None]
 
 
 def test_a_log_without_verdicts_founds_nothing(wellworn, api, jsonl):
@@ -43,7 +47,9 @@ def test_a_log_without_verdicts_founds_nothing(wellworn, api, jsonl):
     assert wellworn("pattern", "list", api.org, "--json").json == []
 
 
-def test_a_missing_file_stops_the_import_before_it_starts_and_an_unreadable_one_does_not(wellworn, api, jsonl):
+def test_a_missing_file_stops_the_import_before_it_starts_and_an_unreadable_one_does_not(
+    wellworn, api, jsonl
+):
     good = jsonl(runs(api, 1))
     assert wellworn("import", good, "absent.csv").code == 2
     ran = wellworn("import", jsonl(["just words"], "notes.txt"), good, "--json")

@@ -35,7 +35,10 @@ def test_a_files_runs_are_stored_together_or_not_at_all(wellworn, api, jsonl):
     runs = [api.run(work, output=output) for work, output in (greeting(api, n) for n in range(2))]
     ran = wellworn("record", jsonl([*runs, {"actor": "model", "work": {"nodeType": "task"}}]))
     assert (ran.code, "log.jsonl, line 3: work.namespace" in ran.err) == (2, True)
-    assert [result["duplicate"] for result in wellworn("record", jsonl(runs), "--json").json] == [False, False]
+    assert [result["duplicate"] for result in wellworn("record", jsonl(runs), "--json").json] == [
+        False,
+        False,
+    ]
 
 
 def test_options_are_laid_over_a_file_as_windows_saves_it(wellworn, api, tmp_path):
@@ -47,16 +50,27 @@ def test_options_are_laid_over_a_file_as_windows_saves_it(wellworn, api, tmp_pat
     assert decision["drafts"][0]["output"] == output
 
 
-def test_an_attached_file_founds_a_pattern_whose_seed_is_shown_filled_in(wellworn, api, tmp_path, monkeypatch):
+def test_an_attached_file_founds_a_pattern_whose_seed_is_shown_filled_in(
+    wellworn, api, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     (file,) = service(api, "Invoice")[1]["files"]
     (tmp_path / file["path"]).write_text(file["content"])
 
     def asked(project, entity):
-        return ["--namespace", api.namespace(project), "--node-type", "service", "--input", f'{{"name": "{entity}"}}']
+        return [
+            "--namespace",
+            api.namespace(project),
+            "--node-type",
+            "service",
+            "--input",
+            f'{{"name": "{entity}"}}',
+        ]
 
     verdict = ["--actor", "model", "--verdict", "accept", "--evaluator", "pytest"]
-    assert "founds pat_" in wellworn("record", *asked("shop", "Invoice"), "--attach", file["path"], *verdict).out
+    assert (
+        "founds pat_" in wellworn("record", *asked("shop", "Invoice"), "--attach", file["path"], *verdict).out
+    )
     shown = wellworn("match", *asked("blog", "Post"), "--development").out
     assert "class PostService" in shown and "get(post_id: str) -> dict" in shown
 
@@ -65,7 +79,12 @@ def test_stored_text_is_printed_as_text(wellworn, api, work, monkeypatch):
     pattern = api.record(api.work(nodeType="sql", text="ask"), output=HOSTILE)["pattern"]["id"]
     api.record(api.work(nodeType=HOSTILE), output=1, pipelineRun=HOSTILE)
     monkeypatch.delenv("FORCE_COLOR", raising=False)
-    for command in (["match", *work, "--text", "ask"], ["pattern", "show", pattern], ["pattern", "list", api.org], ["stats", api.org]):
+    for command in (
+        ["match", *work, "--text", "ask"],
+        ["pattern", "show", pattern],
+        ["pattern", "list", api.org],
+        ["stats", api.org],
+    ):
         for out in (wellworn(*command).out, wellworn(*command, "--json").out):
             assert "[bold red]x[/] :smile: \\u001b]0;" in out
             assert not set(out) & set("\x1b\x07\x9b\r\u202e")

@@ -11,7 +11,9 @@ def test_help_loads_no_command_and_no_server_library():
         "import sys, atexit; atexit.register(lambda: print(*sys.modules, file=sys.stderr));"
         "from wellworn.cli.main import main; main()"
     )
-    ran = subprocess.run([sys.executable, "-P", "-c", code, "--help"], capture_output=True, text=True, check=True)
+    ran = subprocess.run(
+        [sys.executable, "-P", "-c", code, "--help"], capture_output=True, text=True, check=True
+    )
     assert all(name in ran.stdout for _, name, _, _ in COMMANDS)
     loaded = set(ran.stderr.split())
     assert {name for name in loaded if name.startswith("wellworn.cli.")} == {"wellworn.cli.main"}
@@ -31,7 +33,7 @@ def test_each_kind_of_failure_has_its_exit_code(wellworn, api, tmp_path):
         (2, "nonsense", ["nonsense"]),
         (2, "namespace: must name a project", ["match", "--namespace", "acme", "--node-type", "task"]),
         (3, "key", ["match", *work, "--api-key", "wrong"]),
-        (3, "RECORD", ["record", *work, "--actor", "model", "--api-key", reader]),
+        (3, "record role", ["record", *work, "--actor", "model", "--api-key", reader]),
         (4, "no pattern pat_0", ["pattern", "show", "pat_0"]),
         (6, "No server is running", ["stats", "--home", tmp_path]),
     ]

@@ -24,17 +24,25 @@ async def test_an_agent_goes_round_the_loop_in_its_keys_project(api):
 
         tools = (await session.list_tools()).tools
         assert {tool.name: bool(tool.annotations.read_only_hint) for tool in tools} == {
-            "match": True, "record": False, "judge": False, "lineage": True}
+            "match": True,
+            "record": False,
+            "judge": False,
+            "lineage": True,
+        }
         missed = await call("match", work=asked(4711))
         sql = "SELECT * FROM orders WHERE customer = {}"
-        impl = (await call("record", work=asked(4711), output=sql.format(4711), followed=[missed["id"]]))["impl"]["id"]
-        assert (await call("judge", impl_id=impl, verdict={"evaluator": "sqlite", "accepted": True}))["accepted"]
+        impl = (await call("record", work=asked(4711), result={"output": sql.format(4711)}, followed=[missed["id"]]))[
+            "impl"
+        ]["id"]
+        assert (await call("judge", impl_id=impl, verdict={"evaluator": "sqlite", "accepted": True}))[
+            "accepted"
+        ]
         assert api.impl(impl, "namespace actor") == {"namespace": api.namespace("shop"), "actor": "agent"}
         (draft,) = (await call("match", work=asked(1234)))["drafts"]
         assert draft["output"] == sql.format(1234)
         assert impl in [node["id"] for node in (await call("lineage", id=draft["patternId"]))["nodes"]]
         for output in ('{"a": 1}', "null", "[1]", {"a": 1}):
-            stored = await call("record", work=asked(1), output=output)
+            stored = await call("record", work=asked(1), result={"output": output})
             assert api.impl(stored["impl"]["id"], "output")["output"] == output
 
 
@@ -43,10 +51,10 @@ async def test_the_keys_limits_hold_and_the_agent_is_told_why(api):
         verdict = {"evaluator": "pytest", "accepted": True}
         for tool, arguments, words in [
             ("match", {"work": asked(1, namespace=api.namespace("other"))}, "FORBIDDEN"),
-            ("record", {"work": asked(1), "output": 1, "verdict": verdict}, "JUDGE"),
+            ("record", {"work": asked(1), "result": {"output": 1}, "verdict": verdict}, "judge role"),
             ("match", {"work": asked(1, inputs={})}, "inputs"),
         ]:
             result = await session.call_tool(tool, arguments)
             assert result.is_error and words in result.content[0].text
-        stored = await session.call_tool("record", {"work": asked(1), "output": 1})
+        stored = await session.call_tool("record", {"work": asked(1), "result": {"output": 1}})
         assert api.impl(stored.structured_content["impl"]["id"], "actor")["actor"] == "coder"

@@ -11,7 +11,9 @@ def test_the_list_is_filtered_and_paged_up_to_its_limit(wellworn, api, monkeypat
     assert [pattern["id"] for pattern in wellworn("pattern", "list", api.org, "--json").json] == ids
     ran = wellworn("pattern", "list", api.org, "--limit", 3)
     assert (re.findall(r"pat_\w+", ran.out), "more than 3" in ran.err) == (ids[:3], True)
-    assert re.findall(r"pat_\w+", wellworn("pattern", "list", api.org, "--node-type", "kind0").out) == ids[-1:]
+    assert (
+        re.findall(r"pat_\w+", wellworn("pattern", "list", api.org, "--node-type", "kind0").out) == ids[-1:]
+    )
     assert "No patterns" in wellworn("pattern", "list", api.org, "--state", "promoted").out
 
 
@@ -25,5 +27,5 @@ def test_a_deprecation_shows_in_the_history_and_can_be_taken_back(wellworn, api)
     pattern = api.record(work, **files)["pattern"]["id"]
     assert "is deprecated" in wellworn("pattern", "deprecate", pattern, "--reason", "leaks ids").out
     shown = wellworn("pattern", "show", pattern).out
-    assert re.search(r"DEPRECATED .*leaks ids", shown) and "class {" in shown
+    assert re.search(r"DEPRECATED .*leaks ids", shown) and "method delete(" in shown
     assert wellworn("pattern", "reinstate", pattern, "--json").json["state"] == "CANDIDATE"
