@@ -15,7 +15,9 @@ COSINES = (0.90, 0.98)
 def _request(run: Run) -> str:
     work = run.work
     given = [work.input, *(step.model_dump() for step in work.steps)]
-    return " ".join([work.text or "", *(canonical(part).decode() for part in given if part is not None)]).strip()
+    return " ".join(
+        [work.text or "", *(canonical(part).decode() for part in given if part is not None)]
+    ).strip()
 
 
 def _answer(run: Run) -> bytes:

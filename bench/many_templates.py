@@ -28,12 +28,16 @@ def _run(size: int, kind: int, value: int, wording: str = "{verb} the {topic} of
     topic = " ".join("".join(dice.choices(_SYLLABLES, k=3)) for _ in range(2))
     text = wording.format(verb=dice.choice(_VERBS), topic=topic, value=value)
     sql = f"SELECT * FROM t{dice.getrandbits(48):012x} WHERE account = {value}"
-    return Run(Work(f"size{size}/shop", "sql", text=text), "model", output=sql, verdict=Verdict("checker", True))
+    return Run(
+        Work(f"size{size}/shop", "sql", text=text), "model", output=sql, verdict=Verdict("checker", True)
+    )
 
 
 def _load(client: Client, size: int) -> int:
     for start in range(0, size, 500):
-        client.record_many(_run(size, kind, 1000 + kind % 9000) for kind in range(start, min(start + 500, size)))
+        client.record_many(
+            _run(size, kind, 1000 + kind % 9000) for kind in range(start, min(start + 500, size))
+        )
     return sum(client.query(_STATES, org=f"size{size}")["flywheel"]["templateStates"].values())
 
 

@@ -31,9 +31,11 @@ async def test_an_agent_goes_round_the_loop_in_its_keys_project(api):
         }
         missed = await call("match", work=asked(4711))
         sql = "SELECT * FROM orders WHERE customer = {}"
-        impl = (await call("record", work=asked(4711), result={"output": sql.format(4711)}, followed=[missed["id"]]))[
-            "impl"
-        ]["id"]
+        impl = (
+            await call(
+                "record", work=asked(4711), result={"output": sql.format(4711)}, followed=[missed["id"]]
+            )
+        )["impl"]["id"]
         assert (await call("judge", impl_id=impl, verdict={"evaluator": "sqlite", "accepted": True}))[
             "accepted"
         ]
