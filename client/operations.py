@@ -5,16 +5,30 @@ from typing import Literal
 
 from wellworn import judging, wire
 from wellworn.core import limits
-from wellworn.core.errors import TooLarge, WellwornError
+from wellworn.core.errors import NotFound, TooLarge, WellwornError
 from wellworn.inputs import Json, RunLike, VerdictLike, WorkLike, as_json, camel
 from wellworn.link import Link
-from wellworn.results import Decision, Health, Impl, Lineage, Policy, Recall, Recorded
+from wellworn.results import (
+    Artifact,
+    Decision,
+    Erased,
+    Health,
+    Impl,
+    Lineage,
+    Policy,
+    Pruned,
+    Recall,
+    Recorded,
+)
 
 _MATCH = """query($works: JSON!, $mode: Mode! = PRODUCTION, $explain: Boolean! = false) {
     matchJson(works: $works, mode: $mode, explain: $explain) }"""
 _RECORD = "mutation($runs: JSON!) { recordJson(runs: $runs) }"
 _POLICY = "{ namespace own effective }"
-_RECALL = "{ id patternCount implCount }"
+_ARTIFACTS = "edges { node { id namespace nodeType key } }"
+_RECALL = (
+    f"{{ id state target subject reason patternCount implCount artifacts(first: 100) {{ {_ARTIFACTS} }} }}"
+)
 
 
 class Operations:
@@ -86,21 +100,77 @@ class Operations:
         depth: int = 10,
         limit: int = 1000,
     ) -> Lineage:
-        """Where a node came from and what came of it."""
+        """Where a run, a pattern, a spec node or a dependency came from, and what came of it."""
         text = """query($id: ID!, $direction: Direction!, $depth: Int!, $limit: Int!) {
             lineage(id: $id, direction: $direction, depth: $depth, limit: $limit) {
-                nodes { id kind label } edges { source target type } truncated } }"""
+                nodes { id kind label depth relation } edges { source target type } truncated } }"""
         return Lineage(**await self._field(text, id=id, direction=direction, depth=depth, limit=limit))
 
     async def recall(self, id: str, reason: str, *, dry_run: bool = True) -> Recall:
-        """Preview all that descends from a node or, with `dry_run=False`, stop it being offered."""
+        """Preview all that descends from a run, a pattern or a dependency; `dry_run=False` withdraws it."""
         text = f"""mutation($id: ID!, $reason: String!, $dryRun: Boolean!) {{
             recall(id: $id, reason: $reason, dryRun: $dryRun) {_RECALL} }}"""
-        return Recall(**(await self.query(text, id=id, reason=reason, dryRun=dry_run))["recall"])
+        return _recall(await self._once(text, id=id, reason=reason, dryRun=dry_run))
+
+    async def recall_named(
+        self,
+        namespace: str,
+        target: Literal["ACTOR", "EVALUATOR", "DEPENDENCY"],
+        name: str,
+        reason: str,
+        *,
+        dry_run: bool = True,
+    ) -> Recall:
+        """`recall`, of an actor, an evaluator or a `name@version` within a namespace."""
+        text = f"""mutation($namespace: String!, $target: NamedTarget!, $name: String!, $reason: String!,
+            $dryRun: Boolean!) {{ recallNamed(
+                namespace: $namespace, target: $target, name: $name, reason: $reason, dryRun: $dryRun
+            ) {_RECALL} }}"""
+        named = {"namespace": namespace, "target": target, "name": name}
+        return _recall(await self._once(text, **named, reason=reason, dryRun=dry_run))
 
     async def undo_recall(self, id: str) -> Recall:
-        text = f"mutation($id: ID!) {{ undoRecall(id: $id) {_RECALL} }}"
-        return Recall(**(await self.query(text, id=id))["undoRecall"])
+        return _recall(await self._once(f"mutation($id: ID!) {{ undoRecall(id: $id) {_RECALL} }}", id=id))
+
+    async def artifacts(self, recall_id: str) -> list[Artifact]:
+        """Every delivered run that an applied recall lists for regenerating."""
+        text = f"""query($id: ID!, $after: String) {{ recall(id: $id) {{
+            artifacts(first: {limits.PAGE}, after: $after) {{ {_ARTIFACTS} pageInfo {{ hasNextPage endCursor }} }}
+        }} }}"""
+        artifacts, after = [], None
+        while found := await self._field(text, id=recall_id, after=after):
+            page = found["artifacts"]
+            artifacts += [Artifact(**edge["node"]) for edge in page["edges"]]
+            if not page["pageInfo"]["hasNextPage"]:
+                return artifacts
+            after = page["pageInfo"]["endCursor"]
+        raise NotFound("recall_id: no such recall. A preview is not stored.", field="recall_id")
+
+    async def erase(self, impl_id: str) -> Erased:
+        """Remove a run and its content everywhere. It cannot be undone."""
+        text = "mutation($implId: ID!) { erase(implId: $implId) { implCount } }"
+        return Erased(**await self._once(text, implId=impl_id))
+
+    async def erase_namespace(self, namespace: str, *, dry_run: bool = False) -> Erased:
+        """Erase all within an org, a project, an environment or a job. It cannot be undone."""
+        text = """mutation($namespace: String!, $dryRun: Boolean!) {
+            eraseNamespace(namespace: $namespace, dryRun: $dryRun) { implCount } }"""
+        return Erased(**await self._once(text, namespace=namespace, dryRun=dry_run))
+
+    async def prune(
+        self,
+        namespace: str,
+        *,
+        content_days: float | None = None,
+        pattern_days: float | None = None,
+        dry_run: bool = True,
+    ) -> Pruned:
+        """Preview or drop the content of old runs, and old one-off patterns. Ages default to the policy's."""
+        text = """mutation($namespace: String!, $contentDays: Float, $patternDays: Float, $dryRun: Boolean!) {
+            prune(namespace: $namespace, contentDays: $contentDays, patternDays: $patternDays, dryRun: $dryRun) {
+                implCount patternCount } }"""
+        ages = {"contentDays": content_days, "patternDays": pattern_days}
+        return Pruned(**await self._once(text, namespace=namespace, **ages, dryRun=dry_run))
 
     async def policy(self, namespace: str) -> Policy:
         text = f"query($namespace: String!) {{ policy(namespace: $namespace) {_POLICY} }}"
@@ -135,6 +205,15 @@ class Operations:
         """The only field of an operation that is safe to repeat."""
         (value,) = (await self._link.ask(wire.request(text, variables))).values()
         return value
+
+    async def _once(self, text: str, /, **variables: Json) -> Json:
+        """The only field of a mutation whose second answer would not be its first."""
+        (value,) = (await self.query(text, **variables)).values()
+        return value
+
+
+def _recall(fields: Json) -> Recall:
+    return Recall(**fields | {"artifacts": [edge["node"] for edge in fields["artifacts"]["edges"]]})
 
 
 async def record_encoded(link: Link, runs: Sequence[bytes]) -> list[Recorded]:

@@ -144,6 +144,8 @@ class LineageNode(Result):
     id = Field[str]()
     kind = Field[str]()
     label = Field[str]()
+    depth = Field[int]()
+    relation = Field[str]()
 
 
 class LineageEdge(Result):
@@ -169,9 +171,23 @@ class Artifact(Result):
 
 class Recall(Result):
     id = Field[str]()
+    state = Field[Literal["PREVIEW", "RECOUNTING", "APPLIED", "UNDOING", "UNDONE"]]()
+    target = Field[str]()
+    subject = Field[str]()
+    reason = Field[str]()
     pattern_count = Field[int]()
     impl_count = Field[int]()
     artifacts = Field[list[Artifact]](Artifact)
+    """The newest 100 of `impl_count`. A client's `artifacts` gives them all."""
+
+
+class Erased(Result):
+    impl_count = Field[int]()
+
+
+class Pruned(Result):
+    impl_count = Field[int]()
+    pattern_count = Field[int]()
 
 
 class Policy(Result):
