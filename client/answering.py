@@ -151,7 +151,7 @@ class Answering:
         )
 
     def _warn(self, message: str) -> None:
-        self._visit.memory.warn_once(f"inexact {self._visit.topic}", f"{self._subject.name} {message}")
+        self._visit.memory.warn_once(f"{self._subject.name} {message}")
 
 
 def _as_offered(outcome: Outcome) -> Json:

@@ -57,7 +57,7 @@ def _only_writes(step: dis.Instruction, before: list[dis.Instruction], after: li
         return False
     if after[0].opname in _ATTRIBUTE_LOADS:
         return after[0].argval in _COLLECTING
-    keyed = after[0].opname.startswith("LOAD_")
+    keyed = after[0].opname.startswith("LOAD_") and after[0].opname.count("LOAD_") == 1  # Some load two.
     return keyed and (after[1].opname == "STORE_SUBSCR" or (after[1].opname, after[1].arg) == ("COPY", 2))
 
 

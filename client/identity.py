@@ -22,7 +22,7 @@ _MOST_VALUES = 100_000
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 _INSTALLED = re.compile(r"[\\/](site|dist)-packages[\\/]")
 _PLUMBING = ("logging", "threading", "_thread", "asyncio", "contextvars", "_contextvars", "typing")
-_SECRET = re.compile(r"(^|_)(api_?key|secret|password|token)$", re.IGNORECASE)
+_SECRET = re.compile(r"(^|_)((api|access|auth|secret)_?(key|token)|secret|password)$", re.IGNORECASE)
 _TALLIES = (int, float, str, list, set, dict, deque, type(None))
 
 
@@ -42,11 +42,11 @@ class Identity:
             self._left = _MOST_VALUES
             try:
                 description = self._describe(function, "the function", exact=True)
-            except RecursionError:
-                raise Inexact("values that nest too deeply") from None
             except Inexact:
                 if names == (len(self._read), len(self._written)):
                     raise
+            except Exception as error:  # Objects nest too deeply, or one objects to being looked at.
+                raise Inexact(f"what the function refers to ({type(error).__name__})") from None
         self.digest = digest_of((version, description))
 
     def changed(self) -> str | None:
@@ -84,8 +84,7 @@ class Identity:
             case BuiltinMethodType():
                 return full_name(value), describe(value.__self__)
             case partial():
-                keywords = self._members(lambda: value.keywords, list(value.keywords), exact)
-                return describe(value.func), describe(value.args), keywords
+                return describe(value.func), describe(value.args), self._arguments(value.keywords, exact)
             case staticmethod() | classmethod():
                 return describe(value.__func__)
             case property() | cached_property():
@@ -130,7 +129,7 @@ class Identity:
         named = reversed(code.co_varnames[: code.co_argcount])
         defaults = dict(zip(named, reversed(function.__defaults__ or ()), strict=False))
         defaults |= function.__kwdefaults__ or {}
-        bound = self._members(closure, cells, exact), self._members(lambda: defaults, defaults, exact)
+        bound = self._members(closure, cells, exact), self._arguments(defaults, exact)
         if self._version and code.co_name != "<lambda>":
             return full_name(function), bound
         reached = self._members(lambda: function.__globals__, reading.globals, exact=False)
@@ -154,7 +153,10 @@ class Identity:
         plain = kind.__new__ is object.__new__ and (self._is_own(kind) or is_record(kind))
         if plain or kind is SimpleNamespace:
             names = self._watch(name, lambda: _attributes(value).keys() - self._written - {*self._ignore})
-            members = self._members(partial(_attributes, value), names | self._written, exact)
+            try:
+                members = self._members(partial(_attributes, value), names | self._written, exact)
+            except Inexact as error:
+                raise Inexact(f"{error}, in `{name}`") from None
             return self._describe(kind, name, exact), members
         if "__wrapped__" in _attributes(value):
             return self._describe(value.__wrapped__, name, exact)
@@ -162,6 +164,10 @@ class Identity:
             raise Inexact(f"`{name}`, of type {kind.__name__}")
         public = [k for k, v in _attributes(value).items() if k[0] != "_" and type(v) in (str, float, bool)]
         return self._members(partial(_attributes, value), public, exact)
+
+    def _arguments(self, arguments: Mapping[str, Any], exact: bool) -> object:
+        names = sorted(arguments.keys() - {*self._ignore})
+        return [(name, self._describe(arguments[name], name, exact)) for name in names]
 
     def _members(
         self, source: Callable[[], Mapping[str, Any]], names: Collection[str], exact: bool

@@ -23,6 +23,8 @@ _TIMEOUTS_PER_WRITE = 3
 """How much longer a call waits for the run before it: a database's first write takes seconds."""
 _LONGEST_REST_SECONDS = 30
 _GLANCE_SECONDS = 0.002
+_AWAITING = Awaiting()
+"""For async functions without an async client. It lasts, since only its event loop can close it."""
 
 
 class Memory:
@@ -31,7 +33,7 @@ class Memory:
     def __init__(self, known: Knowledge, transport: Transport) -> None:
         self.known = known
         self.blocking = transport if isinstance(transport, Blocking) else Blocking()
-        self.awaiting = transport if isinstance(transport, Awaiting) else Awaiting()
+        self.awaiting = transport if isinstance(transport, Awaiting) else _AWAITING
         self.outbox = Outbox(Link(known, self.blocking, _WRITE_SECONDS), self.warn_once)
         self.judged: dict[tuple[str, bool], Parcel] = {}
         """The newest accepted and rejected run of each topic."""
@@ -39,8 +41,8 @@ class Memory:
         self._rest = 0
         self._warned: dict[str, object] = {}
 
-    def warn_once(self, about: str, message: str) -> None:
-        if self._warned.setdefault(about, mine := object()) is mine:
+    def warn_once(self, message: str, about: str | None = None) -> None:
+        if self._warned.setdefault(about or message, mine := object()) is mine:
             log.warning("%s", message)
 
     def note_outage(self, error: WellwornError) -> None:
@@ -48,7 +50,7 @@ class Memory:
         if (now := time.monotonic()) >= self.resting_until:
             self._rest = min(self._rest * 2 or 1, _LONGEST_REST_SECONDS)
             self.resting_until = now + self._rest
-        self.warn_once(OUTAGE, f"{error} {GOING_ON}")
+        self.warn_once(f"{error} {GOING_ON}", OUTAGE)
 
     def note_answer(self) -> None:
         self._rest = 0
@@ -91,7 +93,7 @@ class Visit(NamedTuple):
         except (Unauthenticated, Forbidden, BadInput):
             raise
         except TooLarge as error:
-            memory.warn_once(f"large {self.topic}", f"{self.topic} runs without Wellworn: {error}")
+            memory.warn_once(f"{self.topic} runs without Wellworn: {error}", f"large {self.topic}")
         except WellwornError as error:
             memory.note_outage(error)
         else:
@@ -118,7 +120,7 @@ class Visit(NamedTuple):
         try:
             parcel = Parcel(wire.encode(fields, "run"), self.topic)
         except WellwornError as error:
-            self.memory.warn_once(f"refused {self.topic}", f"A run of {self.topic} was not recorded: {error}")
+            self.memory.outbox.warn_refused(self.topic, error)
             return None
         self.memory.outbox.post(parcel)
         if verdict := fields.get("verdict"):

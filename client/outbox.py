@@ -75,7 +75,7 @@ class Outbox:
             idle, self._sending = not self._sending, True
         if dropped:
             self._warn(
-                "full", "Too many runs wait to be sent, so new ones are not recorded until there is room."
+                "Too many runs wait to be sent, so new ones are not recorded until there is room.", "full"
             )
         if idle:
             try:
@@ -83,20 +83,22 @@ class Outbox:
             except RuntimeError:  # The interpreter is shutting down.
                 self._drain()
 
+    def warn_refused(self, topic: str, error: Exception) -> None:
+        self._warn(f"A run of {topic} was not recorded: {error}", f"{type(error).__name__} {topic}")
+
     def hurry(self) -> None:
         self._hurry.set()
 
     def _drain(self) -> None:
         self._hurry.wait(_LINGER_SECONDS)
         while batch := self._next_batch():
-            last_try = _process_is_ending()
             try:
                 self._deliver(batch)
             except Unavailable as error:
                 self.failures += 1
                 self._batch_size = 1  # A smaller batch may be stored in time.
-                self._warn(OUTAGE, f"{error} {GOING_ON}")
-                if last_try:
+                self._warn(f"{error} {GOING_ON}", OUTAGE)
+                if _process_is_ending():
                     log.warning("%d runs were not recorded: Wellworn was unavailable.", len(self._parcels))
                     self._settle(len(self._parcels))
                 self._pause(min(2 ** min(self.failures - 2, 10), _LONGEST_PAUSE_SECONDS))
@@ -132,7 +134,7 @@ class Outbox:
                 self._deliver(batch[len(batch) // 2 :])
                 return
             for parcel in batch:
-                self._warn(f"refused {parcel.topic}", f"A run of {parcel.topic} was not recorded: {error}")
+                self.warn_refused(parcel.topic, error)
                 if isinstance(error, Unauthenticated | Forbidden):
                     self.refusals[parcel.topic] = error
         else:

@@ -26,6 +26,8 @@ class Replayed:
     complete: bool
     output: Any
     reason: str
+    ask: str | None = None
+    """What to say to the user, where the proven next step is their turn."""
 
 
 class _Thread:
@@ -95,6 +97,9 @@ class _Thread:
                 calls = [(step.op, self._codec.decode(step.args)) for step in outcome.steps]
             except Inexact as error:
                 return Replayed(False, None, f"The outcome cannot be read here: {error}")
+            if calls[0][0] == USER and isinstance(said := calls[0][1], str):
+                self._followed.append(outcome.id)
+                return Replayed(False, None, "It is the user's turn.", said)
             for op, args in calls:
                 if op == USER or op not in self._tools or not isinstance(args, dict | None):
                     return Replayed(False, None, f"The next step, {op}, is not a call of one of these tools.")
@@ -131,7 +136,7 @@ class _Thread:
         except Inexact as error:
             self._written, topic = None, self._visit.topic
             message = f"A thread of {topic} goes on without Wellworn, which cannot represent {error}."
-            self._visit.memory.warn_once(f"inexact {topic}", message)
+            self._visit.memory.warn_once(message)
             return None
 
     def _note(self, step: Step, args: Json) -> None:

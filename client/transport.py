@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
 
     from aiohttp import ClientSession
-    from urllib3 import PoolManager
+    from urllib3 import HTTPConnectionPool
 
 T = TypeVar("T")
 _CONNECTIONS = 64
@@ -52,20 +52,20 @@ def finish(coroutine: Coroutine[Any, Any, T]) -> T:
 
 class Blocking:
     def __init__(self) -> None:
-        self._pools: dict[int, PoolManager] = {}
-        """By process, since a forked child must not speak on its parent's sockets."""
+        self._pools: dict[tuple[int, str], tuple[HTTPConnectionPool, str]] = {}
+        """By process too, since a forked child must not speak on its parent's sockets."""
 
     async def send(self, url: str, body: bytes | None, headers: dict[str, str], seconds: float) -> Response:
         import urllib3
 
-        pool = self._pools.get(os.getpid())
-        if pool is None:
-            pool = self._pools.setdefault(
-                os.getpid(), urllib3.PoolManager(maxsize=_CONNECTIONS, retries=False)
-            )
+        pools, place = self._pools, (os.getpid(), url)
+        if place not in pools:
+            opened = urllib3.connection_from_url(url, maxsize=_CONNECTIONS, retries=False)
+            pools.setdefault(place, (opened, urllib3.util.parse_url(url).request_uri))
+        pool, path = pools[place]
         method, timeout = "POST" if body else "GET", urllib3.Timeout(total=seconds)
         try:
-            answer = pool.urlopen(method, url, body=body, headers=headers, timeout=timeout, redirect=False)
+            answer = pool.urlopen(method, path, body, headers, redirect=False, timeout=timeout)
         except urllib3.exceptions.NewConnectionError as error:
             raise ConnectionRefusedError(str(error.__cause__ or error)) from None
         except urllib3.exceptions.TimeoutError:
@@ -78,8 +78,8 @@ class Blocking:
         time.sleep(seconds)  # noqa: ASYNC251
 
     async def close(self) -> None:
-        if pool := self._pools.pop(os.getpid(), None):
-            pool.clear()
+        """A pool closes its sockets once nothing refers to it, so requests in flight may end first."""
+        self._pools = {}
 
 
 class Awaiting:

@@ -9,7 +9,7 @@ import json
 import sys
 from base64 import b64decode, b64encode
 from collections.abc import Callable
-from datetime import date, datetime, time, timedelta, timezone
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -34,8 +34,10 @@ def _clock_out(moment: datetime | time) -> str:
     zone = moment.tzinfo
     if isinstance(zone, ZoneInfo) and zone.key:
         return f"{moment.isoformat()}[{zone.key}]"
-    if moment.fold or not (zone is None or isinstance(zone, timezone) or zone.utcoffset(None) is not None):
+    if zone is not None and zone.utcoffset(None) is None:
         raise Inexact(f"a time zone of type {type(zone).__name__}")
+    if zone is None and moment.fold:
+        raise Inexact("a local time in an hour that comes twice")
     return moment.isoformat()
 
 

@@ -35,10 +35,12 @@ class Verifier:
             self._signature: inspect.Signature | None = inspect.signature(check)
         except ValueError:  # Some built-ins have none.
             self._signature = None
-        wanted = list(self._signature.parameters.values())[1:] if self._signature else []
+        rest = list(self._signature.parameters.values())[1:] if self._signature else []
+        wanted = [parameter for parameter in rest if parameter.kind is not parameter.VAR_KEYWORD]
         given = {name for name, parameter in signature.parameters.items() if _is_named(parameter)}
         by_name = all(_is_named(p) and (p.name in given or p.default is not p.empty) for p in wanted)
-        self._names = [p.name for p in wanted if p.name in given] if by_name else None
+        names = given if len(wanted) < len(rest) else given.intersection(p.name for p in wanted)
+        self._names = names if by_name else None
 
     async def complaint(self, value: Any, call: inspect.BoundArguments, *, awaiting: bool) -> str | None:
         args = call.args if self._names is None else ()
