@@ -4,7 +4,7 @@ import { h, put, svg } from "./dom.js";
 import { clipped, count, word } from "./format.js";
 
 const BOX = { width: 168, height: 44 };
-const GAP = { x: 52, y: 10 };
+const GAP = { x: 64, y: 10 };
 const PADDING = 18;
 const ROWS = 8;
 const MORE_ROWS = 25;
@@ -46,6 +46,12 @@ function edgePath(from, to) {
   return `M${x1},${y1} C${(x1 + x2) / 2},${y1} ${(x1 + x2) / 2},${y2} ${x2},${y2}`;
 }
 
+/** An edge that crosses other columns is faint until one of its ends is pointed at. */
+function arrow(type, from, to) {
+  const far = Math.abs(from.x - to.x) !== BOX.width + GAP.x;
+  return svg(`path.link.${type}${far ? ".far" : ""}`, { d: edgePath(from, to), "marker-end": "url(#arrow)" }, svg("title", word(type)));
+}
+
 const box = ({ x, y }, title, remark) => svg("g", { transform: `translate(${x},${y})` },
   svg("rect.box", { ...BOX, rx: 9 }),
   svg("circle", { cx: 15, cy: BOX.height / 2, r: 4 }),
@@ -55,6 +61,9 @@ const box = ({ x, y }, title, remark) => svg("g", { transform: `translate(${x},$
 export function graph(lineage, addressOf) {
   const canvas = h(".canvas");
   const room = new Map();
+  // A founder is also an instance of its pattern, which would draw an arrow each way.
+  const founded = new Set(lineage.edges.filter(({ type }) => type === "DERIVED_FROM").map(({ source, target }) => target + source));
+  const edges = lineage.edges.filter(({ source, target, type }) => !(type === "INSTANCE_OF" && founded.has(source + target)));
 
   function draw() {
     const columns = arrange(lineage, room);
@@ -62,8 +71,8 @@ export function graph(lineage, addressOf) {
     const height = Math.max(...columns.map(tall)) + 2 * PADDING;
     const place = (n, row) => ({ x: PADDING + n * (BOX.width + GAP.x), y: (height - tall(columns[n])) / 2 + row * (BOX.height + GAP.y) });
     const places = new Map(columns.flatMap(({ shown }, n) => shown.map(({ id }, row) => [id, place(n, row)])));
-    const links = lineage.edges.filter(({ source, target }) => places.has(source) && places.has(target)).map((edge) =>
-      [edge, svg(`path.link.${edge.type}`, { d: edgePath(places.get(edge.source), places.get(edge.target)), "marker-end": "url(#arrow)" }, svg("title", word(edge.type)))]);
+    const links = edges.filter(({ source, target }) => places.has(source) && places.has(target)).map((edge) =>
+      [edge, arrow(edge.type, places.get(edge.source), places.get(edge.target))]);
     const light = (id) => () => links.forEach(([{ source, target }, path]) => path.classList.toggle("lit", id === source || id === target));
 
     function node({ id, kind, label, relation }) {

@@ -37,7 +37,7 @@ export async function browserLink(id) {
 }
 
 const browserCard = (links) => links.length > 0 && card("In Neo4j Browser", ["Each opens a ready query. ", h("code", "wellworn browse"), " says where the password is."],
-  h("ul.stack.tight", links.map(({ title, url }) => h("li", h("a", { href: url, target: "_blank", rel: "noopener" }, title)))));
+  h(".row", links.map(({ title, url }) => outside(url, title))));
 
 async function starts(namespace, search) {
   const found = await ask(STARTS, { namespace, search: search || null });

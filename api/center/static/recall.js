@@ -48,7 +48,7 @@ async function preview({ kind, target, namespace }) {
   return [
     card(h("span.row", `${kindOf(own)} ${own.subject}`, badge("PREVIEW")), "Nothing has changed yet.",
       h("p", "Applied, it reaches ", h("strong", plural(own.patternCount, "pattern")), " and lists ", h("strong", plural(own.implCount, "artifact")),
-        ". Evidence is recounted, and a pattern that no independent run supports is no longer offered. It can be undone."),
+        ". Evidence is recounted without them, and nothing that rests on them alone is offered again. It can be undone."),
       form(h("button.solid.red", icon("recall"), "Apply the recall"), apply,
         field("Reason", h("input", { name: "reason", required: true, placeholder: "What is wrong with it" })))),
     await artifacts(own, (after) => send({ after })),

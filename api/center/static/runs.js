@@ -39,8 +39,9 @@ export async function runs(situation) {
 }
 
 export async function run({ id }) {
-  const [{ impl: own }, browser] = await Promise.all([ask(ONE, { id }), browserLink(id)]);
+  const { impl: own } = await ask(ONE, { id });
   if (!own) return missing("run", "runs");
+  const browser = await browserLink(id);
   const patternLink = (pattern) => pattern && link("patterns", pattern.id, pattern.name);
   const verdicts = own.verdicts.map(({ evaluator, accepted, reason }) =>
     h("div", h(".row", h("h3", evaluator), badge(accepted ? "ACCEPTED" : "REJECTED")), note(reason)));
