@@ -30,7 +30,7 @@ function criterion({ code, name, value, threshold, atMost, met }) {
     meter(share, met ? "green" : "amber"));
 }
 
-const progress = (template) => card("Progress to replay", `${template.criteria.filter(({ met }) => met).length} of the four criteria hold in ${template.namespace}`,
+const progress = (template) => card("Progress to replay", `${template.criteria.filter(({ met }) => met).length} of the 4 criteria hold in ${template.namespace}`,
   template.criteria.map(criterion),
   note(template.audits
     ? `${count(template.failedAudits)} of ${plural(template.audits, "audit")} failed, so at most ${percent(template.wrongReplayBound)} of its replays are wrong, at 95% confidence.`
