@@ -8,14 +8,16 @@ from typing import Annotated, Self, TypeVar
 from pydantic import Field
 from pydantic.dataclasses import dataclass
 
+from wellworn.core import limits
 from wellworn.core.canonical import Json
-from wellworn.core.inference import MOST_INFERRED, infer, long_shots, weaker
+from wellworn.core.inference import infer, long_shots, weaker
 from wellworn.core.metadata import ABSENT, Token, find, held, holds_text, number, token
 from wellworn.core.model import Model
 from wellworn.core.namespace import scope_of
 from wellworn.core.work import ConstraintType, StatedConstraint, Work
 
-MOST_STATED = 128
+# With the inferred and the stated, these must fit the one byte in which a ranking counts.
+MOST_DOUBTED = 23
 _TELLING_MISSES = 2
 # A miss outweighs a join: once a constraint steers work away, misses stop coming and joins do not.
 _JOINS_A_MISS = 2
@@ -97,7 +99,7 @@ class Constraints(Model):
     def _with(self, known: list[Constraint]) -> Self:
         if self.founded and list(map(id, known)) == list(map(id, self.checks + self.aside)):
             return self
-        doubted = [check for check in known if check.joins][:MOST_INFERRED]
+        doubted = [check for check in known if check.joins][:MOST_DOUBTED]
         return type(self)(
             checks=[check for check in known if not check.joins] + list(filter(_tells, doubted)),
             aside=[check for check in doubted if not _tells(check)],
@@ -155,7 +157,7 @@ def _restated(checks: list[Constraint], stated: Sequence[StatedConstraint], scop
         old = said.get(_subject(new))
         if old is None or _test(old) != _test(new) or old.required != new.required:
             said[_subject(new)] = new
-    return sorted(said.values(), key=lambda check: not check.required)[:MOST_STATED]
+    return sorted(said.values(), key=lambda check: not check.required)[: limits.CONSTRAINTS]
 
 
 def _subject(check: Constraint) -> tuple[object, ...]:

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wellworn.core.constraints import MOST_STATED, Constraint, Constraints, admits, passes
+from wellworn.core import limits
+from wellworn.core.constraints import MOST_DOUBTED, Constraint, Constraints, admits, passes
 from wellworn.core.inference import MOST_INFERRED
 from wellworn.core.tally import MOST_CONSTRAINTS
 from wellworn.core.work import StatedConstraint, Work
@@ -149,7 +150,7 @@ def test_a_huge_input_and_many_statements_stay_within_what_a_ranking_holds():
     input = {f"a{i}": {f"b{j}": j for j in range(60)} for i in range(60)}
     said = [one for n in range(999) for one in stating(f"k{n}", "EXISTS", required=n == 998)]
     checks = Constraints().widened(work(input), said).checks
-    assert len(checks) == MOST_INFERRED + MOST_STATED <= MOST_CONSTRAINTS - MOST_INFERRED
+    assert len(checks) == MOST_INFERRED + limits.CONSTRAINTS <= MOST_CONSTRAINTS - MOST_DOUBTED
     assert any(check.required for check in checks)
 
 
