@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,11 +14,20 @@ _MAP_KEY = re.compile(r"-?\d+(\.\d+)?|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "list", type(None): "null"}
 
 
+def is_map(keys: Collection[str]) -> bool:
+    """Whether an object's keys are data, not field names."""
+    return bool(keys) and all(map(_MAP_KEY.fullmatch, keys))
+
+
+def dial_zone(dial: float | None) -> int | None:
+    return None if dial is None else bisect_right(_DIAL_CUTS, dial)
+
+
 def shape(value: Json) -> Json:
     """Field names and JSON types, without values."""
     if type(value) is not dict:
         return _TYPES[type(value)]
-    if value and all(map(_MAP_KEY.fullmatch, value)):
+    if is_map(value):
         return "map"
     return {name: shape(item) for name, item in value.items()}
 
@@ -51,8 +60,7 @@ class Record:
 
 def _intent(work: Work) -> Effect:
     takes = {"text": shape(work.text), "input": shape(work.input)}
-    zone = None if work.dial is None else bisect_right(_DIAL_CUTS, work.dial)
-    return Effect(work.node_type, takes, work.produces, work.primitive, zone)
+    return Effect(work.node_type, takes, work.produces, work.primitive, dial_zone(work.dial))
 
 
 def _step(step: Step) -> Effect:
@@ -79,12 +87,21 @@ def records(run: Run) -> list[Record]:
     return thread
 
 
+def _links(effects: Iterable[Effect], level: int) -> list[str]:
+    links = [""]
+    for effect in effects:
+        links.append(digest([links[-1], effect.hash(level)], size=32))
+    return links[1:]
+
+
 def chain(effects: Iterable[Effect], level: int) -> str:
     """The running hash of a thread's records at L1 or L2."""
-    running = ""
-    for effect in effects:
-        running = digest([running, effect.hash(level)], size=32)
-    return running
+    return _links(effects, level)[-1]
+
+
+def flows(work: Work, steps: Iterable[Step]) -> list[str]:
+    """The L2 chain of a work before these steps, and after each."""
+    return _links([_intent(work), *map(_step, steps)], 2)
 
 
 def work_hash(work: Work, level: int) -> str:

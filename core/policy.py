@@ -5,7 +5,7 @@ from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field
 
 from wellworn.core import limits
 from wellworn.core.canonical import Json
@@ -13,7 +13,7 @@ from wellworn.core.errors import BadInput, Forbidden
 from wellworn.core.model import Model, Name
 from wellworn.core.namespace import ancestry, project_of, scope_of, tenant_of
 from wellworn.core.score import Weights
-from wellworn.core.templates import Rules
+from wellworn.core.templates.rules import Rules, ignorable
 from wellworn.core.trust import DAY
 from wellworn.core.work import Primitive, Step
 
@@ -50,7 +50,7 @@ Names = Annotated[list[Name], Field(max_length=limits.LIST_ITEMS)]
 
 class Policy(Model):
     zones: Annotated[list[Zone], Narrower.FEWER] = Field(default_factory=lambda: list(Zone))
-    ignore: Annotated[Names, Narrower.FEWER] = Field(default_factory=list)
+    ignore: Annotated[Names, AfterValidator(ignorable), Narrower.FEWER] = Field(default_factory=list)
     replay_operations: Annotated[Names, Narrower.FEWER] = Field(default_factory=list)
     expiry_days: Annotated[Span | None, Narrower.LOWER] = None
     share_structure: Annotated[bool, Field(strict=True), Narrower.LOWER] = True
@@ -80,12 +80,6 @@ class Policy(Model):
     audit_rate: Annotated[Share, Narrower.HIGHER] = 0.02
     retire_rejections: Annotated[Count, Narrower.LOWER] = 2
     retire_window: Annotated[Count, Field(le=1000), Narrower.HIGHER] = 50
-
-    @field_validator("ignore")
-    @classmethod
-    def _known_paths(cls, paths: list[str]) -> list[str]:
-        Rules(ignore=paths)
-        return paths
 
     @cached_property
     def rules(self) -> Rules:

@@ -202,10 +202,10 @@ class Write:
     async def take_lessons(self) -> None:
         """Copy what the libraries have learned into rows."""
         for scope, library in self._libraries.items():
-            for template in library.changed_templates.values():
+            for template in library.templates.values():
                 if row := await self.template(scope, template.id):
                     row.guard = template.guard
-            for seen in library.changed_contexts.values():
+            for seen in library.contexts.values():
                 context = self.rows.get(context_id(seen.id))
                 if not (isinstance(context, Context) and context.seen is seen):
                     self.put(

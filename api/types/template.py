@@ -53,10 +53,10 @@ class Template:
         return self.row.program.show()
 
     @strawberry.field
-    def holes(self) -> list[Hole]:
-        return [
-            Hole(name=name, open=is_open, streak=streak) for name, is_open, streak in self.row.guard.holes()
-        ]
+    async def holes(self, info: Info) -> list[Hole]:
+        rules = (await info.context.caller.view(self.row.tenant)).policies.of(self.row.scope).rules
+        progress = self.row.guard.progress(self.row.program, rules)
+        return [Hole(name=name, open=streak >= needed, streak=streak) for name, streak, needed in progress]
 
     @resolver(name="criteria", graphql_type=list[Criterion])
     async def figures(self, info: Info) -> list[criteria.Criterion]:

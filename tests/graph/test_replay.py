@@ -101,7 +101,7 @@ def test_an_opposite_request_is_not_replayed(api):
 
 def test_a_constant_answer_does_not_spread_to_new_inputs(api):
     api.teach((api.work(input={"n": n}), "even") for n in range(2, 202, 2))
-    assert (zone(api, api.work(input={"n": 8})), zone(api, api.work(input={"n": 7}))) == ("REPLAY", "ADAPT")
+    assert (zone(api, api.work(input={"n": 8})), zone(api, api.work(input={"n": 7}))) == ("REPLAY", "EXPLORE")
 
 
 def test_a_rejected_replay_is_neither_replayed_nor_drafted_for_that_work(api):

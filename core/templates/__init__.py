@@ -1,0 +1,23 @@
+"""Learns how an outcome depends on its work, and guards which work a template may answer."""
+
+from wellworn.core.templates.context import Context
+from wellworn.core.templates.guard import Guard
+from wellworn.core.templates.library import Library
+from wellworn.core.templates.offer import Offer, Template
+from wellworn.core.templates.program import Program
+from wellworn.core.templates.rules import Rules
+from wellworn.core.templates.stages import answer_digest, stages, walk, work_digest
+
+__all__ = [
+    "Context",
+    "Guard",
+    "Library",
+    "Offer",
+    "Program",
+    "Rules",
+    "Template",
+    "answer_digest",
+    "stages",
+    "walk",
+    "work_digest",
+]

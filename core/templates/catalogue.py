@@ -1,0 +1,144 @@
+"""Templates and contexts in memory, found by the situation that they fit, at a cost that does not grow with them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from heapq import nlargest
+from typing import Protocol
+
+from wellworn.core.templates.context import Context
+from wellworn.core.templates.offer import Template
+from wellworn.core.templates.program import Mask
+from wellworn.core.templates.wording import Wording, WordingIndex
+
+_MOST_MASKS = 32
+
+
+class Watcher(Protocol):
+    def count(self, template: Template, context: Context, sign: int) -> None: ...
+
+
+class _Family:
+    """The contexts of one node type, layer and boundary."""
+
+    def __init__(self) -> None:
+        self.masks: dict[str, Mask] = {}
+        self.runs: Counter[str] = Counter()
+        self.wordings = WordingIndex()
+        self._commonest: list[Mask] | None = None
+
+    def count(self, mask: Mask, context: Context, sign: int) -> None:
+        self.masks[mask.key], self._commonest = mask, None
+        self.runs[mask.key] += sign * context.runs
+        if not self.runs[mask.key]:
+            del self.runs[mask.key], self.masks[mask.key]
+        if context.wording and len(context.wording) > 1:
+            self.wordings.count(context.wording, sign)
+
+    @property
+    def commonest(self) -> list[Mask]:
+        """Each mask costs a digest of the work, so the rare ones are left to the search for drafts."""
+        if self._commonest is None:
+            keys = nlargest(_MOST_MASKS, self.masks, key=lambda key: (self.runs[key], key))
+            self._commonest = [self.masks[key] for key in keys]
+        return self._commonest
+
+
+class Catalogue:
+    """With a parent, it reads through to that, and keeps its own changes to itself."""
+
+    def __init__(self, parent: "Catalogue | None" = None) -> None:
+        self.templates: dict[str, Template] = {}
+        self.contexts: dict[str, Context] = {}
+        self.watcher: Watcher | None = None
+        self._parent = parent
+        self._removed: set[str] = set()
+        self._emptied: set[str] = set()
+        self._by_key: dict[str, str] | None = None
+        self._of_template: dict[str, set[str]] = defaultdict(set)
+        self._by_situation: dict[str, tuple[str, ...]] = {}
+        self._families: dict[tuple[str, str, str], _Family] = defaultdict(_Family)
+
+    def template(self, template_id: str) -> Template | None:
+        if template_id in self.templates or not self._parent or template_id in self._removed:
+            return self.templates.get(template_id)
+        return self._parent.template(template_id)
+
+    def context(self, context_id: str) -> Context | None:
+        if context_id in self.contexts or not self._parent:
+            return self.contexts.get(context_id)
+        inherited = self._parent.context(context_id)
+        return None if inherited and inherited.template in self._emptied else inherited
+
+    def with_program(self, key: str) -> Template | None:
+        if self._by_key is None:  # Only a worker that writes needs it.
+            self._by_key = {template.program.key: template.id for template in self.templates.values()}
+        found = self.templates.get(self._by_key.get(key, ""))
+        inherited = self._parent.with_program(key) if self._parent and not found else None
+        return self.template(inherited.id) if inherited else found
+
+    def put_template(self, template: Template) -> None:
+        new = template.id not in self.templates
+        self.templates[template.id] = template
+        if new and self._by_key is not None:
+            self._by_key[template.program.key] = template.id
+        for context_id in self._of_template.get(template.id, ()) if new else ():
+            self._count(self.contexts[context_id], 1)
+
+    def put_context(self, context: Context) -> None:
+        old = self.contexts.get(context.id)
+        self.contexts[context.id] = context
+        self._of_template[context.template].add(context.id)
+        self._count(context, 1, listed=old is not None)
+        if old:
+            self._count(old, -1, listed=True)
+
+    def remove_context(self, context_id: str) -> None:
+        if context := self.contexts.pop(context_id, None):
+            self._count(context, -1)
+            self._of_template[context.template].discard(context_id)
+
+    def remove_contexts(self, template_id: str) -> None:
+        for context_id in list(self._of_template.get(template_id, ())):
+            self.remove_context(context_id)
+        self._of_template.pop(template_id, None)
+        if self._parent:
+            self._emptied.add(template_id)
+
+    def remove_template(self, template_id: str) -> None:
+        self.remove_contexts(template_id)
+        removed = self.templates.pop(template_id, None)
+        if removed and self._by_key and self._by_key.get(removed.program.key) == template_id:
+            del self._by_key[removed.program.key]
+        if self._parent:
+            self._removed.add(template_id)
+
+    def _count(self, context: Context, sign: int, *, listed: bool = False) -> None:
+        """A context is indexed while its template is here, whichever came first."""
+        if (template := self.templates.get(context.template)) is None:
+            return
+        program = template.program
+        self._families[program.node_type, program.layer, context.boundary].count(program.mask, context, sign)
+        if self.watcher:
+            self.watcher.count(template, context, sign)
+        if not listed:
+            others = tuple(i for i in self._by_situation.pop(context.situation, ()) if i != context.id)
+            if ids := (*others, context.id) if sign > 0 else others:
+                self._by_situation[context.situation] = ids
+
+    def _layers(self) -> tuple["Catalogue", ...]:
+        return (self, self._parent) if self._parent else (self,)
+
+    def masks_and_wordings(
+        self, family: tuple[str, str, str], text: str | None
+    ) -> tuple[list[Mask], set[Wording]]:
+        families = [layer._families[family] for layer in self._layers() if family in layer._families]
+        masks = {mask.key: mask for each in families for mask in each.commonest}
+        wordings = (
+            {wording for each in families for wording in each.wordings.candidates(text)} if text else set()
+        )
+        return list(masks.values()), wordings
+
+    def in_situation(self, situation: str) -> Iterator[tuple[Template, Context]]:
+        for context_id in {i for layer in self._layers() for i in layer._by_situation.get(situation, ())}:
+            if (context := self.context(context_id)) and (template := self.template(context.template)):
+                yield template, context

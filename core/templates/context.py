@@ -1,0 +1,76 @@
+"""One situation in which a template was seen: all of the work that its outcome does not copy."""
+
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from wellworn.core.canonical import Json, digest
+from wellworn.core.model import Model
+from wellworn.core.templates.paths import blanked, leaves, named
+from wellworn.core.templates.program import Mask
+from wellworn.core.templates.rules import Thread
+from wellworn.core.templates.wording import Wording
+
+_MOST_DETAILS = 48
+_LONGEST_PATH = 120
+
+
+class Context(Model):
+    id: str
+    template: str
+    position: int
+    """How many steps the thread had taken."""
+    situation: str
+    boundary: str
+    flow: str
+    wording: Wording | None = None
+    details: dict[str, str] = Field(default_factory=dict)
+    """Digests of some uncopied values, by path, to tell how near other work is."""
+    runs: int = 0
+    bindings: str = ""
+    """The values of all holes together, in its latest runs."""
+    closed_bindings: str = ""
+    """The same for the holes that were closed at the time."""
+    examples: list[list[str]] = Field(default_factory=list)
+    """The spans of its latest runs, from which paraphrases are read."""
+
+
+def remainders(thread: Thread, mask: Mask) -> Iterator[Json]:
+    """What a mask leaves of the intent, its text aside, and then of each step."""
+    intent = blanked(thread.intent, mask.cut)
+    intent.pop("text", None)
+    yield intent
+    cuts = mask.cut.get("steps", {})
+    for index, step in enumerate(thread.steps):
+        rest = blanked(step, cuts.get(index))
+        # The arguments of the template's own steps are checked against those that it gives.
+        yield rest if index < mask.given else rest | {"args": None}
+
+
+def running_digests(thread: Thread, mask: Mask) -> list[str]:
+    """For each number of steps, the digest of what a mask leaves of the thread so far."""
+    digests = [str(mask.given)]
+    for rest in remainders(thread, mask):
+        digests.append(digest([digests[-1], rest]))
+    return digests[1:]
+
+
+def plain_wording(thread: Thread, mask: Mask) -> Wording | None:
+    """The wording under a program that copies no span: the whole text, unless that is ignored or an echo."""
+    text = thread.intent.get("text")
+    return None if text is None or "text" in mask.cut else (text,)
+
+
+def wording_digest(wording: Wording | None) -> str:
+    return "" if wording is None else digest(wording, size=12)
+
+
+def details_of(rest: Json, position: int) -> dict[str, str]:
+    """Of the intent at the start, and after that of the last step."""
+    found = leaves(rest, ("steps", position - 1) if position else ())
+    pairs = (
+        (named(path)[:_LONGEST_PATH], digest(value, size=4))
+        for path, value in found
+        if value not in (None, [])
+    )
+    return dict(pair for _, pair in zip(range(_MOST_DETAILS), pairs, strict=False))

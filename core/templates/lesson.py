@@ -1,0 +1,153 @@
+"""One judged run, held against templates: whether they give it, and what one of them learns from it."""
+
+from functools import cached_property
+
+from wellworn.core.canonical import Json, canonical, digest
+from wellworn.core.hashing import flows, work_hash
+from wellworn.core.templates.catalogue import Catalogue
+from wellworn.core.templates.context import Context, details_of, remainders, running_digests, wording_digest
+from wellworn.core.templates.guard import remembered
+from wellworn.core.templates.nodes import Facts
+from wellworn.core.templates.offer import Offer, Template, extended, follows, values_at
+from wellworn.core.templates.paths import Unfillable
+from wellworn.core.templates.program import Program, known_after
+from wellworn.core.templates.rules import Rules, Thread
+from wellworn.core.templates.stages import exact_digest, outcome_of, segments
+from wellworn.core.templates.wording import Wording
+from wellworn.core.work import Run
+
+_BINDINGS_REMEMBERED = 256
+_EXAMPLES = 12
+_LONGEST_EXAMPLE = 200
+
+
+def _context_id(template_id: str, situation: str) -> str:
+    return digest([template_id, situation], size=12)
+
+
+class Lesson:
+    def __init__(self, run: Run, rules: Rules) -> None:
+        self.run = run
+        self.rules = rules
+        self._steps = run.work.steps + run.steps
+        self.thread = Thread(run.work, self._steps, rules)
+        self.start = Thread(run.work, run.work.steps, rules) if run.steps else self.thread
+        self._remainders: dict[str, list[Json]] = {}
+
+    @cached_property
+    def _answers(self) -> dict[int, str]:
+        """The digest of what the run did, by the number of steps after which it did so."""
+        return {
+            start: exact_digest(outcome_of(self.run, self._steps[start:end], complete))
+            for start, end, complete in segments(self._steps, len(self.run.work.steps))
+        }
+
+    def begins_with(self, offer: Offer) -> bool:
+        return exact_digest(offer.outcome) == self._answers[offer.context.position]
+
+    def _gives(self, program: Program, facts: Facts, position: int) -> bool:
+        try:
+            return exact_digest(program.outcome(facts, position)) == self._answers[position]
+        except Unfillable:
+            return False
+
+    def is_given_by(self, program: Program, spans: list[str]) -> bool:
+        facts = self.thread.facts | {"spans": spans}
+        if program.given != len(self.run.work.steps) or not all(
+            self._gives(program, facts, n) for n in self._answers
+        ):
+            return False
+        try:
+            return follows(program, facts, len(self._steps))
+        except Unfillable:
+            return False
+
+    def follow(self, offer: Offer, catalogue: Catalogue) -> bool | None:
+        """Go on from an offer that gave the first answer.
+
+        True if the template gives the whole run; False if it is wrong in a situation that it knows;
+        None if it merely parts from the run where it has no evidence.
+        """
+        program, spans = offer.template.program, offer.facts["spans"]
+        if len(self._answers) == 1:
+            return program.given == offer.context.position or None
+        if self.is_given_by(program, spans):
+            return True
+        facts, worded = self.thread.facts | {"spans": spans}, wording_digest(offer.context.wording)
+        running = running_digests(self.thread, program.mask)
+        for position in self._answers:
+            if not catalogue.context(_context_id(offer.template.id, running[position] + worded)):
+                return None
+            if not self._gives(program, facts, position):
+                return False
+        return None
+
+    def teach(
+        self,
+        catalogue: Catalogue,
+        template: Template,
+        wording: Wording | None,
+        spans: list[str],
+        *,
+        predicted: bool,
+    ) -> None:
+        """Widen the guard by this run, and note each situation of its thread."""
+        run, program, thread = self.run, template.program, self.thread
+        values = values_at(program, thread.facts | {"spans": spans}, len(self._steps))
+        running, worded = running_digests(thread, program.mask), wording_digest(wording)
+        ids = [_context_id(template.id, digested + worded) for digested in running]
+        # A run is a test only where the template would have answered at every point.
+        predicted = predicted and all(catalogue.context(ids[position]) for position in self._answers)
+        outcome = [
+            [[step.op, step.args] for step in run.steps],
+            run.output,
+            [[f.path, f.content] for f in run.files],
+        ]
+        guard = template.guard.after_hit(
+            program, values, len(canonical(outcome)), self.rules, predicted=predicted
+        )
+        catalogue.put_template(template.model_copy(update={"guard": guard}))
+
+        closed, index, whole, partial = guard.closed(self.rules), 0, "", ""
+        for position in range(program.given, len(self._steps) + 1):
+            while index < len(values) and known_after(program.holes[index]) <= position:
+                whole = extended(whole, index, values[index])
+                partial = extended(partial, index, values[index]) if closed[index] else partial
+                index += 1
+            old = catalogue.context(ids[position]) or self._new_context(
+                template, ids[position], position, running[position] + worded, wording
+            )
+            update: dict[str, object] = {"runs": old.runs + 1}
+            if whole:
+                update["bindings"] = remembered(old.bindings, whole, _BINDINGS_REMEMBERED)
+            if partial not in ("", whole):
+                update["closed_bindings"] = remembered(old.closed_bindings, partial, _BINDINGS_REMEMBERED)
+            if spans and position == program.given and sum(map(len, spans)) <= _LONGEST_EXAMPLE:
+                update["examples"] = [*(example for example in old.examples if example != spans), spans][
+                    -_EXAMPLES:
+                ]
+            catalogue.put_context(old.model_copy(update=update))
+
+    def _new_context(
+        self, template: Template, context_id: str, position: int, situation: str, wording: Wording | None
+    ) -> Context:
+        if template.id not in self._remainders:
+            self._remainders[template.id] = list(remainders(self.thread, template.program.mask))
+        return Context(
+            id=context_id,
+            template=template.id,
+            position=position,
+            situation=situation,
+            boundary=self._boundary,
+            flow=self._flows[position],
+            wording=wording,
+            details=details_of(self._remainders[template.id][position], position),
+        )
+
+    @cached_property
+    def _boundary(self) -> str:
+        return work_hash(self.run.work, 3)
+
+    @cached_property
+    def _flows(self) -> list[str]:
+        return flows(self.run.work, self._steps)

@@ -1,0 +1,156 @@
+"""The live templates of one project and environment: what they offer for work, and what they learn from runs."""
+
+from collections.abc import Iterator
+
+from wellworn.core.hashing import work_hash
+from wellworn.core.templates.abstraction import abstract
+from wellworn.core.templates.catalogue import Catalogue
+from wellworn.core.templates.context import plain_wording, running_digests, wording_digest
+from wellworn.core.templates.guard import Guard
+from wellworn.core.templates.guessing import Guesser
+from wellworn.core.templates.lesson import Lesson
+from wellworn.core.templates.offer import Offer, Template, offer_of
+from wellworn.core.templates.program import Program
+from wellworn.core.templates.rules import Rules, Thread
+from wellworn.core.templates.stages import exact_digest
+from wellworn.core.templates.wording import Wording, parses, wording_of
+from wellworn.core.work import Run, Work
+
+_MOST_WORDINGS = 100
+
+_Reading = tuple[str, list[list[str]], bool]
+
+
+class Library(Catalogue):
+    def __init__(self, parent: "Library | None" = None) -> None:
+        super().__init__(parent)
+        self.missed: set[str] = set()
+        """The templates that have taken a miss."""
+        self._guesser: Guesser | None = None
+
+    def fork(self) -> "Library":
+        """An overlay for one write. Its `templates` and `contexts` are what that write has changed."""
+        return Library(self)
+
+    def offers(self, work: Work, rules: Rules) -> list[Offer]:
+        """Every template that has been seen in this work's situation, the admitted first."""
+        offers = [_one_reading(*fit) for fit in self._fits(Thread(work, work.steps, rules), rules)]
+        return sorted(offers, key=lambda offer: (not offer.admitted, offer.template.merit, offer.context.id))
+
+    def drafts(self, work: Work, rules: Rules, offers: list[Offer], limit: int) -> list[Offer]:
+        """The likeliest distinct outcomes: of `offers` and, unless one is admitted, of templates for similar work."""
+        if not (offers and offers[0].admitted):
+            if self._guesser is None:
+                self._guesser = self.watcher = Guesser(self)
+            candidates = self._guesser.ranked(Thread(work, work.steps, rules), rules, offers)
+        else:
+            candidates = iter(offers)
+        distinct: dict[str, Offer] = {}
+        for offer in candidates:
+            distinct.setdefault(exact_digest(offer.outcome), offer)
+            if len(distinct) == limit:
+                break
+        return list(distinct.values())
+
+    def _fits(self, thread: Thread, rules: Rules) -> Iterator[tuple[list[Offer], bool]]:
+        """For each context that fits, an offer for each way to read the text, and whether those are all."""
+        work, text = thread.work, thread.work.text
+        masks, wordings = self.masks_and_wordings((work.node_type, work.layer, work_hash(work, 3)), text)
+        literal_first = sorted(
+            wordings, key=lambda wording: (-sum(len(str(part)) for part in wording[::2]), str(wording))
+        )
+        readings: list[_Reading] = [
+            (wording_digest(w), *parses(w, text or "")) for w in literal_first[:_MOST_WORDINGS]
+        ]
+        for mask in masks:
+            running = running_digests(thread, mask)[-1]
+            plain: _Reading = wording_digest(plain_wording(thread, mask)), [[]], True
+            for worded, found, complete in [plain, *readings]:
+                for template, context in self.in_situation(running + worded) if found else ():
+                    if template.program.mask.key == mask.key:
+                        offers = (
+                            offer_of(template, context, thread.facts | {"spans": spans}, rules)
+                            for spans in found
+                        )
+                        if filled := list(filter(None, offers)):
+                            yield filled, complete
+
+    def _tests(self, lesson: Lesson) -> Iterator[tuple[list[Offer], Offer | None]]:
+        """Each fit of the run's work, with the offer among its readings that gave the run's first answer."""
+        for offers, _ in list(self._fits(lesson.start, lesson.rules)):
+            yield offers, next((offer for offer in offers if lesson.begins_with(offer)), None)
+
+    def learn(self, run: Run, rules: Rules, new_id: str) -> str:
+        """An accepted run tests each template that fits its work, and is then evidence for exactly one."""
+        lesson, right, wrong = Lesson(run, rules), [], []
+        for offers, agreeing in self._tests(lesson):
+            course = lesson.follow(agreeing, self) if agreeing else False
+            if course and agreeing:
+                right.append(agreeing)
+            elif course is False:
+                wrong += [offer for offer in offers if not offer.moves_a_still_hole][:1]
+        if right:
+            best = min(right, key=lambda offer: (offer.template.merit, offer.context.id))
+            template, wording, spans = best.template, best.context.wording, best.facts["spans"]
+        else:
+            program, wording, spans = self._abstracted(lesson)
+            template = self.with_program(program.key) or Template(id=new_id, program=program, guard=Guard())
+        for offer in {offer.template.id: offer for offer in wrong}.values():
+            self._miss(offer)
+        lesson.teach(self, self.template(template.id) or template, wording, spans, predicted=bool(right))
+        return template.id
+
+    def _abstracted(self, lesson: Lesson) -> tuple[Program, Wording | None, list[str]]:
+        program, places = abstract(lesson.run, lesson.thread.facts)
+        text = lesson.run.work.text or ""
+        wording = wording_of(text, places) if places else plain_wording(lesson.thread, program.mask)
+        return program, wording, [text[slice(*place)] for place in places]
+
+    def refute(self, run: Run, rules: Rules) -> list[str]:
+        """A rejected run is a miss for each template that would have given its answer."""
+        lesson = Lesson(run, rules)
+        giving = {
+            offer.template.id: offer
+            for _, offer in self._tests(lesson)
+            if offer and lesson.follow(offer, self) is not False
+        }
+        for offer in giving.values():
+            self._miss(offer)
+        return sorted(giving)
+
+    def _miss(self, offer: Offer) -> None:
+        template = offer.template
+        self.put_template(template.model_copy(update={"guard": template.guard.after_miss(offer.values)}))
+        self.missed.add(template.id)
+
+    def reset(self, template_id: str) -> None:
+        if template := self.template(template_id):
+            self.remove_contexts(template_id)
+            self.put_template(template.model_copy(update={"guard": template.guard.emptied()}))
+
+    def relearn(self, template_id: str, run: Run, rules: Rules, *, counts: bool) -> None:
+        """After a reset, give a template one of its runs again. With `counts` it may lengthen streaks."""
+        lesson, template = Lesson(run, rules), self.template(template_id)
+        if template is None:
+            return
+        for _, offer in self._tests(lesson):
+            if offer and offer.template.id == template_id and lesson.follow(offer, self):
+                lesson.teach(self, template, offer.context.wording, offer.facts["spans"], predicted=counts)
+                return
+        _, wording, spans = self._abstracted(lesson)
+        if not template.program.roles:
+            wording, spans = plain_wording(lesson.thread, template.program.mask), []
+        # A run whose spans cannot be found again adds nothing, which only makes the guard narrower.
+        if len(spans) == len(template.program.roles) and lesson.is_given_by(template.program, spans):
+            lesson.teach(self, template, wording, spans, predicted=False)
+
+
+def _one_reading(offers: list[Offer], complete: bool) -> Offer:
+    """A text that the guard admits in two ways, or that has too many readings to try, is not admitted."""
+    admitted = [offer for offer in offers if offer.admitted]
+    if len(admitted) > 1 or (admitted and not complete):
+        admitted[0].admitted, admitted[0].unseen = (
+            False,
+            lambda: ["The text can be read in more than one way."],
+        )
+    return admitted[0] if admitted else offers[0]

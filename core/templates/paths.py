@@ -1,0 +1,89 @@
+"""Paths into JSON values, and values with some paths left out."""
+
+from collections.abc import Iterable, Iterator
+
+from wellworn.core.canonical import Json, canonical
+
+Path = tuple[str | int | None, ...]
+"""Keys and indexes. None stands for every item of a list, or every key."""
+
+Cut = dict[Json, Json]
+"""Paths as a tree, in which True ends a path."""
+
+
+class Unfillable(Exception):
+    """The work has no value, or none of the right kind, for a hole."""
+
+
+def at(value: Json, path: Iterable[Json]) -> Json:
+    for part in path:
+        if type(value) is not (list if type(part) is int else dict):
+            raise Unfillable
+        try:
+            value = value[part]
+        except LookupError:
+            raise Unfillable from None
+    return value
+
+
+def descend(value: Json, path: Path = ()) -> Iterator[tuple[Path, Json]]:
+    """The value and all within it, parents first. Keys come sorted, so their order never matters."""
+    yield path, value
+    if type(value) is dict:
+        for key in sorted(value):
+            yield from descend(value[key], (*path, key))
+    elif type(value) is list:
+        for index, item in enumerate(value):
+            yield from descend(item, (*path, index))
+
+
+def leaves(value: Json, path: Path = ()) -> Iterator[tuple[Path, Json]]:
+    return (
+        (where, item) for where, item in descend(value, path) if not item or type(item) not in (dict, list)
+    )
+
+
+def named(path: Iterable[Json]) -> str:
+    return ".".join("*" if part is None else str(part) for part in path)
+
+
+def cut_of(paths: Iterable[Path]) -> Cut:
+    root: Cut = {}
+    for path in sorted(paths, key=len):
+        node: Json = root
+        for part in path[:-1]:
+            if (node := node.setdefault(part, {})) is True:
+                break
+        else:
+            node[path[-1]] = True
+    return root
+
+
+def blanked(value: Json, cut: Cut | bool | None) -> Json:
+    """The value with null for what a template copies. Of a repeated list, the distinct remainders stay."""
+    if not isinstance(cut, dict):
+        return None if cut else value
+    if type(value) is dict:
+        return {key: blanked(item, cut[key]) if key in cut else item for key, item in value.items()}
+    if type(value) is not list:
+        return value
+    if None not in cut:
+        return [blanked(item, cut.get(index)) for index, item in enumerate(value)]
+    distinct = {canonical(rest): rest for rest in (blanked(item, cut[None]) for item in value)}
+    return [distinct[spelled] for spelled in sorted(distinct)]
+
+
+def dropped(value: Json, cut: Cut | None, removed: list[Json]) -> Json:
+    """The value without the paths that policy ignores, whose values are added to `removed`."""
+    if not cut or type(value) not in (dict, list):
+        return value
+    kept = {}
+    for key, item in value.items() if type(value) is dict else enumerate(value):
+        rules = [rule for rule in (cut.get(str(key)), cut.get(None)) if rule]
+        if True in rules:
+            removed.append(item)
+            continue
+        for rule in rules:
+            item = dropped(item, rule, removed)
+        kept[key] = item
+    return kept if type(value) is dict else list(kept.values())

@@ -1,0 +1,78 @@
+"""What the values of a hole have looked like: types, ranges, lengths and character classes."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from string import ascii_lowercase, ascii_uppercase, digits
+
+from wellworn.core.canonical import Json
+from wellworn.core.hashing import is_map
+
+Profile = dict[str, Json]
+"""By place within the value and trait: a range as [least, most], or a sorted string of character classes."""
+
+_MOST_TRAITS = 400
+_ASCII_CLASSES = str.maketrans(ascii_lowercase + ascii_uppercase + digits, "a" * 26 + "A" * 26 + "0" * 10)
+_NUMERIC = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
+
+
+def _classes(text: str) -> str:
+    """Letters by case and script, digits, and each other character on its own."""
+    found = set(text.translate(_ASCII_CLASSES))
+    return "".join(sorted(found if text.isascii() else set(map(_class_of, found))))
+
+
+def _class_of(character: str) -> str:
+    if character.isascii() or not character.isalpha():
+        return character
+    script = unicodedata.name(character, "?").split()[0]
+    return chr(0xF0000 + sum(script.encode()))
+
+
+def _traits(value: Json, place: str) -> Iterator[tuple[str, Json]]:
+    kind = type(value)
+    if kind is str:
+        if _NUMERIC.fullmatch(value):
+            yield f"{place}:amount", float(value) if "." in value else int(value)
+        else:
+            yield f"{place}:words", len(value.split())
+        yield f"{place}:length", len(value)
+        yield f"{place}:characters", _classes(value)
+    elif kind is int or kind is float:
+        yield f"{place}:{'whole number' if value == int(value) else 'fraction'}", value
+    elif kind is list:
+        yield f"{place}:items", len(value)
+        for item in value:
+            yield from _traits(item, f"{place}.*")
+    elif kind is dict:
+        mapped = is_map(value)
+        yield f"{place}:{'entries' if mapped else f'keys {sorted(value)}'}", len(value)
+        for key, item in value.items():
+            yield from _traits(item, f"{place}.{'*' if mapped else key}")
+    else:
+        yield f"{place}:{value}", 1
+
+
+def outside(profile: Profile, value: Json) -> str | None:
+    """The first trait in which the value differs from all those seen."""
+    for trait, figure in _traits(value, ""):
+        seen = profile.get(trait)
+        if seen is None:
+            return "type"
+        if not (set(figure) <= set(seen) if type(figure) is str else seen[0] <= figure <= seen[1]):
+            return trait.rpartition(":")[2]
+    return None
+
+
+def widened(profile: Profile, value: Json) -> Profile:
+    wider = dict(profile)
+    for trait, figure in _traits(value, ""):
+        seen = wider.get(trait)
+        if seen is None:
+            if len(wider) < _MOST_TRAITS:
+                wider[trait] = figure if type(figure) is str else [figure, figure]
+        elif type(figure) is str:
+            wider[trait] = "".join(sorted({*seen, *figure}))
+        else:
+            wider[trait] = [min(seen[0], figure), max(seen[1], figure)]
+    return wider

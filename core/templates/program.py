@@ -1,0 +1,130 @@
+"""A template's outcome with its holes, and what follows from where the holes are."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from pydantic import Field
+
+from wellworn.core.canonical import Json, canonical, digest
+from wellworn.core.hashing import is_map, shape
+from wellworn.core.model import Model
+from wellworn.core.templates.nodes import Facts, Node, copies, fill, shown
+from wellworn.core.templates.paths import Cut, Path, cut_of, named
+from wellworn.core.work import File, Outcome, Primitive, Step
+
+
+class Action(Model):
+    op: str
+    primitive: Primitive
+    args: Node
+    waits: bool
+
+
+def known_after(path: Path) -> int:
+    """How many steps must have been taken before the path has a value."""
+    return path[1] + 1 if path[0] == "steps" and isinstance(path[1], int) else 0
+
+
+class Mask(NamedTuple):
+    """What a program takes from its work. Programs with one mask are looked up together."""
+
+    key: str
+    given: int
+    cut: Cut
+
+
+class Program(Model):
+    node_type: str
+    layer: str
+    given: int = 0
+    """How many steps came with the work. They are input; `actions` follow them."""
+    actions: list[Action] = Field(default_factory=list)
+    output: Node
+    files: list[tuple[Node, Node]] = Field(default_factory=list)
+    echoes: list[tuple[list[Json], Node]] = Field(default_factory=list)
+    """Parts of the work that only repeat its holes, as a tool's result repeats an id."""
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.model_dump())
+
+    @cached_property
+    def size(self) -> int:
+        return len(canonical(self.show()))
+
+    @cached_property
+    def places(self) -> dict[Path, str]:
+        """Each path that it copies, with the first place where that goes."""
+        nodes = [(action.op, action.args) for action in self.actions] + [("", self.output)]
+        nodes += [("file", node) for file in self.files for node in file]
+        found: dict[Path, str] = {}
+        for name, node in nodes:
+            for path, place in copies(node, name):
+                found.setdefault(path, place)
+        return found
+
+    @cached_property
+    def holes(self) -> list[Path]:
+        """In the order in which a thread learns them. A repeated list is one hole."""
+        roots = {path[: path.index(None)] if None in path else path for path in self.places}
+        return sorted(roots, key=lambda path: (known_after(path), repr(path)))
+
+    @cached_property
+    def roles(self) -> list[str]:
+        """For each span of the text, where it goes. Spans of one role tend to hold like values."""
+        return [self.places[path] for path in sorted(path for path in self.places if path[0] == "spans")]
+
+    @cached_property
+    def mask(self) -> Mask:
+        paths = [path for path in self.places if path[0] != "spans"] + [
+            tuple(path) for path, _ in self.echoes
+        ]
+        return Mask(digest([self.given, sorted(map(repr, paths))], size=8), self.given, cut_of(paths))
+
+    def outcome(self, facts: Facts, position: int) -> Outcome:
+        """What follows `position` steps. Raises Unfillable."""
+        steps = []
+        for index in range(position - self.given, len(self.actions)):
+            action = self.actions[index]
+            args = fill(action.args, facts)
+            steps.append(
+                Step.model_construct(op=action.op, primitive=action.primitive, args=args, result=None)
+            )
+            if action.waits:
+                return Outcome.model_construct(steps=steps, output=None, files=[], complete=False)
+        files = [
+            File.model_construct(path=fill(path, facts), content=fill(text, facts))
+            for path, text in self.files
+        ]
+        return Outcome.model_construct(
+            steps=steps, output=fill(self.output, facts), files=files, complete=True
+        )
+
+    def show(self) -> Json:
+        return {
+            "steps": [
+                {"op": a.op, "primitive": a.primitive.value, "args": shown(a.args)} for a in self.actions
+            ],
+            "output": shown(self.output),
+            "files": [{"path": shown(path), "content": shown(text)} for path, text in self.files],
+        }
+
+    def structure(self) -> tuple[Json, Json]:
+        """Its shape with the places of the work's values, which holds no content; and all the rest."""
+        steps = [{"op": a.op, "primitive": a.primitive.value, "args": _outline(a.args)} for a in self.actions]
+        files = [{"path": _outline(path), "content": _outline(text)} for path, text in self.files]
+        return {"steps": steps, "output": _outline(self.output), "files": files}, self.show()
+
+
+def _outline(node: Node) -> Json:
+    kind, body = node[0], node[1]
+    if kind == "const":
+        return shape(body)
+    if kind == "object" and not is_map(body):
+        return {key: _outline(child) for key, child in body.items()}
+    # A key that is a number or a UUID is data.
+    paths = (
+        [None if isinstance(part, str) and is_map([part]) else part for part in path]
+        for path, _ in copies(node)
+    )
+    return f"⟦{', '.join(sorted(set(map(named, paths))))}⟧"

@@ -1,0 +1,73 @@
+"""The part of policy that the learner needs, and a piece of work as the learner sees it under that."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from pydantic import Field
+
+from wellworn.core.canonical import Json
+from wellworn.core.hashing import dial_zone
+from wellworn.core.model import Model
+from wellworn.core.templates.paths import Cut, cut_of, dropped
+from wellworn.core.work import Step, Work
+
+_IGNORABLE = re.compile(
+    r"text|dependencies|(input|conventions)(\.[^.]+)*|steps\.(\*|\d+)\.(args|result)(\.[^.]+)*"
+)
+
+
+def ignorable(paths: list[str]) -> list[str]:
+    for path in paths:
+        if not _IGNORABLE.fullmatch(path):
+            raise ValueError(
+                f"{path!r} is not a path into work, such as input.requestId or steps.*.result.time"
+            )
+    return paths
+
+
+class Rules(Model):
+    ignore: list[str] = Field(default_factory=list)
+    open_after: int = 35
+
+    @cached_property
+    def cut(self) -> Cut:
+        return cut_of(
+            tuple(None if part == "*" else part for part in path.split(".")) for path in self.ignore
+        )
+
+
+def facts_of(work: Work, steps: Sequence[Step]) -> dict[str, Json]:
+    """All of a work that may bear on its answer. Holes are paths into this, or into `spans` of the text."""
+    return {
+        "text": work.text,
+        "input": work.input,
+        "conventions": work.conventions,
+        "dependencies": work.dependencies,
+        "nodeType": work.node_type,
+        "layer": work.layer,
+        "domain": work.domain or work.node_type,
+        "produces": work.produces,
+        "primitive": work.primitive.value,
+        "dial": dial_zone(work.dial),
+        "steps": [
+            {"op": s.op, "primitive": s.primitive.value, "args": s.args, "result": s.result} for s in steps
+        ],
+    }
+
+
+class Thread:
+    """A work and its steps, whole (`facts`) and without the ignored paths (`intent`, `steps`)."""
+
+    def __init__(self, work: Work, steps: Sequence[Step], rules: Rules) -> None:
+        self.work = work
+        self.facts = facts_of(work, steps)
+        self.ignored: list[list[Json]] = [[] for _ in range(len(steps) + 1)]
+        """The ignored values, by the number of steps after which each is known."""
+        intent = {name: value for name, value in self.facts.items() if name != "steps"}
+        self.intent: dict[str, Json] = dropped(intent, rules.cut, self.ignored[0])
+        self.steps: list[dict[str, Json]] = list(self.facts["steps"])
+        for rule, cut in rules.cut.get("steps", {}).items():
+            for index, step in enumerate(self.steps):
+                if rule in (None, str(index)):
+                    self.steps[index] = dropped(step, cut, self.ignored[index + 1])

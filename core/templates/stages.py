@@ -1,0 +1,99 @@
+"""The points of a thread at which an outcome is offered, and the digests of the work and the answer at each."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from wellworn.core.canonical import Json, canonical, digest
+from wellworn.core.templates.paths import leaves
+from wellworn.core.templates.rules import Rules, Thread
+from wellworn.core.work import File, Outcome, Primitive, Run, Step, Work
+
+# A shorter ignored value could stand in an answer by chance, and hide that two answers differ.
+_SHORTEST_ECHO = 6
+_MOST_ECHOES = 16
+
+
+def waits(step: Step) -> bool:
+    """Whether what follows the step may depend on its result."""
+    return step.result is not None or step.primitive is Primitive.GET
+
+
+def segments(steps: Sequence[Step], start: int) -> Iterator[tuple[int, int, bool]]:
+    """Each outcome as (first step, end, complete). It ends after the first step that waits."""
+    for index in range(start, len(steps)):
+        if waits(steps[index]):
+            yield start, index + 1, False
+            start = index + 1
+    yield start, len(steps), True
+
+
+def outcome_of(run: Run, steps: Iterable[Step], complete: bool) -> Outcome:
+    bare = [Step.model_construct(op=s.op, primitive=s.primitive, args=s.args, result=None) for s in steps]
+    output, files = (run.output, run.files) if complete else (None, [])
+    return Outcome.model_construct(steps=bare, output=output, files=files, complete=complete)
+
+
+def walk(run: Run) -> Iterator[tuple[Work, Outcome]]:
+    """The run as a caller meets it: each work to match, with the outcome that is right for it."""
+    steps = run.work.steps + run.steps
+    for start, end, complete in segments(steps, len(run.work.steps)):
+        yield (
+            run.work.model_copy(update={"steps": steps[:start]}),
+            outcome_of(run, steps[start:end], complete),
+        )
+
+
+def _work_digests(thread: Thread) -> list[str]:
+    digests = [digest(thread.intent)]
+    for step in thread.steps:
+        digests.append(digest([digests[-1], step]))
+    return digests
+
+
+def work_digest(work: Work, rules: Rules) -> str:
+    return _work_digests(Thread(work, work.steps, rules))[-1]
+
+
+def _echoes(ignored: Iterable[list[Json]]) -> list[bytes]:
+    found = (canonical(value).strip(b'"') for values in ignored for _, value in leaves(values))
+    return [echo for echo in found if len(echo) >= _SHORTEST_ECHO][:_MOST_ECHOES]
+
+
+def _ending(output: Json, files: list[File]) -> Json:
+    return [output, sorted([file.path, file.content] for file in files)]
+
+
+def _answer_digests(outcome: Outcome, echoes: list[bytes]) -> list[str]:
+    """The digest of the outcome from each of its steps on, and of its ending alone."""
+    pieces = [[step.op, step.primitive.value, step.args] for step in outcome.steps]
+    pieces.append(_ending(outcome.output, outcome.files) if outcome.complete else [])
+    digests = [""]
+    for piece in reversed(pieces):
+        spelled = canonical(piece)
+        for echo in echoes:
+            spelled = spelled.replace(echo, b"\0")
+        digests.append(digest([digests[-1], spelled.decode()]))
+    return digests[:0:-1]
+
+
+def answer_digest(work: Work, outcome: Outcome, rules: Rules) -> str:
+    """An ignored value that the outcome echoes, such as a request id, does not make two answers differ."""
+    echoes = _echoes(Thread(work, work.steps, rules).ignored) if rules.ignore else []
+    return _answer_digests(outcome, echoes)[0]
+
+
+def stages(run: Run, rules: Rules) -> list[tuple[str, str]]:
+    """The digests of the work and of its answer, after each number of steps at which a caller may ask."""
+    steps = run.work.steps + run.steps
+    thread = Thread(run.work, steps, rules)
+    found: list[tuple[str, str]] = []
+    asked = _work_digests(thread)
+    for start, end, complete in segments(steps, len(run.work.steps)):
+        echoes = _echoes(thread.ignored[: start + 1]) if rules.ignore else []
+        answers = _answer_digests(outcome_of(run, steps[start:end], complete), echoes)
+        found += zip(asked[start : end + complete], answers, strict=False)
+    return found
+
+
+def exact_digest(outcome: Outcome) -> str:
+    """Compare outcomes by this: to Python, 1 and true are equal."""
+    return _answer_digests(outcome, [])[0]
