@@ -1,6 +1,7 @@
 """Errors as callers see them: each with a code, and our own faults masked."""
 
 from graphql import GraphQLError
+from strawberry.types.execution import PreExecutionError
 
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, WellwornError
@@ -39,3 +40,10 @@ def public(error: GraphQLError) -> dict[str, Json]:
     elif not isinstance(cause, WellwornError):
         cause = BadInput(error.message[:2000])
     return {**error.formatted, **formatted(cause)}
+
+
+def refusal(error: GraphQLError | WellwornError) -> PreExecutionError:
+    """The result of an operation that never began."""
+    if isinstance(error, WellwornError):
+        error = GraphQLError(str(error), original_error=error)
+    return PreExecutionError(data=None, errors=[error])

@@ -1,16 +1,20 @@
 """The GraphQL schema. `python -m wellworn.api.schema` prints it."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing
 from functools import lru_cache
+from typing import Any
 
 import strawberry
 from graphql import DocumentNode, GraphQLError, parse, specified_rules, validate
 from strawberry.extensions import SchemaExtension, max_aliases, query_depth_limiter
+from strawberry.schema.exceptions import InvalidOperationTypeError
 from strawberry.tools import merge_types
-from strawberry.types import ExecutionContext
+from strawberry.types import ExecutionContext, ExecutionResult
+from strawberry.types.graphql import OperationType
 
-from wellworn.api.errors import is_unexpected
+from wellworn.api.errors import is_unexpected, refusal
 from wellworn.api.flat import Executor
 from wellworn.api.roots.administration import AdministrationMutation, AdministrationQuery
 from wellworn.api.roots.analytics import AnalyticsQuery, Subscription
@@ -19,7 +23,7 @@ from wellworn.api.roots.lineage import LineageQuery
 from wellworn.api.roots.loop import LoopMutation, LoopQuery
 from wellworn.api.roots.recall import RecallMutation, RecallQuery
 from wellworn.core import limits
-from wellworn.core.errors import TooLarge
+from wellworn.core.errors import BadInput, TooLarge, WellwornError
 
 log = logging.getLogger(__name__)
 
@@ -84,6 +88,29 @@ class _Schema(strawberry.Schema):
         """Log only our own faults: a caller's errors may quote its content."""
         for error in filter(is_unexpected, errors):
             log.error("Unexpected error at %s", error.path, exc_info=error.original_error)
+
+    async def execute(self, *arguments: Any, **options: Any) -> ExecutionResult:
+        allowed = options.get("allowed_operation_types") or OperationType
+        options["allowed_operation_types"] = set(allowed) - {OperationType.SUBSCRIPTION}
+        try:
+            return await super().execute(*arguments, **options)
+        except InvalidOperationTypeError as error:
+            if error.operation_type is not OperationType.SUBSCRIPTION:
+                raise
+            raise BadInput("A subscription needs a WebSocket, or `Accept: text/event-stream`.") from None
+
+    async def stream(self, *arguments: Any, **options: Any) -> AsyncGenerator[Any, None]:
+        return _with_refusal(await super().stream(*arguments, **options))
+
+
+async def _with_refusal(results: AsyncGenerator[Any, None]) -> AsyncGenerator[Any, None]:
+    """A stream has begun by the time its query is read, so a refusal of the query is its one result."""
+    try:
+        async with aclosing(results):
+            async for result in results:
+                yield result
+    except (GraphQLError, WellwornError) as error:
+        yield refusal(error)
 
 
 schema = _Schema(

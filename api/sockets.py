@@ -13,11 +13,10 @@ from strawberry import Schema
 from strawberry.asgi import GraphQL
 from strawberry.exceptions import ConnectionRejectionError
 from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
-from strawberry.types.execution import ExecutionResult, PreExecutionError
 
 from wellworn.api import web
 from wellworn.api.context import Context
-from wellworn.api.errors import public
+from wellworn.api.errors import public, refusal
 from wellworn.core.errors import WellwornError
 from wellworn.graph.access import Caller, authenticate
 
@@ -41,27 +40,22 @@ class _Guarded:
         self._schema = schema
 
     async def stream(self, query: str, context_value: _Connection, **options: Any) -> AsyncGenerator[Any]:
-        return _published(self._results(query, context_value, options))
+        return self._results(query, context_value, options)
 
     async def _results(self, query: str, connection: _Connection, options: Any) -> AsyncGenerator[Any]:
         try:
             context = Context(await connection.caller())
-            async with aclosing(
-                await self._schema.stream(query, context_value=context, **options)
-            ) as results:
-                async for result in results:
-                    yield result
         except WellwornError as error:
-            yield PreExecutionError(data=None, errors=[GraphQLError(str(error), original_error=error)])
-        except GraphQLError as error:
-            yield PreExecutionError(data=None, errors=[error])
+            yield _published(refusal(error))
+            return
+        async with aclosing(await self._schema.stream(query, context_value=context, **options)) as results:
+            async for result in results:
+                yield _published(result)
 
 
-async def _published(results: AsyncGenerator[ExecutionResult]) -> AsyncGenerator[ExecutionResult]:
-    async with aclosing(results):
-        async for result in results:
-            result.errors = [_masked(error) for error in result.errors or ()]
-            yield result
+def _published(result: Any) -> Any:
+    result.errors = [_masked(error) for error in result.errors or ()]
+    return result
 
 
 def _masked(error: GraphQLError) -> GraphQLError:

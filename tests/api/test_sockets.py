@@ -8,7 +8,7 @@ import urllib3
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from tests.support import Api, service
+from tests.support import Api, ApiError, service
 
 CHANGES = "subscription($n: String) { stateChanges(namespace: $n) { patternId was state } }"
 
@@ -119,3 +119,9 @@ def test_changes_stream_as_server_sent_events(api):
         deprecate(api, pattern)
         data = next(chunk for chunk in stream.read_chunked() if b"data:" in chunk).partition(b"data:")[2]
     assert json.loads(data)["data"]["stateChanges"]["state"] == "DEPRECATED"
+
+
+def test_a_subscription_without_a_stream_and_a_stream_without_a_query_are_refused(api):
+    with pytest.raises(ApiError, match="text/event-stream"):
+        api(CHANGES)
+    assert b"Syntax Error" in api.post(json.dumps({"query": "{"}), accept="text/event-stream").data
