@@ -35,6 +35,11 @@ COMMANDS = [
     (LOOK, "pattern", "patterns:app", "List, show or deprecate patterns."),
     (LOOK, "stats", "stats:stats", "Show whether reuse is growing."),
     (LOOK, "trust", "loop:trust", "Show an actor's trust in a domain."),
+    (LOOK, "lineage", "lineage:lineage", "Show where a node came from, and what came of it."),
+    (LOOK, "browse", "lineage:browse", "Open Neo4j Browser on a node, or on the whole graph."),
+    (ADMIN, "recall", "recall:recall", "Preview, apply, list or undo recalls."),
+    (ADMIN, "erase", "erase:erase", "Remove a run or a namespace, with its content."),
+    (ADMIN, "prune", "erase:prune", "Drop old content and old one-off patterns."),
 ]
 
 
