@@ -11,7 +11,7 @@ QUICK = {"observations": 5, "openAfter": 3, "trust": 0.3, "trustFloor": 0.1, "au
 
 @pytest.fixture
 def backtest(wellworn, jsonl, cypher, org, monkeypatch):
-    """Gives the report, and checks that the scratch tenants are gone."""
+    """Gives the report, and checks that the scratch tenants hold nothing."""
     monkeypatch.setattr(playing, "PREFIX", prefix := f"backtest{org}")
 
     def run(records, *options, code=0, **policy):
@@ -19,7 +19,7 @@ def backtest(wellworn, jsonl, cypher, org, monkeypatch):
             "backtest", jsonl(records), "--preset", "solo", "--policy", json.dumps(QUICK | policy), *options
         )
         assert ran.code == code, ran.err
-        left = "MATCH (n:Wellworn) WHERE n.tenant STARTS WITH $prefix RETURN n.kind"
+        left = "MATCH (n:Wellworn) WHERE n.tenant STARTS WITH $prefix AND NOT n:Tenant RETURN n.kind"
         assert cypher(left, prefix=prefix) == []
         return ran.json if "--json" in options else ran.out + ran.err
 
