@@ -35,12 +35,15 @@ class LogFiles:
         task = self._progress.add_task("", total=sum(sizes) if all(sizes) else None)
         for path in self._paths:
             self._progress.update(task, description=output.text(path.name).plain)
+            item = None
             try:
                 for item in logs.read(path, self._defaults, partial(self._progress.advance, task)):
                     if isinstance(item, Problem):
                         self.report(f"{path}, {item.where}", item.message)
                     else:
                         yield replace(item, where=f"{path}, {item.where}")
+                if item is None:
+                    self.report(str(path), "holds no runs")
             except BadInput as error:
                 self.report(str(path), str(error).removeprefix(f"{path}: "))
 

@@ -1,5 +1,6 @@
 """The `wellworn` command. A command's module is imported only when it runs, which keeps `--help` quick."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -64,6 +65,8 @@ def build() -> App:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit. A command that returns an integer exits with it."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build()(sys.argv[1:] if arguments is None else arguments)
     except WellwornError as error:

@@ -150,7 +150,8 @@ def section(title: str, *parts: RenderableType) -> None:
 
 
 def show_json(value: Any) -> None:
-    print(_escaped(json.dumps(value, indent=2, ensure_ascii=False, default=str)))
+    """In ASCII, which every pipe carries exactly and no terminal obeys."""
+    print(json.dumps(value, indent=2, default=str))
 
 
 def complain(message: str) -> None:

@@ -52,7 +52,8 @@ def test_a_missing_file_stops_the_import_before_it_starts_and_an_unreadable_one_
 ):
     good = jsonl(runs(api, 1))
     assert wellworn("import", good, "absent.csv").code == 2
-    ran = wellworn("import", jsonl(["just words"], "notes.txt"), good, "--json")
+    ran = wellworn("import", jsonl(["just words"], "notes.txt"), jsonl([], "empty.csv"), good, "--json")
+    assert "empty.csv: holds no runs" in ran.err
     assert (ran.code, ran.json["new"], "notes.txt: " in ran.err) == (1, 1, True)
 
 
