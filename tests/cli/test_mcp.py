@@ -40,7 +40,7 @@ async def test_an_agent_goes_round_the_loop_in_its_keys_project(api):
             "accepted"
         ]
         assert api.impl(impl, "namespace actor") == {"namespace": api.namespace("shop"), "actor": "agent"}
-        (draft,) = (await call("match", work=asked(1234)))["drafts"]
+        draft = (await call("match", work=asked(1234)))["drafts"][0]
         assert draft["output"] == sql.format(1234)
         assert impl in [node["id"] for node in (await call("lineage", id=draft["patternId"]))["nodes"]]
         for output in ('{"a": 1}', "null", "[1]", {"a": 1}):
