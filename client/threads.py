@@ -88,28 +88,33 @@ class _Thread:
             if outcome is None:
                 self._followed.append(decision.id)
                 return Replayed(False, None, " ".join([decision.reason, *decision.lacking]))
-            try:
-                if not outcome.steps:
-                    output = self._codec.decode(outcome.output)
-                    self._followed.append(outcome.id)
-                    self._source = "replay" if decision.replay else "draft"
-                    return Replayed(outcome.complete, output, decision.reason)
-                calls = [(step.op, self._codec.decode(step.args)) for step in outcome.steps]
-            except Inexact as error:
-                return Replayed(False, None, f"The outcome cannot be read here: {error}")
-            if calls[0][0] == USER and isinstance(said := calls[0][1], str):
-                self._followed.append(outcome.id)
-                return Replayed(False, None, "It is the user's turn.", said)
-            for op, args in calls:
-                if op == USER or op not in self._tools or not isinstance(args, dict | None):
-                    return Replayed(False, None, f"The next step, {op}, is not a call of one of these tools.")
-            self._followed.append(outcome.id)
-            for op, args in calls:
-                try:
-                    await self._call(op, args or {})
-                except Exception as error:
-                    return Replayed(False, None, f"{op} raised {type(error).__name__}: {error}")
+            if stop := await self._follow(decision, outcome):
+                return stop
         return Replayed(False, None, f"No more than {_MOST_REPLAYED_STEPS} steps are replayed at once.")
+
+    async def _follow(self, decision: Decision, outcome: Outcome) -> Replayed | None:
+        """Take only the first step: a tool that has always returned None may have something to say."""
+        step = next(iter(outcome.steps), None)
+        try:
+            value = self._codec.decode(step.args if step else outcome.output)
+        except Inexact as error:
+            return Replayed(False, None, f"The outcome cannot be read here: {error}")
+        if step is None and outcome.files:
+            return Replayed(False, None, "The outcome has files, which a thread does not give.")
+        asks = step is not None and step.op == USER and isinstance(value, str)
+        if step and not asks and not (step.op in self._tools and isinstance(value, dict | None)):
+            return Replayed(False, None, f"The next step, {step.op}, is not a call of one of these tools.")
+        self._followed.append(outcome.id)
+        if step is None:
+            self._source = "replay" if decision.replay else "draft"
+            return Replayed(outcome.complete, value, decision.reason)
+        if asks:
+            return Replayed(False, None, "It is the user's turn.", value)
+        try:
+            await self._call(step.op, value or {})
+        except Exception as error:
+            return Replayed(False, None, f"{step.op} raised {type(error).__name__}: {error}")
+        return None
 
     async def _match(self) -> Decision | None:
         if self._written is None:
