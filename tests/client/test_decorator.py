@@ -1,0 +1,317 @@
+import asyncio
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+
+import pytest
+from pydantic import BaseModel
+
+import wellworn
+from wellworn import BadInput, File, Verdict, last
+
+
+def anything(result):
+    return True
+
+
+def polite(reply, name):
+    return reply == f"Hello, {name}!" or f"Greet {name}."
+
+
+def greet(name):
+    return f"Hello, {name}!"
+
+
+def sources(function, *args, times):
+    """Where each answer came from, with every run stored before the next call."""
+    return [(function(*args), last().source, wellworn.flush())[1] for _ in range(times)]
+
+
+def test_a_miss_is_followed_at_once_by_a_verified_draft_on_new_values(reuse, stored):
+    hello = reuse(verify=polite)(greet)
+    assert (hello("Ada"), last().source, last().zone) == ("Hello, Ada!", "function", "CREATE")
+    assert (hello(name="Grace"), last().source, last().zone) == ("Hello, Grace!", "draft", "ADAPT")
+    assert "verify" in last().reason
+    assert last().lacking
+    assert [(run["actor"], run["verdicts"][0]["evaluator"], run["standing"]) for run in stored()] == [
+        ("greet", "polite", "ACCEPTED")
+    ] * 2
+
+
+def test_repeats_become_evidence_and_every_replay_is_recorded_unjudged(reuse, eager, stored):
+    checked = []
+    hello = reuse(verify=lambda reply: checked.append(reply) is None)(greet)
+    assert sources(hello, "Ada", times=4) == ["function", "draft", "replay", "replay"]
+    assert len(checked) == 2
+    assert [(run["zone"], run["standing"]) for run in stored()[2:]] == [("REPLAY", "UNJUDGED")] * 2
+
+
+def test_one_function_with_one_verifier_replays_under_the_solo_preset(reuse, client, org):
+    hello = reuse(verify=polite)(greet)
+    for _ in range(40):
+        hello("Ada")
+    assert sources(hello, "Ada", times=2) == ["draft", "draft"]
+    client.set_policy(org, preset="solo")
+    assert sources(hello, "Ada", times=2)[-1] == "replay"
+
+
+async def test_an_async_function_with_an_async_verifier(reuse, eager):
+    async def verify(reply, name):
+        await asyncio.sleep(0)
+        return name in reply
+
+    @reuse(verify=verify)
+    async def hello(name):
+        await asyncio.sleep(0)
+        return greet(name)
+
+    assert (await hello("Ada"), last().source) == ("Hello, Ada!", "function")
+    assert (await hello("Ada"), last().source) == ("Hello, Ada!", "draft")
+    assert await asyncio.gather(hello("Bo"), hello("Cy")) == ["Hello, Bo!", "Hello, Cy!"]
+
+
+def test_without_a_verifier_no_draft_is_used_until_verdicts_earn_a_replay(reuse, eager):
+    hello = reuse()(greet)
+    for _ in range(2):
+        hello("Ada")
+        assert last().source == "function"
+        last().judge(Verdict("reader", True))
+    assert last().zone == "ADAPT"
+    assert sources(hello, "Ada", times=1) == ["replay"]
+    last().judge(Verdict("reader", False))
+    assert sources(hello, "Ada", times=1) == ["function"]
+
+
+def test_a_draft_that_fails_is_recorded_as_rejected_and_not_against_the_function(reuse, stored):
+    roles = {"Ada": "an admin", "Grace": "a guest"}
+
+    @reuse(verify=lambda answer, name: roles[name] in answer)
+    def role(name):
+        return f"{name} is {roles[name]}"
+
+    assert (role("Ada"), role("Grace"), last().source) == ("Ada is an admin", "Grace is a guest", "function")
+    assert [(run["actor"], run["output"], run["standing"]) for run in stored()] == [
+        ("role", "Ada is an admin", "ACCEPTED"),
+        ("wellworn-drafts", "Grace is an admin", "REJECTED"),
+        ("role", "Grace is a guest", "ACCEPTED"),
+    ]
+
+
+def test_the_function_is_retried_with_the_complaint_even_if_the_verifier_raised_it(reuse, stored):
+    seen = []
+
+    def verify(number):
+        return 1 / number < 1 or "Too small."
+
+    @reuse(verify=verify)
+    def guess(prompt):
+        attempt = wellworn.attempt()
+        seen.append((attempt.previous, attempt.complaint))
+        return attempt.number - 1
+
+    assert (guess("A number, please"), last().attempts) == (2, 3)
+    assert seen == [(None, None), (0, "ZeroDivisionError: division by zero"), (1, "Too small.")]
+    assert [(run["text"], run["input"], run["attempts"]) for run in stored()] == [
+        ("A number, please", None, 3)
+    ]
+    assert wellworn.attempt().complaint is None
+
+
+def test_three_failures_are_recorded_as_rejected_and_raise(reuse, stored):
+    with pytest.raises(
+        wellworn.Rejected, match="polite refused all 3 attempts of <lambda>: Greet Ada"
+    ) as raised:
+        reuse(verify=polite)(lambda name: "Go away.")("Ada")
+    assert (raised.value.value, len(raised.value.complaints)) == ("Go away.", 3)
+    assert [(run["standing"], run["verdicts"][0]["reason"]) for run in stored()] == [
+        ("REJECTED", "Greet Ada.")
+    ]
+
+
+@pytest.mark.parametrize("error", [KeyError("a"), StopIteration(), wellworn.Unavailable("a")])
+def test_the_functions_exceptions_pass_through(reuse, stored, error):
+    def fail(error):
+        raise error
+
+    with pytest.raises(type(error)) as raised:
+        reuse(verify=anything, ignore="error")(fail)(error)
+    assert raised.value is error
+    assert stored() == []
+
+
+def test_an_audit_is_verified_or_else_the_function_runs(reuse, eager, client, org, stored):
+    checked, unchecked = reuse(verify=polite)(greet), reuse()(greet)
+    sources(checked, "Ada", times=2)
+    assert sources(unchecked, "Ada", times=1) == ["replay"]
+    client.set_policy(org, audit_rate=1)
+    assert (sources(checked, "Ada", times=1), last().decision.audit) == (["draft"], True)
+    assert (sources(unchecked, "Ada", times=1), last().decision.audit) == (["function"], True)
+    assert [run["standing"] for run in stored()[-2:]] == ["ACCEPTED", "UNJUDGED"]
+
+
+@dataclass
+class Tagger:
+    tag: str
+
+    def __call__(self, x):
+        return self.tag
+
+    def method(self, x):
+        return self.tag
+
+
+def test_functions_never_share_results_even_under_one_node_type_and_a_lax_verifier(reuse, eager):
+    functions = {"a": lambda x: "a", "b": lambda x: "b", "c": Tagger("c"), "d": Tagger("d")}
+    functions |= {tag: partial(lambda tag, x: tag, tag) for tag in "ef"}
+    functions |= {tag: Tagger(tag).method for tag in "gh"}
+    for tag, function in functions.items():
+        decorated = reuse(verify=lambda _: True, node_type="tag")(function)
+        assert [(decorated(1), wellworn.flush())[0] for _ in range(3)] == [tag] * 3
+        assert last().source == "replay"
+
+
+def test_nor_do_they_share_drafts_for_new_values_or_wordings(reuse):
+    def writer(opening):
+        return reuse(verify=anything, node_type="note")(lambda prompt: f"{opening}, {prompt.split()[-1]}")
+
+    assert writer("Hello")("Write a note to Ada") == "Hello, Ada"
+    assert (writer("Hello")("Write a note to Grace"), last().source) == ("Hello, Grace", "draft")
+    assert writer("Farewell")("Write a note to Edsger") == "Farewell, Edsger"
+    assert writer("Welcome")("Please write a note to Ada") == "Welcome, Ada"
+
+
+def test_a_rejected_audit_counts_once_and_is_not_replayed_again(reuse, eager, client, org, stored):
+    wanted = ["Hello"]
+    hello = reuse(verify=lambda reply: wanted[0] in reply, ignore="wanted")(
+        lambda name: f"{wanted[0]}, {name}"
+    )
+    sources(hello, "Ada", times=2)
+    client.set_policy(org, audit_rate=1)
+    wanted[0] = "Goodbye"
+    assert (hello("Ada"), last().source) == ("Goodbye, Ada", "function")
+    assert [(run["zone"], run["standing"]) for run in stored()[2:]] == [
+        ("ADAPT", "REJECTED"),
+        (None, "ACCEPTED"),
+    ]
+    client.set_policy(org, audit_rate=0)
+    assert hello("Ada") == "Goodbye, Ada"
+
+
+def test_a_method_answers_for_its_own_instance_as_that_is_now(reuse):
+    class Bot:
+        def __init__(self, tone):
+            self.tone = tone
+
+        @reuse(verify=anything)
+        def reply(self, name):
+            return f"{self.tone}, {name}"
+
+    bot = Bot("Hi")
+    assert [bot.reply("Ada"), Bot("Ho").reply("Ada"), Bot("Hi").reply("Ada")] == [
+        "Hi, Ada",
+        "Ho, Ada",
+        "Hi, Ada",
+    ]
+    assert last().source == "draft"
+    bot.reply("Ada")
+    bot.tone = "Yo"
+    assert bot.reply("Ada") == "Yo, Ada"
+
+
+class Invoice(BaseModel):
+    customer: str
+    lines: list[Tagger]
+
+
+WHEN = datetime(2020, 1, 2, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda name: Invoice(customer=name, lines=[Tagger("a")]),
+        lambda name: Tagger(name),
+        lambda name: (name, 2.0, [(WHEN,)]),
+        lambda name: WHEN,
+        lambda name: None,
+        lambda name: File("a.txt", name),
+        lambda name: [File("b.txt", name), File("a.txt", "")],
+    ],
+)
+def test_a_hit_has_the_types_of_a_miss(reuse, eager, function):
+    for source in ("function", "draft", "replay"):
+        fresh = reuse(verify=anything)(function)  # As in a new process, it has seen no result.
+        assert (repr(fresh("Ada")), last().source) == (repr(function("Ada")), source)
+        wellworn.flush()
+
+
+def test_a_class_is_known_from_an_annotation_or_else_after_one_miss(reuse):
+    def bare(name, make):
+        return make(name)
+
+    def annotated(name, make) -> list[Tagger] | Tagger:
+        return make(name)
+
+    for function, expected in ((bare, ["function", "draft"]), (annotated, ["draft", "draft"])):
+        decorate = reuse(verify=anything, ignore=["make"])
+        decorate(function)("Ada", Tagger)
+        assert sources(decorate(function), "Ada", Tagger, times=2) == expected
+
+
+def test_the_function_sees_its_seed(reuse):
+    seeds = []
+
+    @reuse(development=True, conventions={"language": "python"})
+    def write(name):
+        seeds.append(wellworn.attempt().seed)
+        return File(f"{name.lower()}.py", f"class {name}Store:\n    def get(self, key: str) -> dict: ...\n")
+
+    write("Invoice")
+    last().judge(Verdict("tests", True))
+    write("Customer")
+    assert seeds[0] is None
+    assert "CustomerStore" in str(seeds[1].signature)
+
+
+def test_what_cannot_be_represented_just_runs_with_one_warning(reuse, stored, caplog):
+    first, opaque = reuse(verify=anything)(lambda items: next(items)), reuse()(lambda x: iter([x]))
+    assert [first(iter("a")), first(iter("b")), *opaque(1), *opaque(2)] == ["a", "b", 1, 2]
+    assert stored() == []
+    assert len(caplog.messages) == 2
+    assert "`items`" in caplog.messages[0]
+    assert "list_iterator" in caplog.messages[1]
+
+
+@pytest.mark.parametrize("verify", [lambda r: None, lambda r: 1, lambda r: "", lambda r, a, b: True])
+def test_a_verifier_whose_meaning_is_unclear_is_an_error(reuse, verify):
+    with pytest.raises(BadInput, match="verify: "):
+        reuse(verify=verify)(greet)("Ada")
+
+
+@pytest.mark.parametrize(
+    "verify",
+    [
+        lambda total, b: (total, b) == (3, 2),
+        lambda total, x, y: (x, y) == (1, 2),
+        lambda total, **named: named == {"a": 1, "b": 2},
+        lambda total, *args, **kwargs: args == (1, 2),
+    ],
+)
+def test_a_verifier_gets_the_arguments_that_it_asks_for(reuse, verify):
+    assert reuse(verify=verify)(lambda a, b=2: a + b)(1) == 3
+
+
+def test_misuse_is_refused_when_the_function_is_decorated():
+    async def later(reply):
+        return True
+
+    with pytest.raises(BadInput, match="namespace"):
+        wellworn.reuse(greet)
+    with pytest.raises(BadInput, match="must differ"):
+        wellworn.reuse("a/b", verify=polite, evaluator="Greet")(greet)
+    with pytest.raises(BadInput, match="async"):
+        wellworn.reuse("a/b", verify=later)(greet)
+    with pytest.raises(BadInput, match="generator"):
+        wellworn.reuse("a/b")(lambda: (yield))
+    with pytest.raises(BadInput, match="no parameter"):
+        wellworn.reuse("a/b", text="nome")(greet)

@@ -1,0 +1,116 @@
+import pytest
+
+import wellworn
+from wellworn import AsyncThread, Thread, Verdict, Work
+
+ACCEPT = Verdict("checker", True)
+
+
+class Desk:
+    """An agent that looks an order up and, if it is paid, ships it."""
+
+    def __init__(self, client, shop):
+        self.state, self.ran = "paid", []
+        self.work = Work(shop, "ship", input={"order": "A-17"})
+        self.options = {"actor": "agent", "reads": ["look"], "client": client, "timeout": 30}
+        self.tools = {"look": self.look, "ship": self.ship}
+
+    def look(self, order):
+        self.ran.append("look")
+        return {"state": self.state.lower()}
+
+    def ship(self, order):
+        self.ran.append("ship")
+        return {"shipped": True}
+
+    def thread(self):
+        self.ran.clear()
+        return Thread(self.work, self.tools, **self.options)
+
+    def teach(self, times=2):
+        for _ in range(times):
+            thread = self.thread()
+            thread.call("look", order="A-17")
+            thread.call("ship", order="A-17")
+            thread.finish("It is on its way.", ACCEPT)
+        wellworn.flush()
+
+
+@pytest.fixture
+def desk(client, shop, eager):
+    return Desk(client, shop)
+
+
+def test_a_proven_chain_is_replayed_through_the_callers_tools(desk, client, org, stored):
+    client.set_policy(org, replay_operations=["ship"])
+    desk.teach()
+    thread = desk.thread()
+    replayed = thread.replay()
+    assert (replayed.complete, replayed.output, desk.ran) == (True, "It is on its way.", ["look", "ship"])
+    assert thread.finish(replayed.output).source == "replay"
+    run = stored()[-1]
+    assert (run["zone"], run["standing"], len(run["steps"])) == ("REPLAY", "UNJUDGED", 2)
+
+
+@pytest.mark.parametrize("state", ["unpaid", None], ids=["another result", "the tool raises"])
+def test_the_agent_takes_over_where_a_guard_fails(desk, client, org, state):
+    client.set_policy(org, replay_operations=["ship"])
+    desk.teach()
+    desk.state = state
+    thread = desk.thread()
+    assert not thread.replay().complete
+    assert desk.ran == [step.op for step in thread.steps] == ["look"]
+
+
+def test_a_tool_that_has_always_returned_nothing_is_guarded_too(desk, client, org):
+    client.set_policy(org, replay_operations=["*"])
+    desk.options["reads"], desk.tools["look"] = [], lambda order: None
+    desk.teach()
+    assert desk.thread().replay().complete
+    desk.tools["look"] = lambda order: "on hold"
+    assert (desk.thread().replay().complete, desk.ran) == (False, [])
+
+
+def test_a_tool_with_effects_runs_only_by_policy_or_approval(desk):
+    desk.teach()
+    replayed = desk.thread().replay()
+    assert (replayed.complete, "ship" in desk.ran) == (False, False)
+    assert "replayOperations" in replayed.reason
+    assert not desk.thread().replay(approve=lambda draft: False).complete
+    assert desk.thread().replay(approve=lambda draft: True).complete
+    assert desk.ran == ["look", "ship"]
+
+
+def test_a_users_turn_is_a_step_that_is_never_made_up(desk, stored):
+    for _ in range(2):
+        thread = desk.thread()
+        thread.user("Shall I cancel it?", "yes")
+        thread.finish("Cancelled.", ACCEPT)
+    step = {"op": "user", "primitive": "GET", "args": "Shall I cancel it?", "result": "yes"}
+    assert stored()[0]["steps"] == [step]
+    for heard, complete in (("yes", True), ("no", False)):
+        thread = desk.thread()
+        replayed = thread.replay()
+        assert (replayed.complete, replayed.ask, thread.steps) == (False, "Shall I cancel it?", [])
+        thread.user(replayed.ask, heard)
+        assert thread.replay().complete is complete
+
+
+async def test_an_async_thread_takes_sync_and_async_tools(desk):
+    async def look(order):
+        return desk.look(order)
+
+    desk.teach()
+    thread = AsyncThread(desk.work, desk.tools | {"look": look}, **desk.options)
+    assert (await thread.replay(approve=lambda draft: True)).output == "It is on its way."
+    assert await thread.call("look", order="B") == {"state": "paid"}
+
+
+def test_a_thread_with_a_result_that_cannot_be_represented_goes_on_unrecorded(desk, stored, caplog):
+    thread = Thread(desk.work, {"look": object}, **desk.options)
+    thread.call("look")
+    assert not thread.replay().complete
+    thread.finish("Done.", ACCEPT)
+    assert (stored(), len(caplog.messages)) == ([], 1)
+    with pytest.raises(wellworn.Conflict):
+        thread.finish("Again.")
