@@ -98,7 +98,7 @@ class TemplateBound(Model):
 
     template_id: str
     pattern_id: str
-    name: str
+    name: str = Field(description="The pattern's name.")
     namespace: str
     observations: int
     audits: int

@@ -9,4 +9,5 @@ CALL (namespace) {
   RETURN t ORDER BY t.tenant DESC, t.state DESC, t.observations DESC LIMIT $limit
 }
 WITH t ORDER BY t.observations DESC, t.id LIMIT $limit
-RETURN collect(t {templateId: t.id, .patternId, .name, namespace: t.scope, .observations, .audits, .failedAudits})
+OPTIONAL MATCH (p:Wellworn {id: t.patternId})
+RETURN collect(t {templateId: t.id, .patternId, name: coalesce(p.name, t.name), namespace: t.scope, .observations, .audits, .failedAudits})

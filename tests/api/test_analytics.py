@@ -127,7 +127,7 @@ def test_audits_bound_wrong_replays(api):
         template["wrongReplayBound"] == report["totals"]["wrongReplayBound"] == pytest.approx(0.49, abs=0.01)
     )
     assert report["templateStates"]["crystallized"] == 1
-    assert [event["state"] for event in report["events"]] == ["CRYSTALLIZED"]
+    assert [event["state"] for event in report["events"]] == ["CRYSTALLIZED", "VALIDATED"]
     elsewhere = flywheel(api, "sho")
     assert (elsewhere["templates"], elsewhere["events"]) == ([], [])
 

@@ -1,11 +1,13 @@
 // Line and stacked-bar charts in SVG. Each is drawn to its width, and read point by point with a pointer or the arrow keys.
 
 import { h, put, svg } from "./dom.js";
-import { clipped } from "./format.js";
 
 const MARGIN = { left: 40, right: 6, top: 8, bottom: 24 };
-const LABEL_WIDTH = 84;
+const LABEL = { width: 96, letters: 14 };
 const STEPS = 4;
+
+/** The names of pipeline runs tend to differ at the end. */
+const tail = (label) => (label.length > LABEL.letters ? `…${label.slice(1 - LABEL.letters)}` : label);
 
 /** The top of an axis whose steps are round numbers. */
 function roundTop(highest) {
@@ -15,14 +17,14 @@ function roundTop(highest) {
 
 function axes({ points, format }, { x, y, width, height, top }) {
   const levels = Array.from({ length: STEPS + 1 }, (_, step) => (top * step) / STEPS);
-  const every = Math.ceil(points.length / Math.max(1, Math.floor((width - MARGIN.left) / LABEL_WIDTH)));
+  const every = Math.ceil(points.length / Math.max(1, Math.floor((width - MARGIN.left) / LABEL.width)));
   return [
     levels.map((level) => [
       svg("line.grid", { x1: MARGIN.left, x2: width - MARGIN.right, y1: y(level), y2: y(level) }),
       svg("text", { x: MARGIN.left - 8, y: y(level) + 4, "text-anchor": "end" }, format(level)),
     ]),
     points.map((point, n) => n % every === Math.floor((every - 1) / 2) &&
-      svg("text", { x: x(n), y: height - 5, "text-anchor": "middle" }, clipped(point.label, 12))),
+      svg("text", { x: x(n), y: height - 5, "text-anchor": "middle" }, tail(point.label))),
   ];
 }
 
@@ -33,7 +35,7 @@ function lines({ points, series }, { x, y }) {
       rank === 0 && svg("polygon.area", { points: [[places[0][0], y(0)], ...places, [places.at(-1)[0], y(0)]].join(" ") }),
       svg("polyline.curve", { points: places.join(" ") }),
       places.slice(places.length > 16 ? -1 : 0).map(([cx, cy]) => svg("circle.dot", { cx, cy, r: 3 })));
-  });
+  }).reverse();
 }
 
 function bars({ points, series }, { x, y, band }) {

@@ -2,7 +2,7 @@
 
 const NONE = "–";
 
-export const count = (n) => (n == null ? NONE : n.toLocaleString("en", { maximumFractionDigits: 2 }));
+export const count = (n) => (n == null ? NONE : n.toLocaleString("en", { maximumFractionDigits: 3 }));
 export const decimal = (n) => (n == null ? NONE : n.toFixed(2));
 export const compact = (n) => n.toLocaleString("en", { notation: "compact" });
 export const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;

@@ -28,8 +28,7 @@ export async function overview({ namespace, parameters }) {
     headline(report.totals),
     h(".columns", matchRate(report, time), zones(time)),
     h(".columns.three", attempts(time), avoided(time), library(report)),
-    h(".columns", coverage(report), patterns(report)),
-    h(".columns", bounds(report), changes(report)),
+    h(".columns", h(".stack", coverage(report), patterns(report)), h(".stack", bounds(report), changes(report))),
   ];
 }
 
@@ -39,8 +38,8 @@ const headline = (totals) => stats(
   ["First-attempt success", percent(totals.firstAttemptRate), `of ${plural(totals.judged, "judged run")}`],
   ["Average attempts", decimal(totals.averageAttempts), "per run"],
   totals.audits
-    ? ["Wrong replays", `≤ ${percent(totals.wrongReplayBound)}`, `${count(totals.failedAudits)} of ${plural(totals.audits, "audit")} failed`]
-    : ["Wrong replays", percent(null), "no audits yet"],
+    ? ["Wrong-replay bound", `≤ ${percent(totals.wrongReplayBound)}`, `${count(totals.failedAudits)} of ${plural(totals.audits, "audit")} failed`]
+    : ["Wrong-replay bound", percent(null), "no audits yet"],
 );
 
 const chartCard = (draw, title, about, options) => card(title, about, draw({ title, ...options }));
@@ -63,7 +62,7 @@ function zones({ unit, points }) {
 
 function attempts({ unit, points }) {
   const series = [{ name: "Attempts per run", tone: "violet", of: (point) => point.averageAttempts }];
-  return chartCard(lineChart, "Average attempts", `Per ${unit}; 1 is the best`, { points, series, least: 2, format: count });
+  return chartCard(lineChart, "Average attempts", `Per ${unit}; 1 is the best`, { points, series, least: 2, format: (n) => count(Math.round(n * 100) / 100) });
 }
 
 function avoided({ unit, points }) {

@@ -70,7 +70,7 @@ export async function pattern({ id, parameters }) {
       ["First-attempt success", percent(own.uses ? own.successRate : null), "of its uses"]),
     h(".columns.lead",
       h(".stack",
-        card("Signature", "The structure that its runs share", outline(own.signature)),
+        card("Signature", own.signature?.shape ? "The shape of its outcome, and the values of the work that go in it" : "The structure that its runs share", outline(own.signature)),
         templateCard(template, own.templates),
         card("Constraints", "What work must look like for it to be offered", constraints(own.constraints))),
       h(".stack",

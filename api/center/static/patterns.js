@@ -2,7 +2,7 @@
 
 import { ask } from "./api.js";
 import { h, put } from "./dom.js";
-import { count, percent, plural, word } from "./format.js";
+import { clipped, count, percent, plural, word } from "./format.js";
 import { here } from "./route.js";
 import { summary } from "./signature.js";
 import { PAGE_INFO, badge, empty, heading, link, note, options, orgChoice, pagedTable, problem, rated, when } from "./widgets.js";
@@ -11,12 +11,14 @@ const STATES = ["CANDIDATE", "VALIDATED", "PROMOTED", "DEPRECATED"];
 const TYPING_MILLIS = 200;
 const QUERY = `query($namespace: String!, $search: String, $state: PromotionState, $nodeType: String, $after: String) {
   patterns(namespace: $namespace, search: $search, state: $state, nodeType: $nodeType, first: 30, after: $after) {
-    edges { node { id name layer state signature observations projectCount uses successRate foundedAt } } ${PAGE_INFO}
+    edges { node { id name layer state signature observations projectCount uses successRate foundedAt derivedFrom { text } } } ${PAGE_INFO}
   }
 }`;
 const MOST_USED = "query($namespace: String) { flywheel(namespace: $namespace) { patterns { patternId name state uses firstAttemptRate } } }";
+// Without code a signature says little, so the request that founded the pattern stands for it.
+const about = ({ signature, derivedFrom }) => (signature?.shape && derivedFrom?.text ? `“${clipped(derivedFrom.text, 80)}”` : summary(signature));
 const COLUMNS = [
-  ["Pattern", (row) => [link("patterns", row.id, row.name), note(summary(row.signature))]],
+  ["Pattern", (row) => [link("patterns", row.id, row.name), note(about(row))]],
   ["State", (row) => badge(row.state)],
   ["Layer", (row) => row.layer, "wide"],
   ["Evidence", (row) => count(row.observations), "number"],

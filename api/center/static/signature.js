@@ -28,9 +28,11 @@ function declaration(own, indent) {
   ];
 }
 
-const file = (name, content) => h(".stack.tight", h("h3.mono", name), h("pre", { tabindex: 0 }, content));
+const block = (title, content) => h(".stack.tight", title, h("pre", { tabindex: 0 }, content));
+const file = (name, content) => block(h("h3.mono", name), content);
 
 export function outline(signature) {
+  if (signature?.shape) return outcome(signature.shape, { holes: true });
   if (!isCode(signature)) return h("pre", { tabindex: 0 }, json(signature));
   return signature.files.map(({ name, imports, exports = [], localTypes = [], routes = [] }) =>
     file(marked(name, PLACEHOLDER), [
@@ -43,15 +45,21 @@ export function outline(signature) {
 /** One line that tells a pattern from its neighbours in a list. */
 export function summary(signature) {
   const names = ({ exports = [], routes = [] }) => [...routes, ...exports.flatMap((own) => [own, ...(own.members ?? [])].map(({ name }) => name))];
-  return clipped(isCode(signature) ? signature.files.flatMap(names).join(", ") : JSON.stringify(signature?.shape ?? ""), 90);
+  const { steps = [], output } = signature?.shape ?? {};
+  const fields = output?.constructor === Object ? `{ ${Object.keys(output).join(", ")} }` : output;
+  const text = isCode(signature) ? signature.files.flatMap(names).join(", ") : [...steps.map(({ op }) => op), fields].filter(Boolean).join(" → ");
+  return clipped(text.replace(/\$\{[^{}]*\}/g, "*"), 90);
 }
 
 /** Steps, output and files: of a run, of a draft or, with `holes`, of a template. */
 export function outcome({ steps = [], output, files = [] }, { holes = false } = {}) {
-  const shown = (text) => (holes ? marked(text, HOLE) : text);
+  const shown = (value) => {
+    const text = typeof value === "string" ? value : json(value);
+    return holes ? marked(text, HOLE) : text;
+  };
   const parts = [
-    steps.length > 0 && file("Steps", shown(json(steps))),
-    output != null && file("Output", shown(typeof output === "string" ? output : json(output))),
+    steps.length > 0 && block(h("h3", "Steps"), shown(steps)),
+    output != null && block(h("h3", "Output"), shown(output)),
     files.map(({ path, content }) => file(shown(path), shown(content))),
   ].flat().filter(Boolean);
   return parts.length ? parts : note("It has no steps, output or files.");
@@ -60,7 +68,7 @@ export function outcome({ steps = [], output, files = [] }, { holes = false } = 
 const TESTS = { EXISTS: "exists", EQUALS: "=", CONTAINS: "contains", NUMERIC_GTE: "≥", NUMERIC_LTE: "≤" };
 
 export function constraints(rows) {
-  if (!rows.length) return note("None: any work of this node type and layer fits.");
+  if (!rows.length) return note("No constraints: any work of this node type and layer fits.");
   const value = ({ type, value }) => type !== "EXISTS" && (value == null ? h("span.soft", " (hidden, or null)") : ` ${JSON.stringify(value)}`);
   return table([
     ["Path", (row) => h("code", row.path)],

@@ -38,6 +38,17 @@ export function overTime(report) {
   return { unit: size > 1 ? `${size} days with runs` : "day", points };
 }
 
+function changes(earlier, later) {
+  const figures = {
+    "the match rate": (point) => percent(point.matchRate),
+    replays: (point) => percent(point.zoneShares.replay),
+    "attempts per run": (point) => decimal(point.averageAttempts),
+  };
+  const moved = Object.entries(figures).filter(([, of]) => of(earlier) !== of(later));
+  const phrases = moved.map(([name, of], n) => `${name} ${n ? "" : "went "}from ${of(earlier)} to ${of(later)}`);
+  return new Intl.ListFormat("en").format(phrases) || `the match rate held at ${percent(later.matchRate)}`;
+}
+
 export function verdict({ totals }, points) {
   if (totals.zoneShares.unasked === 1) {
     const advice = "Runs are recorded, but none followed a match. Ask before calling the model, and list the decision in the run's `followed`.";
@@ -50,8 +61,7 @@ export function verdict({ totals }, points) {
   const third = Math.ceil(points.length / 3);
   const [earlier, later] = [merged(points.slice(0, third)), merged(points.slice(-third))];
   const [gain, saved] = [later.matchRate - earlier.matchRate, earlier.averageAttempts - later.averageAttempts];
-  const detail = `From the first third of this range to the last, the match rate went from ${percent(earlier.matchRate)} to ${percent(later.matchRate)}, ` +
-    `and attempts per run from ${decimal(earlier.averageAttempts)} to ${decimal(later.averageAttempts)}.`;
+  const detail = `From the first third of this range to the last, ${changes(earlier, later)}.`;
   if (gain < -NOTABLE_RATE || saved < -NOTABLE_ATTEMPTS) return { tone: "amber", title: "The flywheel is slowing", detail };
   if (gain > NOTABLE_RATE || later.matchRate >= HIGH_RATE) return { tone: "green", title: "The flywheel is spinning", detail };
   return { tone: "blue", title: "The flywheel is not gaining speed", detail };
