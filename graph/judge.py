@@ -36,7 +36,8 @@ async def judge(caller: Caller, impl_id: str, verdict: Verdict) -> Impl:
         raise missing
     study = Study(found.run())
     if verdict.accepted:
-        await study.read_files()
+        rules = (await caller.view(found.tenant)).policies.of(found.namespace).rules
+        await study.prepare(rules, len(found.content))
     vectors = await wordings.vectors_for(caller.store, [study.work] if verdict.accepted else [])
 
     async def apply(write: Write) -> Impl:

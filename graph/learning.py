@@ -13,7 +13,7 @@ async def learn(write: Write, impl: Impl, study: Study) -> tuple[templates.Templ
     library, rules = await write.library(study.scope), write.policy(study.scope).rules
     new_id = derived_id("tpl", impl.id, impl.admitted)
     while True:
-        template_id = library.learn(study.run, rules, new_id)
+        template_id = library.learn(study.lesson(rules), new_id)
         await _note_misses(write, study, library)
         row = None if template_id == new_id else await write.template(study.scope, template_id)
         if row is None or await end_of(write, row) is None:
@@ -50,7 +50,7 @@ def found(
 async def refute(write: Write, study: Study) -> list[str]:
     """The templates that would have given a rejected run's answer."""
     library = await write.library(study.scope)
-    refuted = library.refute(study.run, write.policy(study.scope).rules)
+    refuted = library.refute(study.lesson(write.policy(study.scope).rules))
     await _note_misses(write, study, library)
     return refuted
 

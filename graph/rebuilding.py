@@ -1,7 +1,7 @@
 """When evidence is taken away, a template's guard and a pattern's constraints are folded anew, page by page."""
 
 from wellworn.core.constraints import Constraints
-from wellworn.core.templates import Guard
+from wellworn.core.templates import Guard, Lesson
 from wellworn.graph import sums
 from wellworn.graph.catching import will_stand
 from wellworn.graph.crystallization import forget_contexts
@@ -88,4 +88,6 @@ async def rebuild_template(write: Write, template: Template) -> None:
         template.origin, template.founder_id = page[0].namespace, page[0].id
     rules = write.policy(template.scope).rules
     for impl in (impl for impl in page if not impl.pruned):
-        library.relearn(template.id, impl.run(), rules, counts=(impl.admitted or 0) > template.missed_at)
+        library.relearn(
+            template.id, Lesson(impl.run(), rules), counts=(impl.admitted or 0) > template.missed_at
+        )

@@ -81,7 +81,8 @@ async def _arrive(caller: Caller, run: Run, field: str) -> _Arrival:
     claims = [tokens.verify(token, intent, store.secret, f"{field}.followed") for token in run.followed]
     rules = (await caller.view(tenant)).policies.of(work.namespace).rules
     study, caption = Study(run), (work.key or work.text or work.node_type)[:_CAPTION_CHARS]
-    await study.read_files()
+    content = run.model_dump_json(by_alias=True, exclude={"verdict", "followed"})
+    await study.prepare(rules, len(content))
     impl = Impl(
         id="impl_" + digest([work.namespace, records(run)[-1].l0], size=12, key=store.secret),
         tenant=tenant,
@@ -96,7 +97,7 @@ async def _arrive(caller: Caller, run: Run, field: str) -> _Arrival:
         pipeline_run=run.pipeline_run,
         attempts=run.attempts,
         at=run.at.timestamp() if run.at else store.clock(),
-        content=run.model_dump_json(by_alias=True, exclude={"verdict", "followed"}),
+        content=content,
         notes=[(note.path, note.reason) for note in study.extraction.notes] if study.extraction else [],
     )
     if claims:

@@ -18,16 +18,28 @@ class Study:
         self.run = run
         self.work = run.work
         self.scope = scope_of(run.work.namespace)
+        self._lesson: templates.Lesson | None = None
         self._answers: tuple[list[str], list[tuple[str, str]]] | None = None
 
     @cached_property
     def extraction(self) -> Extraction | None:
+        return self._extract()
+
+    def _extract(self) -> Extraction | None:
+        # Apart from the property, whose lock in Python 3.11 would hold up every other run's.
         return extract(self.run.files, self.work) if self.run.files else None
 
-    async def read_files(self) -> None:
-        """Extract the signature of large files ahead of time, off the event loop."""
-        if sum(len(file.content) for file in self.run.files) > _INLINE_CHARS:
-            self.extraction = await asyncio.to_thread(extract, self.run.files, self.work)
+    def lesson(self, rules: templates.Rules) -> templates.Lesson:
+        if self._lesson is None or self._lesson.rules != rules:
+            self._lesson = templates.Lesson(self.run, rules)
+        return self._lesson
+
+    async def prepare(self, rules: templates.Rules, size: int) -> None:
+        """Do the slow parts of a run of this many characters ahead of time, off the event loop."""
+        if size > _INLINE_CHARS:
+            self.extraction = await asyncio.to_thread(self._extract)
+        if size > _INLINE_CHARS * 4:
+            await asyncio.to_thread(lambda: (self.lesson(rules).abstracted(), self.answers(rules)))
 
     @cached_property
     def boundary_id(self) -> str:

@@ -2,6 +2,7 @@
 
 from wellworn.core.templates.context import Context
 from wellworn.core.templates.guard import Guard
+from wellworn.core.templates.lesson import Lesson
 from wellworn.core.templates.library import Library
 from wellworn.core.templates.offer import Offer, Template
 from wellworn.core.templates.program import Program
@@ -11,6 +12,7 @@ from wellworn.core.templates.stages import answer_digest, stages, walk, work_dig
 __all__ = [
     "Context",
     "Guard",
+    "Lesson",
     "Library",
     "Offer",
     "Program",

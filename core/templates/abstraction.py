@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 
 from wellworn.core.canonical import Json, canonical
+from wellworn.core.hashing import is_map
 from wellworn.core.templates import repeats
 from wellworn.core.templates.nodes import AS_IS, NUMBER, Facts, Node, Parts, fill
 from wellworn.core.templates.paths import Path, Unfillable, at, leaves
@@ -72,7 +73,8 @@ class _Abstractor:
     def node(self, value: Json, key: str | None = None) -> Node:
         if value is None or value in ("", [], {}):
             return ["const", value]
-        if path := self._equal(value, key):
+        # An object is copied field by field, so that each field is guarded on its own.
+        if (type(value) is not dict or is_map(value)) and (path := self._equal(value, key)):
             return ["copy", list(path)]
         if type(value) is dict:
             fields = {name: self.node(value[name], name) for name in sorted(value)}

@@ -4,8 +4,16 @@ from functools import cached_property
 
 from wellworn.core.canonical import Json, canonical, digest
 from wellworn.core.hashing import flows, work_hash
+from wellworn.core.templates.abstraction import abstract
 from wellworn.core.templates.catalogue import Catalogue
-from wellworn.core.templates.context import Context, details_of, remainders, running_digests, wording_digest
+from wellworn.core.templates.context import (
+    Context,
+    details_of,
+    plain_wording,
+    remainders,
+    running_digests,
+    wording_digest,
+)
 from wellworn.core.templates.guard import remembered
 from wellworn.core.templates.nodes import Facts
 from wellworn.core.templates.offer import Offer, Template, extended, follows, values_at
@@ -13,7 +21,7 @@ from wellworn.core.templates.paths import Unfillable
 from wellworn.core.templates.program import Program, known_after
 from wellworn.core.templates.rules import Rules, Thread
 from wellworn.core.templates.stages import exact_digest, outcome_of, segments
-from wellworn.core.templates.wording import Wording
+from wellworn.core.templates.wording import Wording, wording_of
 from wellworn.core.work import Run
 
 _BINDINGS_REMEMBERED = 256
@@ -32,6 +40,7 @@ class Lesson:
         self._steps = run.work.steps + run.steps
         self.thread = Thread(run.work, self._steps, rules)
         self.start = Thread(run.work, run.work.steps, rules) if run.steps else self.thread
+        self._abstracted: tuple[Program, Wording | None, list[str]] | None = None
         self._remainders: dict[str, list[Json]] = {}
 
     @cached_property
@@ -41,6 +50,15 @@ class Lesson:
             start: exact_digest(outcome_of(self.run, self._steps[start:end], complete))
             for start, end, complete in segments(self._steps, len(self.run.work.steps))
         }
+
+    def abstracted(self) -> tuple[Program, Wording | None, list[str]]:
+        """The run's own program, with its wording and spans. It needs no library, and is slow on a large run."""
+        if self._abstracted is None:
+            program, places = abstract(self.run, self.thread.facts)
+            text = self.run.work.text or ""
+            wording = wording_of(text, places) if places else plain_wording(self.thread, program.mask)
+            self._abstracted = program, wording, [text[slice(*place)] for place in places]
+        return self._abstracted
 
     def begins_with(self, offer: Offer) -> bool:
         return exact_digest(offer.outcome) == self._answers[offer.context.position]

@@ -3,18 +3,16 @@
 from collections.abc import Iterator
 
 from wellworn.core.hashing import work_hash
-from wellworn.core.templates.abstraction import abstract
 from wellworn.core.templates.catalogue import Catalogue
 from wellworn.core.templates.context import plain_wording, running_digests, wording_digest
 from wellworn.core.templates.guard import Guard
 from wellworn.core.templates.guessing import Guesser
 from wellworn.core.templates.lesson import Lesson
 from wellworn.core.templates.offer import Offer, Template, offer_of
-from wellworn.core.templates.program import Program
 from wellworn.core.templates.rules import Rules, Thread
 from wellworn.core.templates.stages import exact_digest
-from wellworn.core.templates.wording import Wording, parses, wording_of
-from wellworn.core.work import Run, Work
+from wellworn.core.templates.wording import parses
+from wellworn.core.work import Work
 
 _MOST_WORDINGS = 100
 
@@ -80,9 +78,9 @@ class Library(Catalogue):
         for offers, _ in list(self._fits(lesson.start, lesson.rules)):
             yield offers, next((offer for offer in offers if lesson.begins_with(offer)), None)
 
-    def learn(self, run: Run, rules: Rules, new_id: str) -> str:
+    def learn(self, lesson: Lesson, new_id: str) -> str:
         """An accepted run tests each template that fits its work, and is then evidence for exactly one."""
-        lesson, right, wrong = Lesson(run, rules), [], []
+        right, wrong = [], []
         for offers, agreeing in self._tests(lesson):
             course = lesson.follow(agreeing, self) if agreeing else False
             if course and agreeing:
@@ -93,22 +91,15 @@ class Library(Catalogue):
             best = min(right, key=lambda offer: (offer.template.merit, offer.context.id))
             template, wording, spans = best.template, best.context.wording, best.facts["spans"]
         else:
-            program, wording, spans = self._abstracted(lesson)
+            program, wording, spans = lesson.abstracted()
             template = self.with_program(program.key) or Template(id=new_id, program=program, guard=Guard())
         for offer in {offer.template.id: offer for offer in wrong}.values():
             self._miss(offer)
         lesson.teach(self, self.template(template.id) or template, wording, spans, predicted=bool(right))
         return template.id
 
-    def _abstracted(self, lesson: Lesson) -> tuple[Program, Wording | None, list[str]]:
-        program, places = abstract(lesson.run, lesson.thread.facts)
-        text = lesson.run.work.text or ""
-        wording = wording_of(text, places) if places else plain_wording(lesson.thread, program.mask)
-        return program, wording, [text[slice(*place)] for place in places]
-
-    def refute(self, run: Run, rules: Rules) -> list[str]:
+    def refute(self, lesson: Lesson) -> list[str]:
         """A rejected run is a miss for each template that would have given its answer."""
-        lesson = Lesson(run, rules)
         giving = {
             offer.template.id: offer
             for _, offer in self._tests(lesson)
@@ -128,16 +119,16 @@ class Library(Catalogue):
             self.remove_contexts(template_id)
             self.put_template(template.model_copy(update={"guard": template.guard.emptied()}))
 
-    def relearn(self, template_id: str, run: Run, rules: Rules, *, counts: bool) -> None:
+    def relearn(self, template_id: str, lesson: Lesson, *, counts: bool) -> None:
         """After a reset, give a template one of its runs again. With `counts` it may lengthen streaks."""
-        lesson, template = Lesson(run, rules), self.template(template_id)
+        template = self.template(template_id)
         if template is None:
             return
         for _, offer in self._tests(lesson):
             if offer and offer.template.id == template_id and lesson.follow(offer, self):
                 lesson.teach(self, template, offer.context.wording, offer.facts["spans"], predicted=counts)
                 return
-        _, wording, spans = self._abstracted(lesson)
+        _, wording, spans = lesson.abstracted()
         if not template.program.roles:
             wording, spans = plain_wording(lesson.thread, template.program.mask), []
         # A run whose spans cannot be found again adds nothing, which only makes the guard narrower.

@@ -5,13 +5,16 @@ import unicodedata
 from collections.abc import Iterator
 from string import ascii_lowercase, ascii_uppercase, digits
 
-from wellworn.core.canonical import Json
+from wellworn.core.canonical import Json, digest
 from wellworn.core.hashing import is_map
 
 Profile = dict[str, Json]
-"""By place within the value and trait: a range as [least, most], or a sorted string of character classes."""
+"""By place within the value and trait: a range as [least, most], character classes, or digests of choices."""
 
 _MOST_TRAITS = 400
+# A string within a list that has had no more values than this, such as a field's type, takes no others.
+_FEW = 8
+_CHOICES = "choices"
 _ASCII_CLASSES = str.maketrans(ascii_lowercase + ascii_uppercase + digits, "a" * 26 + "A" * 26 + "0" * 10)
 _NUMERIC = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 
@@ -38,6 +41,8 @@ def _traits(value: Json, place: str) -> Iterator[tuple[str, Json]]:
             yield f"{place}:words", len(value.split())
         yield f"{place}:length", len(value)
         yield f"{place}:characters", _classes(value)
+        if place:
+            yield f"{place}:{_CHOICES}", [digest(value, size=4)]
     elif kind is int or kind is float:
         yield f"{place}:{'whole number' if value == int(value) else 'fraction'}", value
     elif kind is list:
@@ -59,7 +64,11 @@ def outside(profile: Profile, value: Json) -> str | None:
         seen = profile.get(trait)
         if seen is None:
             return "type"
-        if not (set(figure) <= set(seen) if type(figure) is str else seen[0] <= figure <= seen[1]):
+        if type(figure) is list:
+            fits = len(seen) > _FEW or figure[0] in seen
+        else:
+            fits = set(figure) <= set(seen) if type(figure) is str else seen[0] <= figure <= seen[1]
+        if not fits:
             return trait.rpartition(":")[2]
     return None
 
@@ -70,7 +79,9 @@ def widened(profile: Profile, value: Json) -> Profile:
         seen = wider.get(trait)
         if seen is None:
             if len(wider) < _MOST_TRAITS:
-                wider[trait] = figure if type(figure) is str else [figure, figure]
+                wider[trait] = figure if type(figure) in (str, list) else [figure, figure]
+        elif type(figure) is list:
+            wider[trait] = seen if len(seen) > _FEW or figure[0] in seen else seen + figure
         elif type(figure) is str:
             wider[trait] = "".join(sorted({*seen, *figure}))
         else:

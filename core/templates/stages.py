@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from blake3 import blake3
+
 from wellworn.core.canonical import Json, canonical, digest
 from wellworn.core.templates.paths import leaves
 from wellworn.core.templates.rules import Rules, Thread
@@ -43,10 +45,17 @@ def walk(run: Run) -> Iterator[tuple[Work, Outcome]]:
 
 
 def _work_digests(thread: Thread) -> list[str]:
-    digests = [digest(thread.intent)]
+    digests, echoes = [digest(thread.intent)], _echoes(thread.ignored[:1])
     for step in thread.steps:
-        digests.append(digest([digests[-1], step]))
+        digests.append(_linked(digests[-1], step, echoes))
     return digests
+
+
+def _linked(before: str, piece: Json, echoes: list[bytes]) -> str:
+    spelled = canonical(piece)
+    for echo in echoes:
+        spelled = spelled.replace(echo, b"\0")
+    return blake3(before.encode() + spelled).hexdigest(16)
 
 
 def work_digest(work: Work, rules: Rules) -> str:
@@ -68,10 +77,7 @@ def _answer_digests(outcome: Outcome, echoes: list[bytes]) -> list[str]:
     pieces.append(_ending(outcome.output, outcome.files) if outcome.complete else [])
     digests = [""]
     for piece in reversed(pieces):
-        spelled = canonical(piece)
-        for echo in echoes:
-            spelled = spelled.replace(echo, b"\0")
-        digests.append(digest([digests[-1], spelled.decode()]))
+        digests.append(_linked(digests[-1], piece, echoes))
     return digests[:0:-1]
 
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from wellworn.core.templates.spans import Span
 
@@ -15,6 +16,9 @@ _MOST_PARSES = 24
 _PARSE_STEPS = 400
 _INDEXED_SYMBOLS = 200
 _GAP = ""
+# With few wordings, or against a long text, trying each is quicker than walking the trie.
+_FEW = 8
+_LONG_TEXT = 8_000
 
 
 def wording_of(text: str, spans: Sequence[Span]) -> Wording:
@@ -57,13 +61,15 @@ def parses(wording: Wording, text: str) -> tuple[list[list[str]], bool]:
     return found, not stack
 
 
+def _symbols(part: str | int) -> Iterator[str]:
+    return (token[0] for token in TOKEN.finditer(part)) if isinstance(part, str) else iter([_GAP])
+
+
 def _nodes(wording: Wording) -> Iterator[int]:
     """The wording's way through a trie of tokens and gaps. A node is the hash of the way to it."""
-    symbols = (
-        symbol for part in wording for symbol in (TOKEN.findall(part) if isinstance(part, str) else [_GAP])
-    )
+    symbols = chain.from_iterable(_symbols(part) for part in wording)
     node = 0
-    for _, symbol in zip(range(_INDEXED_SYMBOLS), symbols, strict=False):
+    for symbol in islice(symbols, _INDEXED_SYMBOLS):
         yield (node := hash((node, symbol)))
 
 
@@ -92,7 +98,8 @@ class WordingIndex:
 
     def candidates(self, text: str) -> Iterator[Wording]:
         """The wordings whose tokens the text has, in their order. `parses` has the last word."""
-        if not self._uses:
+        if len(self._uses) <= _FEW or len(text) > _LONG_TEXT:
+            yield from (w for w in self._uses if text.startswith(str(w[0])) and text.endswith(str(w[-1])))
             return
         tokens, nodes = TOKEN.findall(text), self._nodes
         places: dict[str, list[int]] = defaultdict(list)

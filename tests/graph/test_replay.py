@@ -177,6 +177,22 @@ def test_decay_alone_decrystallizes(api, clock):
     assert reasons(api, results)[-1][1].startswith("C1 trust")
 
 
+def test_a_rival_that_compresses_better_decrystallizes_a_template(api):
+    def hello(name):
+        return api.work(input={"name": name}), f"Dear {name}: {LONG}"
+
+    # One letter is too short to be taken for a copy, so its runs found a template without a hole.
+    fixed = api.teach([hello("x")] * 300)
+    general = api.teach(map(hello, [*(a + b for a in "abcdefghij" for b in "klmnopqrst"), "y"]))
+    assert [templates(api, results)[0]["state"] for results in (fixed, general)] == ["CRYSTALLIZED"] * 2
+    api.teach([hello("x")])
+    assert [templates(api, results)[0]["state"] for results in (fixed, general)] == [
+        "CRYSTALLIZED",
+        "LEARNING",
+    ]
+    assert "compresses better" in reasons(api, general)[-1][1]
+
+
 def test_audits_bound_the_wrong_replay_rate(api):
     results = crystallize(api)
     api.set_policy(auditRate=1.0)

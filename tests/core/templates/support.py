@@ -1,0 +1,48 @@
+"""A library that is taught and asked as the graph does it: through forks, and rows that went through JSON."""
+
+from itertools import count
+
+from wellworn.core.templates import Context, Lesson, Library, Rules, Template
+from wellworn.core.work import Run, Work
+
+
+def work_of(**fields):
+    return Work.parse({"namespace": "acme/shop", "nodeType": "task", **fields})
+
+
+def run_of(*, output=None, files=(), taken=(), **work):
+    return Run.parse(
+        {"work": work_of(**work), "actor": "model", "output": output, "files": files, "steps": taken}
+    )
+
+
+class Pupil:
+    def __init__(self, **rules):
+        self.library, self.rules, self._ids = Library(), Rules(**rules), count()
+
+    def _write(self, change):
+        fork = self.library.fork()
+        result = change(fork)
+        for context in fork.contexts.values():
+            self.library.put_context(Context.model_validate_json(context.model_dump_json()))
+        for template in fork.templates.values():
+            self.library.put_template(Template.model_validate_json(template.model_dump_json()))
+        return result
+
+    def learn(self, **run):
+        return self._write(lambda fork: fork.learn(Lesson(run_of(**run), self.rules), f"t{next(self._ids)}"))
+
+    def refute(self, **run):
+        return self._write(lambda fork: fork.refute(Lesson(run_of(**run), self.rules)))
+
+    def drafts(self, **fields):
+        work = work_of(**fields)
+        return self.library.drafts(work, self.rules, self.library.offers(work, self.rules), 3)
+
+    def draft(self, **fields):
+        return self.drafts(**fields)[0].outcome
+
+    def admitted(self, **fields):
+        """The outputs of the templates whose guards cover the work."""
+        offers = self.library.offers(work_of(**fields), self.rules)
+        return [offer.outcome.output for offer in offers if offer.admitted]
