@@ -12,13 +12,14 @@ from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL
 
-from wellworn.api import metrics, web
+from wellworn.api import federation, metrics, web
 from wellworn.api.center import routes as center
 from wellworn.api.endpoint import Endpoint
 from wellworn.api.schema import schema
 from wellworn.api.sockets import Sockets
 from wellworn.core.errors import Unavailable, WellwornError
 from wellworn.core.namespace import ROOT
+from wellworn.graph import pulling
 from wellworn.graph.settings import Settings
 from wellworn.graph.store import Store
 from wellworn.graph.upkeep import running
@@ -41,6 +42,7 @@ def app_for(store: Store) -> Starlette:
         WebSocketRoute("/graphql", Sockets(schema, store.settings.origins)),
         Route("/healthz", _health),
         Route("/api/flywheel", metrics.flywheel),
+        Route(pulling.PATH, federation.bundle, methods=["POST"]),
         Route("/metrics", metrics.metrics),
         *center.ROUTES,
     ]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 else:
     from strawberry.scalars import JSON
 
-__all__ = ["JSON", "Mode", "moment"]
+__all__ = ["JSON", "Mode", "moment", "moment_if"]
 
 for _enum in (ConstraintType, Level, Primitive, PromotionState, Role, Standing, TemplateState, Zone):
     strawberry.enum(_enum)
@@ -32,3 +32,7 @@ class Mode(Enum):
 
 def moment(timestamp: float) -> datetime:
     return datetime.fromtimestamp(timestamp, UTC)
+
+
+def moment_if(timestamp: float | None) -> datetime | None:
+    return None if timestamp is None else moment(timestamp)

@@ -14,6 +14,7 @@ from strawberry.tools import merge_types
 from strawberry.types import ExecutionContext, ExecutionResult
 from strawberry.types.graphql import OperationType
 
+from wellworn.api.audited import audit_all
 from wellworn.api.errors import is_unexpected, refusal
 from wellworn.api.flat import Executor
 from wellworn.api.roots.administration import AdministrationMutation, AdministrationQuery
@@ -22,6 +23,7 @@ from wellworn.api.roots.library import LibraryMutation, LibraryQuery
 from wellworn.api.roots.lineage import LineageQuery
 from wellworn.api.roots.loop import LoopMutation, LoopQuery
 from wellworn.api.roots.recall import RecallMutation, RecallQuery
+from wellworn.api.roots.sharing import SharingMutation, SharingQuery
 from wellworn.core import limits
 from wellworn.core.errors import BadInput, TooLarge, WellwornError
 
@@ -34,12 +36,14 @@ _QUERIES = (
     AnalyticsQuery,
     LineageQuery,
     RecallQuery,
+    SharingQuery,
 )
 _MUTATIONS = (
     LoopMutation,
     LibraryMutation,
     AdministrationMutation,
     RecallMutation,
+    SharingMutation,
 )
 _LIMITS = [
     query_depth_limiter.create_validator(limits.QUERY_DEPTH, None, None),
@@ -120,6 +124,7 @@ schema = _Schema(
     extensions=[_Prepared],
     execution_context_class=Executor,
 )
+audit_all(schema._schema.mutation_type)
 
 if __name__ == "__main__":
     print(schema.as_str())

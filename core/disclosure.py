@@ -1,9 +1,9 @@
 """What of a pattern may leave its tenant. Under L0 that is names of fields and types, and never a value."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
-from wellworn.core.canonical import Json
+from wellworn.core import limits
+from wellworn.core.canonical import Json, canonical
 from wellworn.core.constraints import Constraint
 from wellworn.core.hashing import records
 from wellworn.core.inference import FIELD
@@ -20,16 +20,22 @@ def conventions(own: dict[str, Json]) -> dict[str, Json]:
     }
 
 
-def constraints(checks: Iterable[Constraint], lent: Callable[[str], bool]) -> list[Constraint]:
+def constraints(checks: Iterable[Constraint], lent: Callable[[str], bool]) -> list[Json]:
     """A test of a value becomes a test that its field exists, unless the value's scope is `lent`."""
-    shown: dict[object, Constraint] = {}
+    shown: dict[bytes, Json] = {}
     for check in checks:
-        if not all(FIELD.fullmatch(name) for key in keys_of(check.path) for name in names_of(key)):
+        names = (name for key in keys_of(check.path) for name in names_of(key))
+        if len(check.path) > limits.NAME_CHARS or not all(map(FIELD.fullmatch, names)):
             continue
         if check.origin is not None and not lent(check.origin):
             check = Constraint(path=check.path, type=ConstraintType.EXISTS, required=check.required)
-        bare = replace(check, origin=None, misses=0, joins=0)
-        shown.setdefault((bare.path, bare.type, repr(bare.value), bare.required), bare)
+        bare = {
+            "path": check.path,
+            "type": check.type.value,
+            "value": check.value,
+            "required": check.required,
+        }
+        shown[canonical(bare)] = bare
     return list(shown.values())
 
 

@@ -51,6 +51,10 @@ class Caller:
         self.key = key
         self.seen = seen or {}
         self.written: dict[str, int] = {}
+        self.administers: str | None = None
+        """The namespace for which the admin role was last needed."""
+        self.witness: Callable[[Write, object], None] | None = None
+        """Adds the audit trail's entry to the next write, given that write's result."""
 
     def require(self, role: Role, namespace: str | None = None) -> None:
         """An admin key has every role within its subtree."""
@@ -60,6 +64,8 @@ class Caller:
             raise Forbidden(
                 f"This key is limited to {self.key.namespace}, so it cannot reach {namespace or 'the root'}."
             )
+        if role is Role.ADMIN:
+            self.administers = (self.administers or self.key.namespace) if namespace is None else namespace
 
     def require_name(self, name: str, field: str) -> None:
         if self.key.actor not in (None, name):
@@ -100,7 +106,17 @@ class Caller:
         reads: Sequence[str] = (),
         size: int = 1,
     ) -> T:
-        committed = await self.store.writer.submit(tenants, work, reads, size)
+        witness = self.witness if self.administers is not None else None
+
+        async def witnessed(writes: Writes) -> T:
+            result = await work(writes)
+            if witness:
+                witness(writes[min(writes)], result)
+            return result
+
+        committed = await self.store.writer.submit(tenants, witnessed, reads, size)
+        if witness:
+            self.witness = None
         self.written |= committed.revisions
         return committed.result
 

@@ -35,6 +35,8 @@ class Decision:
     audit: bool = False
     """Whether the first draft stands in for a replay."""
     found: list[Impl] | None = None
+    shared: PatternTemplate | None = None
+    """Another's pattern with this boundary. It gave nothing to follow, so the token does not name it."""
 
     @property
     def best(self) -> Proposal | None:
@@ -43,13 +45,13 @@ class Decision:
     @property
     def pattern(self) -> PatternTemplate | None:
         source = self.best or self.inquiry.seed
-        return source.pattern if source else None
+        return source.pattern if source else self.shared
 
     @cached_property
     def id(self) -> str:
         if self.best and (self.replay or self.audit):
             return self.outcome_id(self.best)
-        seed, pattern = self.inquiry.seed, self.pattern
+        seed, pattern = self.inquiry.seed, None if self.shared else self.pattern
         return self._sign(
             tokens.Claim(self.zone, pattern.id if pattern else None, seed.pattern.id if seed else None)
         )
@@ -92,7 +94,13 @@ class Decision:
         return self.found
 
     def seed_signature(self, pattern: PatternTemplate) -> Json:
-        return pattern.code_signature().fill(self.inquiry.work) if pattern.code else pattern.describe()
+        try:
+            return pattern.code_signature().fill(self.inquiry.work) if pattern.code else pattern.describe()
+        except (ValueError, LookupError, TypeError):
+            if pattern.origin_id is None:
+                raise
+            # A peer wrote these placeholders.
+            return pattern.describe()
 
     def checked_constraints(self, seed: Seed) -> list[dict[str, Json]]:
         caller, namespace = self.inquiry.caller, self.inquiry.work.namespace

@@ -7,6 +7,7 @@ from wellworn.core.policy import Zone
 from wellworn.graph import precedents
 from wellworn.graph.decision import Decision, Level
 from wellworn.graph.inquiry import Inquiry, Seed
+from wellworn.graph.reading import may_see
 
 _ZONES = {
     Level.L2: Zone.ADAPT,
@@ -38,7 +39,8 @@ def nearest_miss(inquiry: Inquiry) -> Seed | None:
         inquiry.work, development=inquiry.development, weights=inquiry.policy.weights
     )
     pattern = inquiry.shelf.pattern(scored.candidate.id) if scored else None
-    return Seed(scored, pattern) if scored and pattern else None
+    shown = pattern and pattern.id not in inquiry.passed_over and may_see(inquiry.caller, pattern)
+    return Seed(scored, pattern) if scored and pattern and shown else None
 
 
 async def _why_not(decision: Decision, level: Level) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property
 from wellworn.core import templates
 from wellworn.core.namespace import scope_of
 from wellworn.core.policy import Zone
+from wellworn.core.ranking import Ranking
 from wellworn.core.score import Scored
 from wellworn.core.trust import day_of
 from wellworn.core.work import Work
@@ -28,6 +29,8 @@ class Proposal:
     offer: templates.Offer
     template: Template
     pattern: PatternTemplate
+    lender: str | None = None
+    """Who lent the template, if it is not the project's own."""
 
 
 @dataclass(slots=True)
@@ -53,10 +56,29 @@ class Inquiry:
         self.offers = scope.library.offers(work, self.policy.rules)
         self.withheld: list[str] = []
         """Why a template that fits this work is not proposed."""
+        self.passed_over: list[str] = []
+        """Copies that are no longer shared."""
+
+    def pass_over(self, pattern_id: str) -> None:
+        self.passed_over.append(pattern_id)
+        del self.seed
 
     @cached_property
     def seed(self) -> Seed | None:
-        policy, ranking = self.policy, self.shelf.rankings[self.development]
+        ranking = self.shelf.rankings[self.development]
+        if not self.passed_over:
+            return self._best(ranking)
+        hidden = list(filter(None, map(ranking.get, self.passed_over)))
+        try:
+            for candidate in hidden:
+                ranking.remove(candidate.id)
+            return self._best(ranking)
+        finally:
+            for candidate in hidden:
+                ranking.put(candidate)
+
+    def _best(self, ranking: Ranking) -> Seed | None:
+        policy = self.policy
         while Zone.ADAPT in policy.zones:
             best = ranking.best(
                 self.work,
@@ -126,6 +148,9 @@ class Inquiry:
     def obstacles(self, proposal: Proposal) -> Iterator[str]:
         """All that keeps a proposal from being replayed. It is replayed only if this yields nothing."""
         offer, template, policy = proposal.offer, proposal.template, self.policy
+        if proposal.lender:
+            yield f"The template is lent by {proposal.lender}. Only one that this project's own runs prove replays."
+            return
         contributor = self.view.resident(Trust, template.trust_id)
         unmet = [c for c in criteria_of(template, contributor, policy, day_of(self.now)) if not c.met]
         yield from map(str, unmet)

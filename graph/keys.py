@@ -61,6 +61,7 @@ async def revoke_key(caller: Caller, revoked_id: str) -> Key:
         key = await write.get(Key, revoked_id)
         if key is None or not caller.sees(key.namespace):
             raise NotFound("id: no such key", field="id")
+        caller.require(Role.ADMIN, key.namespace)
         key.revoked_at = key.revoked_at or write.now
         write.revokes = True
         return key

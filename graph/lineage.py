@@ -20,6 +20,7 @@ _SPELLINGS = {kind.lower(): kind for kind in KINDS} | {
     "run": "Impl",
     "pattern": "PatternTemplate",
     "spec": "SpecNode",
+    "origin": "Origin",
 }
 
 

@@ -7,7 +7,7 @@ from time import perf_counter
 from wellworn.core.namespace import scope_of, tenant_of
 from wellworn.core.policy import Zone
 from wellworn.core.work import Work
-from wellworn.graph import precedents
+from wellworn.graph import borrowing, precedents
 from wellworn.graph.access import Caller, Role
 from wellworn.graph.decision import Decision, Level
 from wellworn.graph.inquiry import Inquiry, Proposal
@@ -27,6 +27,8 @@ async def match(caller: Caller, work: Work, *, development: bool = False) -> Dec
     if not view.holds(scope, shelf):
         return await match(caller, work, development=development)
     inquiry = Inquiry(caller, work, development, view, scope, shelf)
+    if view.residents.receivers:
+        await borrowing.vet_seed(inquiry)
     decision = await _replay(inquiry) or await _adapt(inquiry) or await _explore(inquiry) or _create(inquiry)
     caller.store.meter.note(work.namespace, decision.zone, decision.level, perf_counter() - began)
     return decision
@@ -83,8 +85,11 @@ def _audit(inquiry: Inquiry, proposal: Proposal, reason: str) -> Decision:
 async def _adapt(inquiry: Inquiry) -> Decision | None:
     if Zone.ADAPT not in inquiry.policy.zones:
         return None
-    if drafts := await inquiry.drafts():
-        if any(draft.offer.admitted for draft in drafts):
+    if drafts := await borrowing.with_loans(inquiry, await inquiry.drafts()):
+        if lender := drafts[0].lender:
+            level = Level.L1 if drafts[0].offer.admitted else Level.L2
+            reason = f"A template that {lender} lends can be filled: verify the drafts."
+        elif any(draft.offer.admitted for draft in drafts):
             level, reason = Level.L1, "A template admits this work, but may not replay: verify its draft."
         else:
             level, reason = (
@@ -108,6 +113,10 @@ async def _explore(inquiry: Inquiry) -> Decision | None:
     if found := await precedents.with_similar_text(inquiry, inquiry.policy.similarity):
         reason = "Work with similar text was accepted here."
         return Decision(inquiry, Zone.EXPLORE, Level.SEMANTIC, reason, found=found[: precedents.MOST])
+    # After the project's own precedents, since this comes with none.
+    if shared := await borrowing.shared_boundary(inquiry):
+        reason = f"Work with the same boundary is proven elsewhere: {shared.name}."
+        return Decision(inquiry, Zone.EXPLORE, Level.L3, reason, found=[], shared=shared)
     return None
 
 

@@ -127,6 +127,21 @@ class Impl(Row):
 _signature = lru_cache(maxsize=1024)(Signature.model_validate_json)
 
 
+class Source(Model):
+    """Where to look, on this instance, to tell whether a giver still offers what it shared."""
+
+    pattern: str
+    node_type: str
+    layer: str
+    only: str | None
+    scope: str | None
+    template: str | None
+    """The template that was lent, or that proves the pattern. With none, the pattern is promoted."""
+    crystallized: bool
+    rebuild_until: int | None
+    """For a loan: which rebuild of the template it was taken from."""
+
+
 class Terms(Model):
     """What the owner of a copied pattern says of it."""
 
@@ -134,10 +149,9 @@ class Terms(Model):
     level: str
     state: str
     success: float
-    boundary: str
+    boundary: str | None
     until: float | None = None
-    source_id: str | None = None
-    """The owner's pattern, if that is on this instance."""
+    source: Source | None = None
 
 
 class PatternTemplate(Row):
@@ -232,6 +246,7 @@ class PatternTemplate(Row):
             # Patterns in one field compete for the same work.
             "field": digest([self.part, self.conventions, self.only, self.origin_id and self.id]),
             "vouched": self.terms and self.terms.state,
+            "version": self.terms and self.terms.version,
             "sharedUntil": self.terms and self.terms.until,
         }
 

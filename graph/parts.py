@@ -91,6 +91,8 @@ class Shelf(Part):
     def __init__(self, db: Database, tenant: str, node_type: str, layer: str) -> None:
         super().__init__(shelf_part(tenant, node_type, layer))
         self.rankings: dict[bool, Ranking] = {}
+        self.boundaries: dict[str, set[str]] = {}
+        """The copies of shared patterns, by the L3 hash of their work."""
         self._db = db
         self._filter = {"tenant": tenant, "nodeType": node_type, "layer": layer}
         self._members: MemberIndex | None = None
@@ -109,7 +111,11 @@ class Shelf(Part):
         return self._members
 
     def put(self, row: Row) -> None:
-        if self._members is not None and isinstance(row, PatternTemplate) and row.code:
+        if not isinstance(row, PatternTemplate):
+            return
+        if row.terms and row.terms.boundary:
+            self.boundaries.setdefault(row.terms.boundary, set()).add(row.id)
+        if self._members is not None and row.code and not row.origin_id:
             self._members.put(row.id, row.code_signature().members)
 
     def drop(self, row: Row) -> None:
@@ -120,6 +126,9 @@ class Shelf(Part):
     async def apply(self, rows: Sequence[Row], gone: Iterable[str]) -> None:
         ids = [row.id for row in rows]
         passed = {mode: await self._passing(ids, mode) for mode in self.rankings}
+        for old in map(self.pattern, [*ids, *(gone := list(gone))] if self.boundaries else ()):
+            if old and old.terms:
+                self.boundaries.get(old.terms.boundary or "", set()).discard(old.id)
         await super().apply(rows, gone)
         for mode, passing in passed.items():
             self._rank(self.rankings[mode], ids, passing)

@@ -82,11 +82,11 @@ async def _recall(
         found = await survey(caller.store.db, wanted, limit=_FIRST_PAGE)
         wanted.impl_count, wanted.pattern_count = found["implCount"], found["patternCount"]
         return Report(wanted, found["page"])
-    begun = await caller.write(tenant, lambda write: _apply(write, wanted.model_copy()))
+    begun = await caller.write(tenant, lambda write: apply(write, wanted.model_copy()))
     return Report(await see_through(caller, begun, _PATIENCE_SECONDS))
 
 
-async def _apply(write: Write, recall: Recall) -> Recall:
+async def apply(write: Write, recall: Recall) -> Recall:
     await write.flush()
     affected = (await survey(write.tx, recall, affected=_MOST_HELD))["affected"]
     recall.seq, recall.stages = write.next_seq(), stages_of(recall)
@@ -110,22 +110,26 @@ async def undo(caller: Caller, recall_id: str) -> Report:
     if (found := await stored(caller, recall_id)) is None:
         raise missing
 
-    async def take_back(write: Write) -> Recall:
+    async def undone(write: Write) -> Recall:
         if (recall := await write.get(Recall, recall_id)) is None:
             raise missing
-        if recall.undone_at is None:
-            recall.undone_at, recall.cursor = write.now, 0
-            recall.stages = stages_of(recall)
-            markers = await markers_of(write)
-            markers.recalls = [marker for marker in markers.recalls if marker.id != recall_id]
-            if recall.target is Target.EVALUATOR:
-                await hold(write, Hold(id=recall_id, namespace=recall.origin, after=0))
-                write.revokes = True
-            await bar(write, recall)
-            write.resume(recall)
+        await take_back(write, recall)
         return recall
 
-    return Report(await see_through(caller, await caller.write(found.tenant, take_back), _PATIENCE_SECONDS))
+    return Report(await see_through(caller, await caller.write(found.tenant, undone), _PATIENCE_SECONDS))
+
+
+async def take_back(write: Write, recall: Recall) -> None:
+    if recall.undone_at is None:
+        recall.undone_at, recall.cursor = write.now, 0
+        recall.stages = stages_of(recall)
+        markers = await markers_of(write)
+        markers.recalls = [marker for marker in markers.recalls if marker.id != recall.id]
+        if recall.target is Target.EVALUATOR:
+            await hold(write, Hold(id=recall.id, namespace=recall.origin, after=0))
+            write.revokes = True
+        await bar(write, recall)
+        write.resume(recall)
 
 
 async def stored(caller: Caller, recall_id: str) -> Recall | None:

@@ -12,6 +12,7 @@ from wellworn.core.policy import Zone
 from wellworn.core.work import Run
 from wellworn.graph import tallies, wordings
 from wellworn.graph.access import Caller, Role
+from wellworn.graph.copies import Loan
 from wellworn.graph.evidence import add_verdict, restand
 from wellworn.graph.extraction import link_seeds
 from wellworn.graph.judge import check_verdict, refuse_future
@@ -159,7 +160,9 @@ def _answer_at(run: Run, position: int, rules: templates.Rules) -> tuple[str, bo
 
 async def _link_templates(write: Write, impl: Impl, template_ids: list[str]) -> None:
     """A draft or a replay copies its template's earliest run, which need not be the pattern's founder."""
-    for template_id in template_ids:
+    for followed_id in template_ids:
+        loan = await write.get(Loan, followed_id)
+        template_id = loan.source.template if loan and loan.source else followed_id
         if (template := await write.get(Template, template_id)) and template.founder_id:
             pattern = await write.get(PatternTemplate, template.pattern_id)
             if pattern is None or pattern.founder_id != template.founder_id:

@@ -8,6 +8,8 @@ from threading import Thread
 
 from wellworn.core.errors import Unavailable
 from wellworn.core.trust import day_of
+from wellworn.graph.delivery import Courier
+from wellworn.graph.pulling import tend_peers
 from wellworn.graph.review import review_due
 from wellworn.graph.store import Store
 from wellworn.graph.wordings import embed_stale
@@ -33,9 +35,8 @@ async def running(store: Store) -> AsyncIterator[Store]:
         await store.db.close()
         raise
     tasks = [asyncio.create_task(store.index.keep_current())]
-    tasks += [
-        asyncio.create_task(_repeat(chore, store)) for chore in (_resume_all, embed_stale, _report_matches)
-    ]
+    chores = (_resume_all, embed_stale, _report_matches, Courier().deliver_changes, tend_peers)
+    tasks += [asyncio.create_task(_repeat(chore, store)) for chore in chores]
     try:
         if loading.is_alive():
             await asyncio.to_thread(loading.join, _MODEL_SECONDS)

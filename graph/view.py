@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 
 from wellworn.core.canonical import digest
 from wellworn.core.policy import Policy, Settings, effective
+from wellworn.graph.copies import Origin
 from wellworn.graph.database import Database
 from wellworn.graph.ledgers import CHANGES_KEPT, Change, PolicySettings, change_id, wordings_part
 from wellworn.graph.nodes import scope_part, shelf_part
@@ -52,14 +53,24 @@ class Residents(Part):
     def __init__(self, tenant: str) -> None:
         super().__init__(resident_part(tenant))
         self.settings: dict[str, Settings] = {}
+        self.receivers: dict[str, set[str]] = {}
+        """The namespaces that hold something of others', each with the origins that it came from."""
 
     def put(self, row: Row) -> None:
         if isinstance(row, PolicySettings):
             self.settings = self.settings | {row.namespace: row.settings}
+        elif isinstance(row, Origin):
+            self.drop(row)
+            if row.patterns or row.templates:
+                self.receivers.setdefault(row.into, set()).add(row.id)
 
     def drop(self, row: Row) -> None:
         if isinstance(row, PolicySettings):
             self.settings = {name: own for name, own in self.settings.items() if name != row.namespace}
+        elif isinstance(row, Origin) and row.into in self.receivers:
+            self.receivers[row.into].discard(row.id)
+            if not self.receivers[row.into]:
+                del self.receivers[row.into]
 
 
 class View:
@@ -96,22 +107,22 @@ class View:
         return row if isinstance(row, kind) else None
 
     async def scope(self, scope: str) -> Scope:
-        return await self._part(scope_part(scope), lambda: Scope(scope))
+        return await self.part(scope_part(scope), lambda: Scope(scope))
 
     async def wordings(self, scope: str, model: str) -> Wordings:
-        return await self._part(wordings_part(scope), lambda: Wordings(scope, model))
+        return await self.part(wordings_part(scope), lambda: Wordings(scope, model))
 
     async def shelf(self, node_type: str, layer: str, development: bool | None = None) -> Shelf:
         """With a mode, the shelf also holds the ranking for it."""
         name = shelf_part(self.tenant, node_type, layer)
-        shelf = await self._part(name, lambda: Shelf(self._db, self.tenant, node_type, layer))
+        shelf = await self.part(name, lambda: Shelf(self._db, self.tenant, node_type, layer))
         if development is not None and development not in shelf.rankings:
             async with self._lock:
                 if development not in shelf.rankings:
                     await shelf.add_ranking(development)
         return shelf
 
-    async def _part(self, name: str, make: Callable[[], P]) -> P:
+    async def part(self, name: str, make: Callable[[], P]) -> P:
         if name not in self.parts:
             async with self._lock:
                 if name not in self.parts:

@@ -1,15 +1,17 @@
-"""Policy and keys."""
+"""Policy, keys and the audit trail."""
 
 from datetime import datetime
+from functools import partial
 
 import strawberry
 from strawberry import ID, Private
 
 from wellworn.api.context import Info
 from wellworn.api.fields import of, resolver
-from wellworn.api.scalars import JSON, moment
+from wellworn.api.scalars import JSON, moment, moment_if
+from wellworn.api.types.paging import Connection, paged
 from wellworn.core import policy
-from wellworn.graph import access, keys, policies
+from wellworn.graph import access, audit, keys, policies
 
 
 @strawberry.type
@@ -34,7 +36,7 @@ class Key:
 
     @strawberry.field
     def expires_at(self) -> datetime | None:
-        return moment(self.row.expires_at) if self.row.expires_at else None
+        return moment_if(self.row.expires_at)
 
     @strawberry.field
     def revoked(self) -> bool:
@@ -47,8 +49,34 @@ class NewKey:
     secret: str = strawberry.field(description="Shown this once.")
 
 
+@strawberry.type(description="One admin action.")
+class AuditEntry:
+    row: Private[audit.AuditEntry]
+
+    action: str = of("row.name", "The name of the mutation.")
+    namespace: str = of("row.namespace")
+    key_id: ID = of("row.key_id")
+    subject: ID | None = of("row.subject", "What it made or changed.")
+    arguments: JSON = of("row.arguments", "Those that name things. Free text is left out.")
+
+    @strawberry.field
+    def at(self) -> datetime:
+        return moment(self.row.at)
+
+
 @strawberry.type
 class AdministrationQuery:
+    @resolver(
+        name="audit", description="Admin actions, newest first. With no namespace, all that the key covers."
+    )
+    async def trail(
+        self, info: Info, namespace: str | None = None, first: int = 50, after: str | None = None
+    ) -> Connection[AuditEntry]:
+        fetch = partial(audit.trail, info.context.caller, namespace)
+        return await paged(
+            fetch, first, after, position=lambda row: row.seq, node=lambda row: AuditEntry(row=row)
+        )
+
     @resolver(description="The empty namespace is the instance's root.")
     async def policy(self, info: Info, namespace: str) -> Policy:
         return _policy(namespace, *await policies.read_policy(info.context.caller, namespace))

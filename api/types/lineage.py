@@ -74,7 +74,7 @@ async def load_dependency(info: Info, node_id: str) -> Dependency | None:
 @strawberry.type(description="Of `impl`, `pattern`, `specNode` and `dependency`, the one of its kind is set.")
 class LineageNode:
     id: ID
-    kind: str = strawberry.field(description="Impl, PatternTemplate, SpecNode or Dependency.")
+    kind: str = strawberry.field(description="Impl, PatternTemplate, SpecNode, Dependency or Origin.")
     label: str
     depth: int = strawberry.field(description="How many edges lie between it and the node asked about.")
     relation: Relation

@@ -13,6 +13,7 @@ from wellworn.api.scalars import JSON, moment
 from wellworn.api.types.event import Event
 from wellworn.api.types.impl import LINEAGE, Impl, lineage_types, load_impl, runs_of
 from wellworn.api.types.paging import Connection, paged
+from wellworn.api.types.sharing import Origin, origin_of
 from wellworn.api.types.template import Template
 from wellworn.core.work import ConstraintType
 from wellworn.graph import nodes, reading
@@ -43,12 +44,21 @@ class Pattern:
     node_type: str = of("row.node_type")
     layer: str = of("row.layer")
     state: nodes.PromotionState = of("row.state")
-    conventions: JSON = of("row.conventions")
     observations: int = of("row.observations", "Accepted runs that are evidence for it.")
     uses: int = of("row.uses", "Judged runs that it seeded or that joined it, the founding run aside.")
     success_rate: float = of(
         "row.success", "The share of uses that joined it at the first attempt; 0.5 before any."
     )
+
+    @resolver(
+        description="In a copy of another's pattern, a value is null unless it is the language or a flag."
+    )
+    def conventions(self) -> JSON:
+        return {key: None if type(value) is dict else value for key, value in self.row.conventions.items()}
+
+    @resolver(description="Set on a copy of what another org, project or peer shares.")
+    async def origin(self, info: Info) -> Origin | None:
+        return await origin_of(info, self.row)
 
     @strawberry.field
     def project_count(self) -> int:

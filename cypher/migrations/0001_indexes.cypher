@@ -29,3 +29,8 @@ CYPHER 5 CREATE INDEX wellworn_usage_most IF NOT EXISTS FOR (n:Usage) ON (n.name
 CYPHER 5 CREATE INDEX wellworn_usage_latest IF NOT EXISTS FOR (n:Usage) ON (n.namespace, n.lastDay);
 CYPHER 5 CREATE INDEX wellworn_kind IF NOT EXISTS FOR (n:Wellworn) ON (n.tenant, n.kind, n.id);
 CYPHER 5 CREATE INDEX wellworn_recalled IF NOT EXISTS FOR ()-[r:RECALLED]-() ON (r.recall, r.seq);
+CYPHER 5 CREATE INDEX wellworn_origin IF NOT EXISTS FOR (n:Wellworn) ON (n.originId);
+CYPHER 5 CREATE INDEX wellworn_pattern_state IF NOT EXISTS FOR (n:PatternTemplate) ON (n.tenant, n.state);
+CYPHER 5 CREATE INDEX wellworn_pattern_recalled IF NOT EXISTS FOR (n:PatternTemplate) ON (n.tenant, n.recalledFor);
+CYPHER 5 CREATE INDEX wellworn_audit_order IF NOT EXISTS FOR (n:AuditEntry) ON (n.seq);
+CYPHER 5 CREATE INDEX wellworn_audit_org IF NOT EXISTS FOR (n:AuditEntry) ON (n.org, n.seq);
