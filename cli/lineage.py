@@ -18,7 +18,13 @@ from wellworn.home import default_home, read_address
 _LINEAGE = """query($id: ID!, $direction: Direction!, $depth: Int!, $limit: Int!, $kinds: [String!]) {
   lineage(id: $id, direction: $direction, depth: $depth, limit: $limit, kinds: $kinds) {
     nodes { id kind label depth relation } edges { source target type } truncated } }"""
-_KINDS = {"Impl": "run", "PatternTemplate": "pattern", "SpecNode": "spec node", "Dependency": "dependency"}
+_KINDS = {
+    "Impl": "run",
+    "PatternTemplate": "pattern",
+    "SpecNode": "spec node",
+    "Dependency": "dependency",
+    "Origin": "shared by",
+}
 # For each relation: its heading, and whether the nearer node is an edge's source.
 _SECTIONS = {
     "ANCESTOR": ("Came from", True),

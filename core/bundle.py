@@ -6,12 +6,12 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from wellworn.core import limits, templates
-from wellworn.core.canonical import Json
+from wellworn.core.canonical import Json, canonical
 from wellworn.core.model import ExactJson, Model, Name
 from wellworn.core.sealing import Message
 from wellworn.core.signature import Signature
 from wellworn.core.tally import MOST_CONSTRAINTS
-from wellworn.core.work import StatedConstraint
+from wellworn.core.work import StatedConstraint, Work
 
 UNDISCLOSED = ""
 """The node type and layer of a pattern shared at L3. No work has an empty one."""
@@ -66,6 +66,25 @@ class SharedTemplate(Entry):
         ]
         return self.template.model_copy(update={"id": template_id}), contexts
 
+    def is_sound(self) -> bool:
+        """Whether an index can take it in and let it go. A program is plain JSON, so only trying tells."""
+        library, rules, (template, contexts) = templates.Library(), templates.Rules(), self.named("trial")
+        work = Work(namespace="trial/trial", node_type=self.node_type, layer=self.layer)
+        try:
+            library.put_template(template)
+            for context in contexts:
+                library.put_context(context)
+            library.drafts(work, rules, [], 1)
+            library.remove_template(template.id)
+            program = template.program
+            canonical([program.key, program.show(), program.mask.key, program.roles, len(program.holes)])
+            self.model_validate_json(self.model_dump_json(by_alias=True))
+        except Exception:
+            return False
+        return (program.node_type, program.layer) == (self.node_type, self.layer) and all(
+            context.runs > 0 for context in contexts
+        )
+
 
 class Request(Message):
     have: Tokens = Field(default_factory=list)
@@ -88,4 +107,6 @@ class Bundle(Message):
         ids: list[Json] = [*(entry.id for entry in (*self.patterns, *self.templates)), *self.kept]
         if len(set(ids)) < len(ids) or len(ids) > 2 * limits.SHARED or set(ids) & set(self.recalled):
             raise ValueError("an entry is listed twice, or there are too many")
+        if not all(template.is_sound() for template in self.templates):
+            raise ValueError("a template is unsound")
         return self

@@ -1,5 +1,6 @@
 """What of a pattern may leave its tenant. Under L0 that is names of fields and types, and never a value."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from wellworn.core import limits
@@ -10,6 +11,8 @@ from wellworn.core.inference import FIELD
 from wellworn.core.metadata import keys_of, names_of
 from wellworn.core.score import sealed
 from wellworn.core.work import ConstraintType, Run
+
+_PATH_MARKS = re.compile(r"[⟦⟧\[\].]|, ")
 
 
 def conventions(own: dict[str, Json]) -> dict[str, Json]:
@@ -40,7 +43,15 @@ def constraints(checks: Iterable[Constraint], lent: Callable[[str], bool]) -> li
 
 
 def fields(shape: Json) -> Json:
-    """A shape in which an object is only a map if one of its keys may be data, such as an address."""
+    """A shape in which an object is only a map if one of its keys may be data, such as an address.
+
+    The mark of a hole, such as ⟦input.name⟧, loses a path that has such a key.
+    """
+    if type(shape) is list:
+        return list(map(fields, shape))
+    if type(shape) is str and shape.startswith("⟦"):
+        names = _PATH_MARKS.split(shape)
+        return shape if all(FIELD.fullmatch(name) or len(name) < 3 for name in names) else "⟦⟧"
     if type(shape) is not dict:
         return shape
     return {name: fields(item) for name, item in shape.items()} if all(map(FIELD.fullmatch, shape)) else "map"

@@ -8,6 +8,7 @@ from wellworn.core import templates
 from wellworn.core.bundle import UNDISCLOSED
 from wellworn.core.hashing import work_hash
 from wellworn.core.namespace import ancestry, scope_of, within
+from wellworn.core.work import Outcome
 from wellworn.graph.catalogue import offered
 from wellworn.graph.consents import consents
 from wellworn.graph.copies import Loan, Loans, Origin, loans_part
@@ -63,7 +64,11 @@ async def with_loans(inquiry: Inquiry, own: list[Proposal]) -> list[Proposal]:
 def _offers(inquiry: Inquiry, loans: Loans) -> list[templates.Offer]:
     work, rules = inquiry.work, inquiry.policy.rules
     try:
-        return loans.library.drafts(work, rules, loans.library.offers(work, rules), _LOANS_TRIED)
+        offers = loans.library.drafts(work, rules, loans.library.offers(work, rules), _LOANS_TRIED)
+        for offer in offers:
+            Outcome.model_validate(offer.outcome.model_dump(warnings=False))
+            inquiry.answer(offer)
+        return offers
     except Exception as error:
         # A peer wrote these programs. One that cannot run must not stop the project's own matches.
         log.warning("A lent template could not be filled (%s)", type(error).__name__)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wellworn.core.canonical import Json, digest
-from wellworn.core.disclosure import same_flow
+from wellworn.core.disclosure import fields, same_flow
 from wellworn.core.hashing import chain, records
 from wellworn.core.nearest import MemberIndex, delta
 from wellworn.core.signature import Signature
@@ -83,7 +83,7 @@ async def place(
             keyed = digest([write.tenant, constants], key=write.secret)
             structure = {"chain": chain(effects, 1), "shape": shape, "constants": keyed}
             pattern_id = search.unused_id(digest(structure), joinable=True)
-            pattern = search.open_pattern(pattern_id) or _found(search, pattern_id, pack(structure))
+            pattern = search.open_pattern(pattern_id) or _found(search, pattern_id, pack(fields(structure)))
     impl.pattern_id, impl.surface = pattern.id, _surface(signature)
     if pattern.founder_id is None and not pattern.observations:
         derive(write, pattern, impl, study)

@@ -1,5 +1,6 @@
 """Pairing an org with an org of another instance, and carrying bundles between them by hand."""
 
+import asyncio
 from typing import Annotated
 
 from pydantic import AfterValidator, Field, HttpUrl
@@ -144,5 +145,5 @@ async def import_bundle(caller: Caller, org: str, text: str) -> Receipt:
     peer = (await consents(caller.store.index, fresh=True)).peer(peer_id(own_key, envelope.issuer))
     if peer is None:
         raise BadInput(f"bundle: comes from a key that {org} is not paired with", field="bundle")
-    bundle = envelope.open(Bundle, "bundle")
+    bundle = await asyncio.to_thread(envelope.open, Bundle, "bundle")
     return await caller.write(org, lambda write: federation.take(caller.store, write, peer, bundle))

@@ -1,0 +1,46 @@
+"""`wellworn audit`."""
+
+from wellworn.cli.options import LOCAL, AsJson, Connection
+from wellworn.cli.output import show, show_json, table
+from wellworn.core import limits
+from wellworn.core.canonical import Json
+
+_TRAIL = """query($n: String, $first: Int!, $after: String) { audit(namespace: $n, first: $first, after: $after) {
+  edges { node { at action namespace keyId subject arguments } } pageInfo { hasNextPage endCursor } } }"""
+
+
+def audit(
+    namespace: str | None = None, /, *, limit: int = 50, json: AsJson = False, connection: Connection = LOCAL
+) -> None:
+    """List admin actions, newest first.
+
+    Parameters
+    ----------
+    namespace
+        Default: all that your key covers.
+    limit
+        How many.
+    """
+    entries: list[Json] = []
+    page: Json = {"hasNextPage": True, "endCursor": None}
+    with connection.client() as client:
+        while page["hasNextPage"] and len(entries) != limit:
+            first = min(limits.PAGE, limit - len(entries))
+            found = client.query(_TRAIL, n=namespace, first=first, after=page["endCursor"])["audit"]
+            entries, page = entries + [edge["node"] for edge in found["edges"]], found["pageInfo"]
+    if json:
+        return show_json(entries)
+    rows = [
+        (
+            e["at"][:19].replace("T", " "),
+            e["keyId"],
+            e["action"],
+            e["namespace"] or "(all)",
+            e["subject"],
+            e["arguments"],
+        )
+        for e in entries
+    ]
+    return show(
+        table(["UTC", "key", "action", "namespace", "of", "arguments"], rows) if rows else "No admin actions."
+    )
