@@ -42,7 +42,10 @@ SMALL, DAYS, PROJECTS, NODE_TYPES = 10_000, 90, 20, 12
 RUNS_A_PATTERN, RUNS_A_PIPELINE, BATCH = 10, 100, 2_000
 WARM_UP, ROUNDS = 60, 40
 NOW = time.time()
-FRAME = {"query": "{ whoami { namespace roles } namespaces { namespace runs } }"}
+FRAME = {
+    "query": """{ whoami { namespace roles } orgs: namespaces(level: 1) { namespace }
+    projects: namespaces(level: 2) { namespace } environments: namespaces(level: 3, first: 200) { namespace } }"""
+}
 
 
 class History:

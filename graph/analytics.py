@@ -21,6 +21,7 @@ from wellworn.graph.tallies import Place, Total, Usage, id_of
 
 _PIPELINE_RUNS = _EVENTS = 50
 _PATTERNS = _TEMPLATES = 20
+_LEVELS = [1, 2, 3, 4]
 _FIRST_DAY, _LAST_DAY = (day_of(datetime(year, 1, 1, tzinfo=UTC).timestamp()) for year in (1, 9999))
 
 
@@ -153,10 +154,15 @@ async def _patterns(caller: Caller, tops: list[str], span: Span) -> list[figures
 
 
 async def namespaces(
-    caller: Caller, within: str | None, after: str | None, first: int
+    caller: Caller, within: str | None, level: int | None, after: str | None, first: int
 ) -> list[figures.NamespaceRuns]:
-    subtree = events.readable(caller, within)
+    if level not in (None, *_LEVELS):
+        raise BadInput("level: must be from 1, for orgs, to 4, for jobs", field="level")
     found = await caller.store.db.run(
-        "analytics/namespaces", subtree=subtree, after=after or ROOT, limit=reading.page_size(first)
+        "analytics/namespaces",
+        subtree=events.readable(caller, within),
+        levels=[level] if level else _LEVELS,
+        after=after or ROOT,
+        limit=reading.page_size(first),
     )
     return [figures.NamespaceRuns(namespace=name, runs=orjson.loads(n).get("runs", 0)) for name, n in found]

@@ -34,6 +34,9 @@ class Sum(Row):
 class Total(Sum):
     """All runs of a subtree, and its patterns and templates by state."""
 
+    def derived(self) -> dict[str, Any]:
+        return {"level": self.namespace.count("/") + 1}
+
 
 class Tally(Sum):
     """One day's runs of one node type."""

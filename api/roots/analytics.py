@@ -58,13 +58,19 @@ class AnalyticsQuery:
         return await analytics.flywheel(info.context.caller, span)
 
     @resolver(
-        description="Every level that has runs, by name. `after` takes the last name of the page before.",
+        description="Those that have runs, by name; with `level`, only orgs (1), projects, environments or jobs (4). "
+        "`after` takes the last name of the page before.",
         graphql_type=GenericAlias(list, _TYPES[figures.NamespaceRuns]),
     )
     async def namespaces(
-        self, info: Info, within: str | None = None, first: int = limits.PAGE, after: str | None = None
+        self,
+        info: Info,
+        within: str | None = None,
+        level: int | None = None,
+        first: int = limits.PAGE,
+        after: str | None = None,
     ) -> list[figures.NamespaceRuns]:
-        return await analytics.namespaces(info.context.caller, within, after, first)
+        return await analytics.namespaces(info.context.caller, within, level, after, first)
 
 
 @strawberry.type

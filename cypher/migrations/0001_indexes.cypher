@@ -22,7 +22,7 @@ CYPHER 5 CREATE INDEX wellworn_event_order IF NOT EXISTS FOR (n:Event) ON (n.ten
 CYPHER 5 CREATE INDEX wellworn_event_pattern IF NOT EXISTS FOR (n:Event) ON (n.patternId, n.seq);
 CYPHER 5 CREATE INDEX wellworn_event_time IF NOT EXISTS FOR (n:Event) ON (n.tenant, n.at);
 CYPHER 5 CREATE INDEX wellworn_template_state IF NOT EXISTS FOR (n:Template) ON (n.tenant, n.state, n.observations);
-CYPHER 5 CREATE INDEX wellworn_total_namespace IF NOT EXISTS FOR (n:Total) ON (n.namespace);
+CYPHER 5 CREATE INDEX wellworn_total_level IF NOT EXISTS FOR (n:Total) ON (n.level, n.namespace);
 CYPHER 5 CREATE INDEX wellworn_tally_days IF NOT EXISTS FOR (n:Tally) ON (n.namespace, n.day);
 CYPHER 5 CREATE INDEX wellworn_pipeline_start IF NOT EXISTS FOR (n:PipelineTally) ON (n.namespace, n.firstAt);
 CYPHER 5 CREATE INDEX wellworn_usage_most IF NOT EXISTS FOR (n:Usage) ON (n.namespace, n.uses);

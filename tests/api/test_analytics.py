@@ -159,6 +159,7 @@ def test_namespaces_are_listed_at_every_level_in_pages(api):
     listed = {row["namespace"]: row["runs"] for row in first + own(query, a=first[-1]["namespace"])}
     expected = {"": 3, "blog": 1, "shop": 2, "shop/dev": 1, "shop/prod": 1}
     assert listed == {api.namespace(name): runs for name, runs in expected.items()}
+    assert own("{ namespaces(level: 2) { runs } }") == [{"runs": 1}, {"runs": 2}]
 
 
 def test_the_root_key_sees_every_org(api):

@@ -1,6 +1,10 @@
-"""The running sums against a count of the graph itself, after each kind of write that takes something away."""
+"""The running sums agree with the graph, and are read without a scan."""
+
+import pytest
+from neo4j import GraphDatabase
 
 from tests.support import REJECT, greeting, service
+from wellworn.cypher import load
 
 REPORT = """query($n: String) { flywheel(namespace: $n) {
     totals { runs accepted } pipelineRuns { runs } patterns { patternId uses }
@@ -45,3 +49,39 @@ def test_the_sums_follow_verdicts_recalls_pruning_and_erasure(api, cypher, clock
     prune = "mutation($n: String!) { prune(namespace: $n, patternDays: 1, dryRun: false) { patternCount } }"
     assert api(prune, n=api.org)["patternCount"] == 3
     check()
+
+
+@pytest.mark.parametrize(
+    ("query", "label"),
+    [
+        ("pipeline_runs", "PipelineTally"),
+        ("usage", "Usage"),
+        ("templates", "Template"),
+        ("events", "Event"),
+        ("namespaces", "Total"),
+    ],
+)
+def test_a_list_of_the_top_few_reads_only_a_few(url, neo4j, cypher, org, query, label):
+    cypher(
+        f"""UNWIND range(1, 1000) AS n CREATE (:Wellworn:{label} {{
+            id: $org + n, tenant: $org, origin: $org, namespace: $org + CASE WHEN $many THEN '/' + n ELSE '' END,
+            level: 2, state: 'CRYSTALLIZED', at: n, firstAt: n, uses: n, lastDay: n, observations: n}})""",
+        org=org,
+        many=label == "Total",
+    )
+    bounds = {"start": 0, "end": 999, "first": 0, "last": 999, "limit": 5, "most": 5, "latest": 5}
+    where = {"namespaces": [org], "subtree": org, "levels": [2], "after": ""}
+    text = load(f"analytics/{query}").replace("CYPHER 5", "CYPHER 5 PROFILE")
+    with GraphDatabase.driver(
+        neo4j.uri,
+        auth=(neo4j.username, neo4j.password),
+        telemetry_disabled=True,
+        notifications_min_severity="OFF",
+    ) as driver:
+        (found,), summary, _ = driver.execute_query(text, bounds | where)
+    cypher("UNWIND range(1, 1000) AS n MATCH (row:Wellworn {id: $org + n}) DELETE row", org=org)
+
+    def most_rows(step):
+        return max([step["rows"], *map(most_rows, step.get("children", []))])
+
+    assert len(found[0]) >= 5 and most_rows(summary.profile) < 50

@@ -67,5 +67,5 @@ export function watch(onChange, onEnd) {
     else if (payload?.data) onChange(payload.data.stateChanges);
     else if (payload?.errors?.[0].extensions.code === "UNAUTHENTICATED") onEnd();
   };
-  socket.onclose = () => setTimeout(() => watch(onChange, onEnd), 5000);
+  socket.onclose = () => setTimeout(() => key() && watch(onChange, onEnd), 5000);
 }

@@ -22,6 +22,10 @@ const PAGES = new Map([
   ["recall", [recall, recall]],
   ["playground", [playground, playground]],
 ]);
+const FRAME = `{
+  whoami { namespace roles } orgs: namespaces(level: 1) { namespace }
+  projects: namespaces(level: 2) { namespace } environments: namespaces(level: 3, first: 200) { namespace }
+}`;
 const THEME = "wellworn.theme";
 const REFRESH_MILLIS = 15_000;
 
@@ -54,11 +58,11 @@ function drawSide({ page, namespace, namespaces, key: own }) {
 /** What every page is given. With none chosen, the namespace is the key's, or the only org. */
 async function situation() {
   const route = current();
-  const { whoami, namespaces } = await ask("{ whoami { namespace roles } namespaces { namespace runs } }");
-  const orgs = namespaces.filter(({ namespace }) => !namespace.includes("/"));
+  const { whoami, orgs, projects, environments } = await ask(FRAME);
+  const namespaces = [...orgs, ...projects, ...environments].sort((a, b) => a.namespace.localeCompare(b.namespace));
   const usual = whoami.namespace || (orgs.length === 1 ? orgs[0].namespace : "");
   const namespace = route.parameters.ns === "*" ? whoami.namespace : (route.parameters.ns ?? usual);
-  return { ...route, namespace, namespaces, key: whoami };
+  return { ...route, namespace, namespaces, orgs, key: whoami };
 }
 
 async function show({ refreshing = false } = {}) {

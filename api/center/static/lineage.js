@@ -72,7 +72,7 @@ export async function lineage(situation) {
   const { name, page } = KINDS[start.kind];
   const cut = found.nodes.length === MOST_NODES ? `the nearest ${count(MOST_NODES)} nodes` : `${plural(found.nodes.length, "node")}${found.truncated ? "; more lie further out" : ""}`;
   return [
-    heading(start.label, `The lineage of this ${name.toLowerCase()}: ${cut}.`,
+    heading(start.label, `The lineage of this ${name.toLowerCase()}: ${cut}`,
       page && action(page, `Open ${name.toLowerCase()}`, to(page, id)),
       start.kind !== "SpecNode" && action("recall", "Recall…", to("recall", null, { target: id }))),
     h("section.card",

@@ -117,8 +117,7 @@ export const timeline = (events) =>
   )));
 
 /** Lists are by org, so with the whole instance chosen a page first asks for one. */
-export function orgChoice({ namespaces }) {
-  const orgs = namespaces.filter(({ namespace }) => !namespace.includes("/"));
+export function orgChoice({ orgs }) {
   if (!orgs.length) return nothingYet();
   const buttons = orgs.map(({ namespace }) => h("a.button", { href: here({ ns: namespace }) }, namespace));
   return h(".card", empty("patterns", "Choose an org", "Each org has patterns and runs of its own.", h(".row", buttons)));
@@ -127,5 +126,5 @@ export function orgChoice({ namespaces }) {
 export const nothingYet = () =>
   h(".card", empty("wheel", "Nothing has been recorded yet",
     "The flywheel starts with the first accepted run. Record one from your pipeline, or load the logs that you have.",
-    h("pre", "wellworn import runs.jsonl   # load past runs\nwellworn demo                # or watch a worked example"),
+    h("pre", "wellworn import runs.jsonl --namespace acme/shop\nwellworn demo   # a worked example, on a server of its own"),
     action("playground", "Try a match", to("playground"))));
