@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from rich.table import Table
+
 from wellworn.cli import output
 from wellworn.cli.backtest.playing import Plan
 from wellworn.cli.output import counted, percent
@@ -37,13 +39,13 @@ def show_report(report: Json, plan: Plan) -> None:
             if calls[name] or name not in _HIDDEN_AT_ZERO
         ]
         output.show("", output.table(["", ">calls", ">share"], rows), "")
-        output.show(
-            output.table(
-                [">calls", *(f">{zone.lower()}" for zone in Zone), ""], map(_period, report["zones"])
-            )
-        )
+        output.show(zones_over_time(report["zones"]))
     for note in _notes(report, plan):
         output.show("", note)
+
+
+def zones_over_time(periods: list[Json]) -> Table:
+    return output.table([">calls", *(f">{zone.lower()}" for zone in Zone), ""], map(_period, periods))
 
 
 def _period(period: Json) -> list[object]:
