@@ -12,6 +12,7 @@ from wellworn.results import Decision, Precedent, Seed, Zone
 from wellworn.transport import finish
 
 Source = Literal["replay", "draft", "function"]
+_STORED_SECONDS = 30.0
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ class Call:
     def impl_id(self) -> str:
         """The id of the call's run. It blocks until the run is stored."""
         if self._visit and self._parcel:
-            finish(self._visit._replace(transport=self._visit.memory.blocking).stored(self._parcel))
+            patient = self._visit._replace(transport=self._visit.memory.blocking, timeout=_STORED_SECONDS)
+            finish(patient.stored(self._parcel))
             if self._parcel.recorded:
                 return self._parcel.recorded.impl.id
         raise NotFound("This call's run is not recorded; the log says why.")

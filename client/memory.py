@@ -18,9 +18,11 @@ from wellworn.results import Decision
 from wellworn.transport import Awaiting, Blocking, Transport
 
 TIMEOUT_SECONDS = 2.0
-_WRITE_SECONDS = 10.0
-_TIMEOUTS_PER_WRITE = 3
-"""How much longer a call waits for the run before it: a database's first write takes seconds."""
+_WRITE_SECONDS = 30.0
+_WRITE_SECONDS_IN_OUTAGE = 5.0
+"""Shorter, so that a server that hangs does not keep a process from ending."""
+_TIMEOUTS_FOR_FIRST_WRITE = 10
+"""A database that has just started takes seconds over its first write."""
 _LONGEST_REST_SECONDS = 30
 _GLANCE_SECONDS = 0.002
 _AWAITING = Awaiting()
@@ -34,10 +36,12 @@ class Memory:
         self.known = known
         self.blocking = transport if isinstance(transport, Blocking) else Blocking()
         self.awaiting = transport if isinstance(transport, Awaiting) else _AWAITING
-        self.outbox = Outbox(Link(known, self.blocking, _WRITE_SECONDS), self.warn_once)
+        self._writing = Link(known, self.blocking, _WRITE_SECONDS)
+        self.outbox = Outbox(self._writing, self.warn_once)
         self.judged: dict[tuple[str, bool], Parcel] = {}
         """The newest accepted and rejected run of each topic."""
         self.resting_until = 0.0
+        self.waited = False
         self._rest = 0
         self._warned: dict[str, object] = {}
 
@@ -50,10 +54,11 @@ class Memory:
         if (now := time.monotonic()) >= self.resting_until:
             self._rest = min(self._rest * 2 or 1, _LONGEST_REST_SECONDS)
             self.resting_until = now + self._rest
+        self._writing.timeout = _WRITE_SECONDS_IN_OUTAGE
         self.warn_once(f"{error} {GOING_ON}", OUTAGE)
 
     def note_answer(self) -> None:
-        self._rest = 0
+        self._rest, self._writing.timeout = 0, _WRITE_SECONDS
         if not self.outbox.failures:
             self._warned.pop(OUTAGE, None)
 
@@ -130,10 +135,13 @@ class Visit(NamedTuple):
 
     async def _wait(self, ready: Callable[[], bool]) -> bool:
         """Wait for the outbox, but only while it is getting somewhere."""
-        outbox, deadline = self.memory.outbox, time.monotonic() + self.timeout * _TIMEOUTS_PER_WRITE
+        memory, outbox = self.memory, self.memory.outbox
+        first = not (outbox.answered or memory.waited)
+        deadline = time.monotonic() + self.timeout * (_TIMEOUTS_FOR_FIRST_WRITE if first else 1)
         while not ready():
             outbox.hurry()
             if outbox.failures or time.monotonic() > deadline:
+                memory.waited = True
                 return False
             await self.transport.sleep(_GLANCE_SECONDS)
         return True

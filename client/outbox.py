@@ -52,6 +52,7 @@ class Outbox:
         self._hurry = threading.Event()
         self._sending = False
         self._batch_size = _LARGEST_BATCH // 10
+        self.answered = False
         self.failures = 0
         """How many tries in a row have found the server away."""
         self.refusals: dict[str, WellwornError] = {}
@@ -103,7 +104,7 @@ class Outbox:
                     self._settle(len(self._parcels))
                 self._pause(min(2 ** min(self.failures - 2, 10), _LONGEST_PAUSE_SECONDS))
             else:
-                self.failures = 0
+                self.answered, self.failures = True, 0
                 self._batch_size = min(self._batch_size * 4, _LARGEST_BATCH)
                 if len(self._parcels) < self._batch_size:
                     self._pause(_LINGER_SECONDS)

@@ -59,6 +59,17 @@ def test_a_replay_does_not_wait_for_runs_that_are_being_sent(reuse, proxy, eager
     assert all(held)
 
 
+def test_a_call_does_not_wait_long_for_a_write_that_hangs(reuse, proxy):
+    reuse(client=proxy.client)(greet)("Ada"), wellworn.flush()
+    released, held = threading.Event(), []
+    proxy.fault = lambda body: b"recordJson" in body and held.append(released.wait(20))
+    hello = reuse(client=proxy.client, verify=anything, timeout=0.3)(greet)
+    sources = [(hello(name), last().source)[1] for name in ("Ada", "Grace")]
+    released.set()
+    assert wellworn.flush()
+    assert (sources, all(held)) == (["function", "function"], True)
+
+
 def test_the_queue_is_bounded(reuse, proxy, stored, caplog, monkeypatch):
     monkeypatch.setattr(outbox, "MOST_RUNS", 2)
     proxy.fault = lambda body: "down"
