@@ -62,11 +62,11 @@ class Index:
         view.used_at = monotonic()
         return view
 
-    async def poll(self) -> None:
+    async def poll(self, patience: float | None = None) -> None:
         """Learn every tenant's revision as of now, and so renew the lease. Callers at one moment share a poll."""
         asked_at = monotonic()
         try:
-            async with asyncio.timeout(_PATIENCE_SECONDS), self._polling:
+            async with asyncio.timeout(patience or _PATIENCE_SECONDS), self._polling:
                 if self._polled_at <= asked_at:
                     await self._poll()
         except TimeoutError:

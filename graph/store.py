@@ -15,6 +15,9 @@ from wellworn.graph.migrations import migrate
 from wellworn.graph.settings import Settings
 from wellworn.graph.writer import Writer
 
+# A database that has just started, on a busy machine, takes longer than a request may wait.
+_FIRST_POLL_SECONDS = 120
+
 
 class Store:
     secret: bytes
@@ -40,7 +43,7 @@ class Store:
     async def open(self) -> None:
         self.secret = await migrate(self.db)
         self.writer = Writer(self.db, self.index, self.secret, lambda: self.clock())
-        await self.index.poll()
+        await self.index.poll(_FIRST_POLL_SECONDS)
 
     async def close(self) -> None:
         await self.writer.finish()
