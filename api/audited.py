@@ -7,6 +7,7 @@ from inspect import isawaitable
 from typing import Any
 
 from graphql import GraphQLObjectType
+from pydantic.alias_generators import to_camel
 
 from wellworn.core.canonical import Json
 from wellworn.graph import audit
@@ -33,9 +34,10 @@ def _audited(name: str, resolve: Callable[..., Any]) -> Callable[..., Any]:
             result = resolve(source, info, **arguments)
             return await result if isawaitable(result) else result
 
-        if arguments.get("dryRun"):
+        if arguments.get("dry_run"):
             return await run()
-        kept = {key: shown for key, value in arguments.items() if (shown := _kept(key, value)) is not None}
+        given = {to_camel(key): value for key, value in arguments.items()}
+        kept = {key: shown for key, value in given.items() if (shown := _kept(key, value)) is not None}
         async with audit.action(info.context.caller, name, kept):
             return await run()
 

@@ -1,4 +1,4 @@
-"""The input types. They only carry values: the models in `core` check them."""
+"""The input types. Their values reach a resolver as dicts, which the models in `core` check."""
 
 from datetime import datetime
 from typing import Any
@@ -10,23 +10,12 @@ from wellworn.api.scalars import JSON
 from wellworn.core.work import ConstraintType, Primitive
 
 
-class Input:
-    def plain(self) -> dict[str, Any]:
-        """The fields as dicts and lists. A JSON value is passed on untouched."""
-        fields = dict(vars(self))
-        for name in fields.keys() & {"work", "verdict"}:
-            fields[name] = fields[name] and fields[name].plain()
-        for name in fields.keys() & {"steps", "files", "constraints"}:
-            fields[name] = [item.plain() for item in fields[name]]
-        return fields
-
-
 def _empty(description: str | None = None) -> Any:
     return field(default_factory=list, description=description)
 
 
 @strawberry.input
-class StepInput(Input):
+class StepInput:
     op: str
     primitive: Primitive = Primitive.CALL
     args: JSON | None = None
@@ -34,7 +23,7 @@ class StepInput(Input):
 
 
 @strawberry.input
-class WorkInput(Input):
+class WorkInput:
     namespace: str
     node_type: str
     layer: str = "default"
@@ -59,7 +48,7 @@ class WorkInput(Input):
 
 
 @strawberry.input
-class ConstraintInput(Input):
+class ConstraintInput:
     path: str
     type: ConstraintType
     value: JSON | None = None
@@ -67,13 +56,13 @@ class ConstraintInput(Input):
 
 
 @strawberry.input
-class FileInput(Input):
+class FileInput:
     path: str
     content: str
 
 
 @strawberry.input
-class VerdictInput(Input):
+class VerdictInput:
     evaluator: str
     accepted: bool
     reason: str | None = None
@@ -81,7 +70,7 @@ class VerdictInput(Input):
 
 
 @strawberry.input
-class RunInput(Input):
+class RunInput:
     work: WorkInput
     actor: str
     thread: str | None = field(

@@ -15,6 +15,7 @@ from strawberry.types import ExecutionContext, ExecutionResult
 from strawberry.types.graphql import OperationType
 
 from wellworn.api.audited import audit_all
+from wellworn.api.direct import resolve_directly
 from wellworn.api.errors import is_unexpected, refusal
 from wellworn.api.flat import Executor
 from wellworn.api.roots.administration import AdministrationMutation, AdministrationQuery
@@ -124,6 +125,7 @@ schema = _Schema(
     extensions=[_Prepared],
     execution_context_class=Executor,
 )
+resolve_directly(schema._schema)
 audit_all(schema._schema.mutation_type)
 
 if __name__ == "__main__":

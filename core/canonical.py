@@ -12,7 +12,7 @@ Json = Any
 _EXACT_INTEGERS = 2**53
 _FAST = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
 # orjson differs from the RFC on whole, huge and tiny floats, and on the order of keys outside the BMP.
-_MAY_DIFFER = re.compile(rb"\.0(?:[,\]}]|$|000)|e[-+]?\d+(?:[,\]}]|$)|[\xf0-\xf4]")
+_MAY_DIFFER = re.compile(rb"\.0(?:[,\]}]|$|000)|e[-+]\d+(?:[,\]}]|$)|[\xf0-\xf4]")
 
 
 def canonical(value: Json) -> bytes:
@@ -21,7 +21,8 @@ def canonical(value: Json) -> bytes:
         written = orjson.dumps(value, option=_FAST)
     except orjson.JSONEncodeError:
         return _spell(value)
-    return _spell(value) if _MAY_DIFFER.search(written) else written
+    suspect = b".0" in written or b"e-" in written or b"e+" in written or not written.isascii()
+    return _spell(value) if suspect and _MAY_DIFFER.search(written) else written
 
 
 def _spell(value: Json) -> bytes:

@@ -27,9 +27,11 @@ def shape(value: Json) -> Json:
     """Field names and JSON types, without values."""
     if type(value) is not dict:
         return _TYPES[type(value)]
-    if is_map(value):
-        return "map"
-    return {name: shape(item) for name, item in value.items()}
+    return (
+        "map"
+        if is_map(value)
+        else {name: _TYPES.get(type(item)) or shape(item) for name, item in value.items()}
+    )
 
 
 class Effect(NamedTuple):

@@ -43,7 +43,7 @@ class Recorded:
 class LoopQuery:
     @resolver(name="match")
     async def match_one(self, info: Info, work: WorkInput, mode: Mode = Mode.PRODUCTION) -> Decision:
-        parsed = Work.parse(work.plain(), "work")
+        parsed = Work.parse(work, "work")
         return Decision(
             decided=await match.match(info.context.caller, parsed, development=mode is Mode.DEVELOPMENT)
         )
@@ -52,7 +52,7 @@ class LoopQuery:
     async def match_many(
         self, info: Info, works: list[WorkInput], mode: Mode = Mode.PRODUCTION
     ) -> list[Decision]:
-        parsed = Work.parse_batch([work.plain() for work in works], "works")
+        parsed = Work.parse_batch(works, "works")
         decisions = await match.match_many(info.context.caller, parsed, development=mode is Mode.DEVELOPMENT)
         return [Decision(decided=decided) for decided in decisions]
 
@@ -75,7 +75,7 @@ class LoopMutation:
         "its verdict is applied only if that was never stored.",
     )
     async def record_runs(self, info: Info, runs: list[RunInput]) -> list[Recorded]:
-        parsed = Run.parse_batch([run.plain() for run in runs], "runs")
+        parsed = Run.parse_batch(runs, "runs")
         return [Recorded(recorded=recorded) for recorded in await record.record(info.context.caller, parsed)]
 
     @resolver(description="`record` with its runs and results as plain JSON, which is many times faster.")
@@ -86,6 +86,4 @@ class LoopMutation:
 
     @resolver(name="judge")
     async def judge_run(self, info: Info, impl_id: ID, verdict: VerdictInput) -> Impl:
-        return Impl(
-            row=await judge.judge(info.context.caller, impl_id, Verdict.parse(verdict.plain(), "verdict"))
-        )
+        return Impl(row=await judge.judge(info.context.caller, impl_id, Verdict.parse(verdict, "verdict")))

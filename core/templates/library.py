@@ -32,12 +32,14 @@ class Library(Catalogue):
 
     def offers(self, work: Work, rules: Rules) -> list[Offer]:
         """Every template that has been seen in this work's situation, the admitted first."""
+        if not (self.contexts or self._parent):
+            return []
         offers = [_one_reading(*fit) for fit in self._fits(Thread(work, work.steps, rules), rules)]
         return sorted(offers, key=lambda offer: (not offer.admitted, offer.template.merit, offer.context.id))
 
     def drafts(self, work: Work, rules: Rules, offers: list[Offer], limit: int) -> list[Offer]:
         """The likeliest distinct outcomes: of `offers` and, unless one is admitted, of templates for similar work."""
-        if not (offers and offers[0].admitted):
+        if self.contexts and not (offers and offers[0].admitted):
             if self._guesser is None:
                 self._guesser = self.watcher = Guesser(self)
             candidates = self._guesser.ranked(Thread(work, work.steps, rules), rules, offers)
