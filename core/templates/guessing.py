@@ -19,6 +19,7 @@ from wellworn.core.templates.wording import TOKEN, parses
 
 _POSTINGS_READ = 1_200
 _NEIGHBOURS = 40
+_ALIKE = 3
 _MOST_ROLES = 14
 _WORDS_INDEXED = 200
 _LEAST_SIMILARITY = 0.15
@@ -48,13 +49,28 @@ class _Flow:
     def weight(self, term: str) -> float:
         return log(1 + len(self.symbols) / (1 + len(self.postings.get(term, ())))) ** 2
 
+    def _rarest_first(self, terms: Iterable[str]) -> list[str]:
+        return [term for _, term in sorted((len(self.postings[t]), t) for t in terms if t in self.postings)]
+
+    def alike(self, details: Iterable[str]) -> list[str]:
+        """A few contexts that share most details: those with a rare one, narrowed by each of the others."""
+        terms, found = self._rarest_first([_ANY, *details]), []
+        for start in range(min(2, len(terms))):
+            steps = [set(islice(reversed(self.postings[terms[start]]), _POSTINGS_READ // 4))]
+            for term in terms[start + 1 :]:
+                steps.append(self.postings[term].keys() & steps[-1] or steps[-1])
+            # Where few are left, the step before fills up with those that lack one detail.
+            found += nsmallest(
+                _ALIKE, next((step for step in reversed(steps) if len(step) >= _ALIKE), steps[0])
+            )
+            found += nsmallest(_ALIKE, steps[-1])
+        return found
+
     def near(self, terms: Iterable[str]) -> list[str]:
         """The contexts that share the rarest terms. It reads a bounded number of postings."""
         votes: dict[str, float] = defaultdict(float)
         budget = _POSTINGS_READ
-        for term in sorted(
-            filter(self.postings.__contains__, terms), key=lambda term: (len(self.postings[term]), term)
-        ):
+        for term in self._rarest_first(terms):
             posting, weight = self.postings[term], self.weight(term)
             if len(posting) > budget and votes:
                 break
@@ -170,8 +186,11 @@ class _Search:
 
     def ranked(self) -> Iterator[Offer]:
         words = TOKEN.findall(self._text[: 40 * _WORDS_INDEXED].lower())
-        terms = _terms(words) if words else {_ANY, *map("=".join, self._details_under(_WHOLE).items())}
-        near = [*(offer.context.id for offer in self._offers), *self._flow.near(terms)]
+        near = [offer.context.id for offer in self._offers]
+        if words:
+            near += self._flow.near(_terms(words))
+        else:
+            near += self._flow.alike(map("=".join, self._details_under(_WHOLE).items()))
         near = [context_id for context_id in dict.fromkeys(near) if context_id in self._flow.symbols]
         scored = self._read(near) if 0 < len(words) <= LONGEST_TEXT else self._as_worded(near, words)
         known = {(offer.context.id, *offer.facts["spans"]): offer for offer in self._offers}
