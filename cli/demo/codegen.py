@@ -54,7 +54,7 @@ def _build(client: Client, org: str, place: int, project: str, start: datetime) 
             Work(
                 f"{org}/{project}",
                 kind,
-                key=f"{entity} {kind}",
+                key=f"{kind} for {entity}",
                 input={"entity": entity},
                 conventions={"language": "python"},
                 produces=kind,

@@ -8,6 +8,6 @@ async def test_a_start_waits_longer_for_the_database_than_a_request_does(setting
         patch.setattr(index, "_PATIENCE_SECONDS", 0)
         await store.open()
     try:
-        assert store.index.root.revision >= 0
+        assert store.index.root.target >= 0
     finally:
         await store.close()
