@@ -32,6 +32,7 @@ class TemplateState(StrEnum):
     RETIRED = "RETIRED"
 
 
+@lru_cache(maxsize=4096)
 def shelf_part(tenant: str, node_type: str, layer: str) -> str:
     return f"shelf:{tenant}:{digest([node_type, layer], size=12)}"
 

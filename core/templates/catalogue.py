@@ -37,6 +37,8 @@ class _Family:
     @property
     def commonest(self) -> list[Mask]:
         """Each mask costs a digest of the work, so the rare ones are left to the search for drafts."""
+        if len(self.masks) <= _MOST_MASKS:
+            return list(self.masks.values())
         if self._commonest is None:
             keys = nlargest(_MOST_MASKS, self.masks, key=lambda key: (self.runs[key], key))
             self._commonest = [self.masks[key] for key in keys]

@@ -74,7 +74,7 @@ class Guard(Model):
             mark = mark_of(value)
             streak = hole.streak + (predicted and mark not in hole.values)
             values_seen, traits = remembered(hole.values, mark, most), profile.widened(hole.traits, value)
-            holes.append(Hole.model_construct(streak=streak, values=values_seen, traits=traits))
+            holes.append(Hole(streak=streak, values=values_seen, traits=traits))
         bindings = sum(len(canonical(leaf)) for _, leaf in leaves(list(values))) if values else 0
         described = (self.described or program.size) + bindings
         sums = {"observations": self.observations + 1, "described": described, "listed": self.listed + length}

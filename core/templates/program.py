@@ -91,12 +91,12 @@ class Program(Model):
                 Step.model_construct(op=action.op, primitive=action.primitive, args=args, result=None)
             )
             if action.waits:
-                return Outcome.model_construct(steps=steps, output=None, files=[], complete=False)
+                return Outcome(steps=steps, output=None, files=[], complete=False)
         files = [
             File.model_construct(path=fill(path, facts), content=fill(text, facts))
             for path, text in self.files
         ]
-        return Outcome.model_construct(
+        return Outcome(
             steps=steps, output=fill(self.output, facts), files=files, complete=True
         )
 

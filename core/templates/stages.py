@@ -31,7 +31,7 @@ def segments(steps: Sequence[Step], start: int) -> Iterator[tuple[int, int, bool
 def outcome_of(run: Run, steps: Iterable[Step], complete: bool) -> Outcome:
     bare = [Step.model_construct(op=s.op, primitive=s.primitive, args=s.args, result=None) for s in steps]
     output, files = (run.output, run.files) if complete else (None, [])
-    return Outcome.model_construct(steps=bare, output=output, files=files, complete=complete)
+    return Outcome(steps=bare, output=output, files=files, complete=complete)
 
 
 def walk(run: Run) -> Iterator[tuple[Work, Outcome]]:
