@@ -12,6 +12,7 @@ from wellworn.core.metadata import keys_of, names_of
 from wellworn.core.score import sealed
 from wellworn.core.work import ConstraintType, Run
 
+_DEEPEST = 24
 _PATH_MARKS = re.compile(r"[⟦⟧\[\].]|, ")
 
 
@@ -42,19 +43,21 @@ def constraints(checks: Iterable[Constraint], lent: Callable[[str], bool]) -> li
     return list(shown.values())
 
 
-def fields(shape: Json) -> Json:
+def fields(shape: Json, room: int = _DEEPEST) -> Json:
     """A shape in which an object is only a map if one of its keys may be data, such as an address.
 
     The mark of a hole, such as ⟦input.name⟧, loses a path that has such a key.
     """
     if type(shape) is list:
-        return list(map(fields, shape))
+        return [fields(item, room - 1) for item in shape] if room else "list"
     if type(shape) is str and shape.startswith("⟦"):
         names = _PATH_MARKS.split(shape)
         return shape if all(FIELD.fullmatch(name) or len(name) < 3 for name in names) else "⟦⟧"
     if type(shape) is not dict:
         return shape
-    return {name: fields(item) for name, item in shape.items()} if all(map(FIELD.fullmatch, shape)) else "map"
+    if not room or not all(map(FIELD.fullmatch, shape)):
+        return "map"
+    return {name: fields(item, room - 1) for name, item in shape.items()}
 
 
 def flow(run: Run, *, operations: bool) -> Json:

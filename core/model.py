@@ -15,7 +15,10 @@ _PAST_A_LIMIT = {"too_long", "string_too_long", "too_deep"}
 
 
 class Model(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, extra="forbid")
+    # An error may reach the log, and an input may be content.
+    model_config = ConfigDict(
+        alias_generator=to_camel, validate_by_name=True, extra="forbid", hide_input_in_errors=True
+    )
 
     @classmethod
     def parse(cls, data: object, field: str = "") -> Self:

@@ -90,7 +90,13 @@ async def list_grants(caller: Caller) -> list[Grant]:
     """Those that the key's subtree gives, and those that it is offered."""
     caller.require(Role.ADMIN)
     grants = (await consents(caller.store.index, fresh=True)).grants()
-    shown = [grant for grant in grants if caller.sees(grant.namespace) or _offered_to(caller, grant)]
+    now = caller.store.clock()
+    shown = [
+        grant
+        for grant in grants
+        if caller.sees(grant.namespace)
+        or (_offered_to(caller, grant) and (grant.in_force(now) or any(map(caller.meets, grant.accepted))))
+    ]
     return sorted(shown, key=lambda grant: (grant.created_at, grant.id))
 
 

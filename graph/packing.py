@@ -76,7 +76,7 @@ class Packer:
         for start in range(0, len(lacking), _PAGE):
             for entry in await self._entries(lacking[start : start + _PAGE]):
                 size = len(entry.model_dump_json(by_alias=True).encode()) + 1
-                if size > limits.SHARED_ENTRY_BYTES:
+                if size > limits.SHARED_ENTRY_BYTES or self._would_be_refused(entry):
                     continue
                 if (room := room - size) < 0:
                     bundle.more = True
@@ -86,6 +86,10 @@ class Packer:
                 else:
                     bundle.templates.append(entry)
         return bundle
+
+    def _would_be_refused(self, entry: SharedPattern | SharedTemplate) -> bool:
+        """A peer refuses a bundle whole, so one such entry would keep all the others from it."""
+        return bool(self._audience) and isinstance(entry, SharedTemplate) and not entry.is_sound()
 
     async def _entries(self, page: list[Listing]) -> list[SharedPattern | SharedTemplate]:
         db = self._store.db
