@@ -30,7 +30,11 @@ def show(decision: Decision) -> None:
     if decision.lacking:
         output.section("What keeps it from replaying", *decision.lacking)
     if explained := decision.explain:
-        tried = [[level.level, "yes" if level.matched else "no", level.detail] for level in explained.levels]
+        shown_above = " ".join(decision.lacking)
+        tried = [
+            [level.level, "yes" if level.matched else "no", level.detail.removesuffix(shown_above)]
+            for level in explained.levels
+        ]
         output.section("Levels tried", output.columns(tried))
         if explained.nearest_miss:
             _show_seed("Nearest miss", explained.nearest_miss)

@@ -140,7 +140,7 @@ def show(*parts: RenderableType, indent: int = 0) -> None:
         else:
             inert = text(part) if isinstance(part, str) else part
             with out.capture() as drawn:
-                out.print(Padding(inert, (0, 0, 0, indent), expand=False))
+                out.print(Padding(inert, (0, 0, 0, indent)))
             print(*(line.rstrip() for line in drawn.get().splitlines()), sep="\n", flush=True)
 
 
