@@ -154,8 +154,9 @@ def running_server(
     environment |= {**(env or {}), STOP_WITH_INPUT: "1"}
     command = [*SERVE_COMMAND, f"--home={home}", f"--port={port}", f"--workers={workers}"]
     earlier = read_address(home)
+    # In a session of its own, or Ctrl-C would stop it while the block still needs it.
     with subprocess.Popen(
-        command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
+        command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
     ) as child:
         try:
             while not ((address := read_address(home)) and address != earlier and _healthy(address["url"])):

@@ -208,6 +208,11 @@ def test_a_child_server_ignores_the_users_database_and_reports_a_failed_download
     assert "Traceback" not in errors
 
 
+def test_ctrl_c_at_the_terminal_does_not_reach_a_child_server(own_database, tmp_path):
+    with running_server(tmp_path, env=own_database):
+        assert os.getpgid(int(read_address(tmp_path)["pid"])) != os.getpgid(0)
+
+
 def test_a_child_server_stops_when_its_parent_is_killed(own_database, tmp_path):
     script = f"""
 import pathlib, sys
