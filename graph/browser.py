@@ -42,7 +42,10 @@ def _link(settings: Settings, name: str, node_id: str) -> Link:
 def _url(settings: Settings, query: str) -> str | None:
     if not settings.browser_url:
         return None
-    arguments = {"db": settings.neo4j_database, "cmd": "edit", "arg": query}
+    arguments = {"cmd": "edit", "arg": query}
+    # Browser may report a named database as missing before it has listed them, so the default goes unnamed.
+    if settings.neo4j_database != "neo4j":
+        arguments["db"] = settings.neo4j_database
     if settings.browser_bolt:
         bolt = urlsplit(settings.browser_bolt)
         login = f"{quote(settings.neo4j_username, safe='')}@{bolt.netloc.rpartition('@')[2]}"

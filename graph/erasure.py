@@ -60,13 +60,14 @@ async def _erase_org(caller: Caller, tenant: str) -> None:
     )
 
     async def delete_some(tx: Transaction) -> int:
-        # The tenant's node stays, since a revision must never go back. This one has no entry in the
-        # log of changes, and at such a gap every worker drops all that it holds of the tenant.
-        caller.written[tenant] = await tx.run("changes/lock", tenant=tenant)
+        # This revision gets no entry in the log of changes, and at such a gap a worker drops what it holds.
+        await tx.run("changes/lock", tenant=tenant)
         deleted: int = await tx.run("erasure/tenant", tenant=tenant, limit=_NODES_A_WRITE)
+        if deleted < _NODES_A_WRITE:
+            await tx.run("erasure/forget", tenant=tenant)
         return deleted
 
     while await store.db.transact(delete_some) == _NODES_A_WRITE:
         pass
-    await store.index.view(tenant, caller.written[tenant])
+    await store.index.poll()
     await store.index.outwait_others([tenant])

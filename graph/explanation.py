@@ -40,6 +40,7 @@ def nearest_miss(inquiry: Inquiry) -> Seed | None:
     )
     pattern = inquiry.shelf.pattern(scored.candidate.id) if scored else None
     shown = pattern and pattern.id not in inquiry.passed_over and may_see(inquiry.caller, pattern)
+    shown = shown and pattern and not inquiry.recalled(pattern.id, pattern.seq)
     return Seed(scored, pattern) if scored and pattern and shown else None
 
 

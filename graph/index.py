@@ -78,8 +78,13 @@ class Index:
         if sent_at > self._registered_until - _REGISTERED_SECONDS / 2 or not views.keys() <= self._registered:
             await self._register(list(views), _REGISTERED_SECONDS)
             self._registered, self._registered_until = set(views), sent_at + _REGISTERED_SECONDS
+        erased = {tenant for tenant, view in views.items() if view.target and tenant != ROOT}
         for tenant, revision in await self._db.run("changes/poll", tenants=list(views)):
             views[tenant].polled(revision, sent_at)
+            erased.discard(tenant)
+        for tenant in erased:
+            self.views.pop(tenant, None)
+            views[tenant].parts = {}
         self._polled_at = sent_at
 
     async def _register(self, tenants: list[str], seconds: float) -> None:

@@ -17,7 +17,7 @@ from wellworn.graph.reading import read, select, tenant_in
 from wellworn.graph.recounting import MARKING, bar, stages_of, survey
 from wellworn.graph.resuming import see_through
 from wellworn.graph.rows import END
-from wellworn.graph.write import Write
+from wellworn.graph.write import PAGE, Write
 
 PREVIEW = "preview"
 _PATIENCE_SECONDS = 10.0
@@ -88,7 +88,12 @@ async def _recall(
 
 async def apply(write: Write, recall: Recall) -> Recall:
     await write.flush()
-    affected = (await survey(write.tx, recall, affected=_MOST_HELD))["affected"]
+    found = await survey(write.tx, recall, affected=_MOST_HELD)
+    affected, recall.impl_count, recall.pattern_count = (
+        found["affected"],
+        found["implCount"],
+        found["patternCount"],
+    )
     recall.seq, recall.stages = write.next_seq(), stages_of(recall)
     everything = len(affected) == _MOST_HELD or recall.target is Target.EVALUATOR
     after = 0 if everything else recall.seq
@@ -99,8 +104,10 @@ async def apply(write: Write, recall: Recall) -> Recall:
     marker = Marker(revision=write.change.revision, **recall.model_dump(include=set(Marker.model_fields)))
     markers.recalls = [*markers.recalls, marker]
     await bar(write, recall)
-    write.resume(write.put(recall))
-    write.revokes = True
+    write.put(recall).pending = write.revokes = True
+    # A large recall commits its marker before anything else.
+    if recall.impl_count <= PAGE:
+        write.resume(recall)
     return recall
 
 

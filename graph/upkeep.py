@@ -35,7 +35,7 @@ async def running(store: Store) -> AsyncIterator[Store]:
         await store.db.close()
         raise
     tasks = [asyncio.create_task(store.index.keep_current())]
-    chores = (_resume_all, embed_stale, _report_matches, Courier().deliver_changes, tend_peers)
+    chores = (_resume_all, embed_stale, _catch_up, _report_matches, Courier().deliver_changes, tend_peers)
     tasks += [asyncio.create_task(_repeat(chore, store)) for chore in chores]
     try:
         if loading.is_alive():
@@ -62,7 +62,7 @@ async def _resume(store: Store, tenant: str, ids: list[str]) -> None:
             if (row := write.rows.get(row_id)) and row.pending:
                 write.resume(row)
 
-    await store.writer.submit([tenant], resume, reads=ids)
+    await store.writer.tend(tenant, resume, ids)
 
 
 async def _resume_all(store: Store) -> bool:
@@ -74,6 +74,14 @@ async def _resume_all(store: Store) -> bool:
     for tenant, ids in due.items():
         await _resume(store, tenant, ids)
     return bool(pending)
+
+
+async def _catch_up(store: Store) -> bool:
+    """A view that no request wakes would keep erased content in memory."""
+    for view in list(store.index.views.values()):
+        if view.behind:
+            await view.catch_up()
+    return False
 
 
 async def _report_matches(store: Store) -> bool:

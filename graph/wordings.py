@@ -46,5 +46,5 @@ async def embed_stale(store: Store) -> bool:
             for wording_id in ids:
                 attach(store, writes[tenant], wording_id, vectors)
 
-        await store.writer.submit([tenant], save, reads=ids)
+        await store.writer.tend(tenant, save, ids)
     return bool(stale)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from wellworn.core import limits
-from wellworn.core.errors import Unavailable, WellwornError
+from wellworn.core.errors import NotFound, Unavailable, WellwornError
 from wellworn.graph.database import Database, Transaction
 from wellworn.graph.index import Index
 from wellworn.graph.review import review_if_due
@@ -68,6 +68,17 @@ class Writer:
         if committed.revokes:
             await self._index.outwait_others(locks)
         return committed
+
+    async def tend(self, tenant: str, work: Callable[[Writes], Awaitable[None]], ids: Sequence[str]) -> None:
+        """A chore on some rows. If all are gone it writes nothing, and so brings no erased tenant back."""
+
+        async def unless_gone(writes: Writes) -> None:
+            if ids and writes[tenant].rows.keys().isdisjoint(ids):
+                raise NotFound("The rows are gone.")
+            await work(writes)
+
+        with suppress(NotFound):
+            await self.submit([tenant], unless_gone, reads=ids)
 
     async def finish(self) -> None:
         await asyncio.gather(*self._drains)

@@ -1,8 +1,10 @@
 // Begins a write. The tenant's node has no edges, so writers queue on it and never deadlock.
 CYPHER 5
 MERGE (t:Wellworn {id: 'tenant:' + $tenant})
-ON CREATE SET t:Tenant, t.tenant = $tenant, t.name = $tenant, t.revision = 0
+ON CREATE SET t:Tenant, t.tenant = $tenant, t.name = $tenant
 SET t.locked = true
 REMOVE t.locked
-SET t.revision = t.revision + 1
+WITH t
+OPTIONAL MATCH (instance:Wellworn {id: 'instance'})
+SET t.revision = coalesce(t.revision, instance.firstRevision, 0) + 1
 RETURN t.revision

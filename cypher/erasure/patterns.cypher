@@ -1,5 +1,5 @@
-// Clears up before patterns are deleted: their events, and the dependencies that only they descend from.
-// What descends from one of them is tied to its ancestors. The tenant's lock is held.
+// Clears up before patterns are deleted: their events go, and what descends from one is tied to its ancestors.
+// The tenant's lock is held.
 CYPHER 5
 UNWIND $ids AS id
 MATCH (pattern:Wellworn {id: id})
@@ -10,10 +10,4 @@ CALL (id) {
 CALL (pattern) {
   MATCH (heir)-[:DESCENDS_FROM]->(pattern)-[:DESCENDS_FROM]->(ancestor) WHERE heir <> ancestor
   MERGE (heir)-[:DESCENDS_FROM]->(ancestor)
-}
-CALL (pattern) {
-  MATCH (pattern)-[descent:DESCENDS_FROM]->(dependency:Dependency)
-  DELETE descent
-  WITH dependency WHERE NOT EXISTS { (dependency)<--() }
-  DELETE dependency
 }

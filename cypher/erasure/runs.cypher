@@ -10,7 +10,7 @@ CALL (erasure, run) {
 }
 CALL (run) {
   MATCH (heir:PatternTemplate)-[:DERIVED_FROM|ONCE_DERIVED_FROM|DESCENDS_FROM]->(run)-[:SEEDED_BY|DRAFTED_FROM|DEPENDS_ON]->(ancestor)
-  WHERE heir <> ancestor AND (NOT ancestor:Dependency OR EXISTS { (heir)<-[:SEEDED_BY]-() })
+  WHERE heir <> ancestor
   MERGE (heir)-[:DESCENDS_FROM]->(ancestor)
 }
 WITH run, COLLECT { MATCH (run)-[:IMPLEMENTS|DEPENDS_ON]->(target) RETURN target } AS targets
@@ -18,5 +18,5 @@ DETACH DELETE run
 WITH collect(targets) AS lists
 UNWIND lists AS targets
 UNWIND targets AS target
-WITH DISTINCT target WHERE NOT EXISTS { (target)<--() }
-DELETE target
+WITH DISTINCT target WHERE NOT EXISTS { (target)<-[:IMPLEMENTS|DEPENDS_ON]-() }
+DETACH DELETE target

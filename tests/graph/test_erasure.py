@@ -15,6 +15,7 @@ from tests.lineage_support import (
 )
 from tests.support import REJECT, ApiError
 from wellworn.graph import erasure
+from wellworn.graph.index import Index
 
 
 @pytest.fixture
@@ -130,7 +131,7 @@ def test_an_erased_project_leaves_the_others_as_they_were(api, traces, canary, c
     assert build(api, "Invoice")[1] == pattern
 
 
-def test_an_erased_org_keeps_only_its_revision_and_can_be_used_again(
+def test_an_erased_org_leaves_nothing_and_its_name_can_be_used_again(
     api, another_worker, cypher, org, monkeypatch
 ):
     monkeypatch.setattr(erasure, "_NODES_A_WRITE", 10)
@@ -139,10 +140,37 @@ def test_an_erased_org_keeps_only_its_revision_and_can_be_used_again(
     other = another_worker()
     assert other.match(work)["zone"] == "REPLAY"
     assert erase_namespace(api) == 9
-    assert cypher("MATCH (n:Wellworn) WHERE n.tenant = $org RETURN n.id", org=org) == [[f"tenant:{org}"]]
+    assert cypher("MATCH (n:Wellworn) WHERE n.tenant = $org RETURN n.id", org=org) == []
     assert other.match(work)["zone"] == api.match(work)["zone"] == "CREATE"
     other.record(work, output="anew")
     assert other.match(work)["drafts"][0]["output"] == "anew"
+
+
+def test_a_worker_that_missed_an_erasure_does_not_take_a_namesake_for_the_old_org(
+    api, store, another_worker, monkeypatch
+):
+    work, _ = crystallize(api)
+    other = another_worker()
+    assert other.match(work)["zone"] == "REPLAY"
+    poll = Index.poll
+
+    async def unless_paused(index):
+        return await poll(index) if index is store.index else None
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Index, "poll", unless_paused)
+        erase_namespace(api)
+        for number in range(3):
+            api.record(api.work(nodeType="other"), output=number)
+    assert other.match(work)["zone"] == "CREATE"
+
+
+def test_an_idle_worker_forgets_an_erased_run(api, another_worker, traces, canary, eventually):
+    runs = tainted(api, canary)[:2]
+    other = another_worker()
+    for run in runs:
+        erase(other, run)
+    assert eventually(lambda: not traces(), 5)
 
 
 def test_erasure_takes_an_admin_who_sees_what_it_erases(api):

@@ -1,0 +1,8 @@
+// Deletes the node of a tenant that has nothing left. The tenant's lock is held.
+// Tenants made later begin above its revision, so that no worker takes a namesake for this one.
+CYPHER 5
+MATCH (t:Wellworn {id: 'tenant:' + $tenant}), (instance:Wellworn {id: 'instance'})
+SET instance.locked = true
+REMOVE instance.locked
+SET instance.firstRevision = CASE WHEN instance.firstRevision > t.revision THEN instance.firstRevision ELSE t.revision END
+DELETE t
