@@ -16,6 +16,7 @@ from wellworn.graph.rows import END, Row, revive
 Node = Impl | PatternTemplate | SpecNode | Dependency
 KINDS = [kind.__name__ for kind in (Impl, PatternTemplate, SpecNode, Dependency)]
 
+_FEW_RUNS = 20_000
 _SPELLINGS = {kind.lower(): kind for kind in KINDS} | {
     "run": "Impl",
     "pattern": "PatternTemplate",
@@ -105,7 +106,9 @@ async def neighbours(caller: Caller, ids: Sequence[str]) -> list[Neighbours]:
 async def runs_of(caller: Caller, node: Row, *, before: int = END, limit: int) -> list[Impl]:
     """Those that a pattern seeded, that implement a spec node, or that have a dependency."""
     where = bounds(node.tenant, caller.key.namespace)
-    return await select(caller, Impl, "lineage/runs", id=node.id, before=before, limit=limit, **where)
+    return await select(
+        caller, Impl, "lineage/runs", id=node.id, few=_FEW_RUNS, before=before, limit=limit, **where
+    )
 
 
 async def search(

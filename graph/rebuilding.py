@@ -1,7 +1,7 @@
 """When evidence is taken away, a template's guard and a pattern's constraints are folded anew, page by page."""
 
 from wellworn.core.constraints import Constraints
-from wellworn.core.templates import Guard, Lesson
+from wellworn.core.templates import Lesson
 from wellworn.graph import sums
 from wellworn.graph.catching import will_stand
 from wellworn.graph.crystallization import forget_contexts
@@ -74,7 +74,7 @@ async def rebuild_template(write: Write, template: Template) -> None:
     ):
         library.remove_template(template.id)
         await forget_contexts(write, template)
-        template.guard, template.pending = Guard(), None
+        template.guard, template.pending = template.guard.emptied(), None
         if template.observations or template.set_aside:
             write.unsettle(template)
         else:

@@ -2,7 +2,7 @@
 // Few are gathered and sorted. Many are met sooner by reading the tenant's runs in order.
 CYPHER 5
 MATCH (n:Wellworn {id: $id})
-WITH n, COUNT { (n)<-[:SEEDED_BY|IMPLEMENTS|DEPENDS_ON]-() } > 20000 AS many
+WITH n, COUNT { (n)<-[:SEEDED_BY|IMPLEMENTS|DEPENDS_ON]-() } > $few AS many
 CALL (n, many) {
   WITH n WHERE NOT many
   MATCH (n)<-[:SEEDED_BY|IMPLEMENTS|DEPENDS_ON]-(i)

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from tests.lineage_support import (
@@ -15,12 +17,24 @@ from tests.lineage_support import (
 )
 from tests.support import REJECT, ApiError
 from wellworn.graph import erasure
+from wellworn.graph.database import Database
 from wellworn.graph.index import Index
 
 
 @pytest.fixture
 def canary(org):
     return "canary" + org.translate(str.maketrans("0123456789", "ghijklmnop"))[3:]
+
+
+def strings_under(*roots):
+    """Every string that these objects hold, however deep."""
+    seen, waiting = {}, list(roots)
+    while waiting:
+        value = waiting.pop()
+        if id(value) not in seen and not callable(value) and not isinstance(value, Database):
+            seen[id(value)] = value
+            waiting += [*gc.get_referents(value), *(value if isinstance(value, dict) else ())]
+    return [value for value in seen.values() if isinstance(value, str | bytes)]
 
 
 @pytest.fixture
@@ -33,8 +47,7 @@ def traces(cypher, store, org, canary):
             RETURN n.kind, [properties(n)] + COLLECT { MATCH (n)-[r]->() RETURN properties(r) }""",
             org=org,
         )
-        view = store.index.views[org]
-        held = [part.rows for part in (view.residents, *view.parts.values())]
+        held = strings_under(store.index.views[org].residents, store.index.views[org].parts)
         return {kind for kind, values in [*found, ("memory", held)] if canary in repr(values).lower()}
 
     return find
@@ -89,6 +102,21 @@ def test_a_pattern_outlives_its_erased_founder_without_its_content(api, traces, 
     }
 
 
+def test_a_template_outlives_the_run_that_it_was_learned_from(api, traces, canary):
+    def order(name):
+        return api.work(text=f"Send the parcel to {name} today", input={"mode": name}), {
+            "to": name,
+            "by": "post",
+        }
+
+    recorded = api.teach(map(order, [canary, "berlin", "lisbon", "vienna"]))
+    assert len({run["pattern"]["id"] for run in recorded}) == 1
+    assert api.match(order("oslo")[0])["drafts"] and {"PatternTemplate", "Wording", "memory"} <= traces()
+    erase(api, recorded[0]["impl"]["id"])
+    assert traces() == set()
+    assert api.match(order("oslo")[0])["drafts"][0]["output"] == order("oslo")[1]
+
+
 def test_descent_survives_the_erasure_of_a_link(api):
     kin = family(api)
     api.judge(kin.child, REJECT)
@@ -118,10 +146,10 @@ def test_a_recall_is_undone_around_an_erased_run(api):
 
 def test_an_erased_project_leaves_the_others_as_they_were(api, traces, canary, cypher, org):
     _, _, pattern = tainted(api, canary, "shop/dev")
-    crystallize(api, count=250)
+    crystallize(api, count=210)
     api.record(api.work(text=canary), output=canary, verdict=REJECT)
     build(api, "Order", "shopping")
-    assert erase_namespace(api.with_key("shop", ["ADMIN"]), "shop") == 253
+    assert erase_namespace(api.with_key("shop", ["ADMIN"]), "shop") == 213
     assert traces() == set() and seed_of(api, "shopping") == pattern
     left = cypher(
         "MATCH (n:Wellworn) WHERE n.tenant = $org RETURN DISTINCT coalesce(n.namespace, n.scope)", org=org

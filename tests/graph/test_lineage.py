@@ -1,7 +1,7 @@
 import pytest
 from neo4j import GraphDatabase
 
-from tests.lineage_support import build, family, ids, lineage
+from tests.lineage_support import EXTRA, build, erase, family, ids, lineage
 from tests.support import REJECT, Api, ApiError
 from wellworn import cypher as queries
 
@@ -86,6 +86,15 @@ def test_a_projects_key_meets_no_trace_of_another_project(api):
     assert {node["label"] for node in found["nodes"] if node["kind"] != "PatternTemplate"} == {"Ticket"}
 
 
+def test_a_pattern_that_a_project_keeps_to_itself_is_in_no_other_projects_walk(api):
+    kin = family(api)
+    api.set_policy("desk", shareStructure=False)
+    _, private = build(api, "Crate", "desk", extra=EXTRA)
+    erase(api, kin.rebel)  # The two patterns are now tied directly.
+    assert private in ids(lineage(api, kin.pattern))
+    assert private not in ids(lineage(api.with_key("shop"), kin.pattern))
+
+
 def test_an_unknown_id_and_one_out_of_sight_answer_alike(api, url, org):
     kin, errors = family(api), set()
     stranger = Api(url, f"{org}x").with_key()
@@ -158,7 +167,9 @@ def test_every_walk_is_planned_breadth_first_with_pruning(neo4j, name, walks):
     assert len(expansions) == walks and all("Pruning,BFS" in operator for operator in expansions)
 
 
-def test_nested_fields_page_and_keep_to_the_key(api):
+@pytest.mark.parametrize("few", [1, 100])
+def test_nested_fields_page_and_keep_to_the_key(api, monkeypatch, few):
+    monkeypatch.setattr("wellworn.graph.lineage._FEW_RUNS", few)
     kin = family(api)
     page = "edges { node { id } } pageInfo { hasNextPage endCursor }"
     first = api.pattern(kin.pattern, f"seeded(first: 1) {{ {page} }}")["seeded"]

@@ -1,5 +1,3 @@
-import asyncio
-
 import pytest
 
 from tests.lineage_support import (
@@ -15,7 +13,7 @@ from tests.lineage_support import (
     snapshot,
     undo,
 )
-from tests.support import ACCEPT, REJECT, ApiError, service
+from tests.support import ACCEPT, REJECT, ApiError, greeting, service
 from wellworn.graph import recall as recalling
 from wellworn.graph import recounting
 
@@ -173,34 +171,56 @@ def test_a_draft_descends_from_the_run_that_it_copies(api):
     assert listed(recall(api, copied)) == {copied, draft}
 
 
-def test_a_recall_holds_on_every_worker_before_its_recount(api, another_worker, eventually, monkeypatch):
+def test_a_recall_holds_on_every_worker_before_its_recount(
+    api, another_worker, eventually, monkeypatch, cypher
+):
     work, recorded = crystallize(api, count=5)
     bystander = api.work("desk", "other", text="Where is my parcel?")
     api.record(bystander, output="On its way.")
     other = another_worker()
     assert other.match(work)["zone"] == "REPLAY"
 
-    async def stalled(*_):
-        await asyncio.sleep(0.05)
-        return False
+    apply = recalling.apply
 
-    with monkeypatch.context() as patch:
-        patch.setitem(recounting._STAGES, "recount", stalled)
-        patch.setattr(recalling, "_PATIENCE_SECONDS", 0)
-        recalled = recall(api, recorded[0]["impl"]["id"])
-        assert recalled["state"] == "RECOUNTING" and api.impl(recorded[0]["impl"]["id"])["accepted"]
-        assert not offers(other, work) and offers(other, bystander)
+    async def marker_only(write, wanted):
+        begun = await apply(write, wanted)
+        begun.pending = None
+        write.resumed.clear()
+        return begun
+
+    monkeypatch.setattr(recalling, "apply", marker_only)
+    recalled = recall(api, recorded[0]["impl"]["id"])
+    assert listed(recalled) == {recorded[0]["impl"]["id"]} and api.impl(recorded[0]["impl"]["id"])["accepted"]
+    assert not offers(other, work) and offers(other, bystander)
+    # As after a crash: whichever worker finds the work carries it on.
+    cypher("MATCH (recall:Wellworn {id: $id}) SET recall.pending = true", id=recalled["id"])
     assert eventually(lambda: other.match(work)["zone"] == "REPLAY")
     assert api.pattern(recorded[0]["pattern"]["id"])["observations"] == 4
 
 
+def test_an_undo_restores_open_holes_unless_a_later_run_could_have_closed_them(api, cypher, org):
+    api.set_policy(observations=10, trust=0.3, trustFloor=0.2, openAfter=5)
+    api.teach(greeting(api, number) for number in range(0, 40, 2))
+    unseen, _ = greeting(api, 21)
+    assert api.match(unseen)["zone"] == "REPLAY"
+    before = snapshot(cypher, org)
+    undo(api, recall_named(api, "EVALUATOR", "checker"))
+    assert snapshot(cypher, org) == before and api.match(unseen)["zone"] == "REPLAY"
+    recalled = recall_named(api, "EVALUATOR", "checker")
+    api.record(
+        greeting(api, 23)[0], output="Out of stock.", verdict={"evaluator": "person", "accepted": True}
+    )
+    undo(api, recalled)
+    assert api.match(unseen)["zone"] == "ADAPT"
+
+
 def test_a_recall_of_many_pages_is_exact(api, cypher, org, monkeypatch):
     monkeypatch.setattr(recounting, "_MARKS_A_WRITE", 100)
-    work, _ = crystallize(api, count=500)
+    work, _ = crystallize(api, count=420)
     before = snapshot(cypher, org)
     recalled = recall_named(api, "ACTOR", "model")
-    assert recalled["implCount"] == len(listed(recalled)) == 250
-    assert api.match(work)["drafts"][0]["observations"] == 250
+    assert recalled["implCount"] == len(listed(recalled)) == 210
+    assert api.match(work)["drafts"][0]["observations"] == 210
     undo(api, recalled)
     assert snapshot(cypher, org) == before
 
