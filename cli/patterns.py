@@ -23,6 +23,7 @@ _LIST = f"""query($namespace: String!, $nodeType: String, $layer: String, $state
         edges {{ node {{ {_SUMMARY} }} }} pageInfo {{ hasNextPage endCursor }} }} }}"""
 _SHOW = f"""query($id: ID!, $namespace: String) {{ pattern(id: $id) {{
     {_SUMMARY} tenant conventions signature derivedFrom {{ id namespace }}
+    origin {{ name level withdrawn }}
     constraints {{ path type value required }}
     templates(namespace: $namespace) {{
         id namespace state crystallized observations outcome audits failedAudits wrongReplayBound
@@ -120,11 +121,15 @@ def show(
         raise NotFound(f"There is no pattern {id} that this key may see.", field="id")
     if json:
         return output.show_json(pattern)
-    founder = pattern["derivedFrom"]
+    founder, origin = pattern["derivedFrom"], pattern["origin"]
     facts = {
         "Pattern": text(pattern["id"], "bold"),
         "State": state(pattern["state"]),
-        "For": f"{pattern['nodeType']}, layer {pattern['layer']}, in {pattern['tenant']}",
+        "For": f"{pattern['nodeType']}, layer {pattern['layer']}, in {pattern['tenant']}"
+        if pattern["nodeType"]
+        else None,
+        "Shared by": origin and f"{origin['name']}, at {origin['level']}",
+        "Withdrawn": origin and origin["withdrawn"],
         "Conventions": pattern["conventions"] or None,
         "Accepted runs": pattern["observations"],
         "Projects": pattern["projectCount"],

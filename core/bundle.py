@@ -48,7 +48,7 @@ class SharedPattern(Entry):
     conventions: dict[Name, ExactJson] = Field(default_factory=dict, max_length=limits.LIST_ITEMS)
     constraints: list[StatedConstraint] = Field(default_factory=list, max_length=MOST_CONSTRAINTS)
     signature: Signature | None = None
-    flow: ExactJson = None
+    flow: dict[Literal["flow"], ExactJson] | None = None
 
 
 class SharedTemplate(Entry):

@@ -13,6 +13,7 @@ _ABOUT = {
     "PatternTemplate": ["around", "origins", "descendants"],
     "SpecNode": ["around", "descendants"],
     "Dependency": ["around", "descendants"],
+    "Origin": ["around", "descendants"],
 }
 _GENERAL = ["overview", "supersession", "near_promotion", "recalls"]
 

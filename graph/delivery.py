@@ -29,8 +29,8 @@ class Shipment:
 
     @classmethod
     async def of(cls, store: Store, grant: Grant) -> "Shipment":
-        await store.index.poll()
-        view = await store.index.view(grant.org)
+        latest = dict(await store.db.run("changes/poll", tenants=[grant.org]))
+        view = await store.index.view(grant.org, latest.get(grant.org, 0))
         revision, wanted = view.revision, grant.accepted and grant.in_force(store.clock())
         found = await catalogue(store, grant.org, [grant]) if wanted else Catalogue()
         return cls(store, grant, revision, found, Packer(store, view, found))

@@ -10,6 +10,7 @@ from wellworn.core.errors import BadInput, TooLarge
 from wellworn.core.namespace import ROOT, project_of, scope_of, subtree, tenant_of
 from wellworn.core.trust import day_of, trust
 from wellworn.graph.access import Caller, Role
+from wellworn.graph.copies import Origin
 from wellworn.graph.crystallization import criteria_of
 from wellworn.graph.ledgers import Trust, trust_id
 from wellworn.graph.nodes import (
@@ -38,6 +39,8 @@ def may_see(caller: Caller, row: Row) -> bool:
     if isinstance(row, PatternTemplate):
         lapsed = row.terms is not None and (row.terms.until or inf) <= caller.store.clock()
         return caller.meets(row.only or row.tenant) and not lapsed
+    if isinstance(row, Origin):
+        return caller.meets(row.into)
     return isinstance(row, Dependency) and caller.sees_tenant(row.tenant)
 
 

@@ -50,7 +50,9 @@ async def recall_node(caller: Caller, node_id: str, reason: str, *, dry_run: boo
         case Dependency():
             target, subject = Target.DEPENDENCY, node.name
         case _:
-            raise BadInput("id: is a spec node. Recall one of its runs instead.", field="id")
+            raise BadInput(
+                "id: is a spec node or an origin. Recall one of its runs or patterns instead.", field="id"
+            )
     return await _recall(caller, node.tenant, None, target, subject, reason, dry_run)
 
 

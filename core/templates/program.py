@@ -96,9 +96,7 @@ class Program(Model):
             File.model_construct(path=fill(path, facts), content=fill(text, facts))
             for path, text in self.files
         ]
-        return Outcome(
-            steps=steps, output=fill(self.output, facts), files=files, complete=True
-        )
+        return Outcome(steps=steps, output=fill(self.output, facts), files=files, complete=True)
 
     def show(self) -> Json:
         return {

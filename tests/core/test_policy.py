@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 from wellworn.core.errors import BadInput, Forbidden
-from wellworn.core.policy import checked, effective
+from wellworn.core.policy import Policy, checked, effective
 
 
 def test_the_root_and_the_org_set_policy_freely():
@@ -57,3 +59,8 @@ def test_a_bad_value_names_its_field(wanted, field):
     with pytest.raises(BadInput) as refusal:
         checked("acme", wanted, {})
     assert refusal.value.field == field
+
+
+def test_the_manual_has_a_row_for_every_field():
+    page = (Path(__file__).parents[2] / "docs/policy.md").read_text(encoding="utf-8")
+    assert [field.alias for field in Policy.model_fields.values() if f"| `{field.alias}` |" not in page] == []

@@ -1,3 +1,4 @@
+import traceback
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -239,3 +240,42 @@ def test_who_may_give_accept_and_revoke(api, other):
         with pytest.raises(ApiError) as refusal:
             attempt()
         assert refusal.value.code == code, refusal.value
+
+
+def test_erasing_a_run_that_followed_a_copy_leaves_the_copy(api, other):
+    promoted(api)
+    grant(api, "L1", to=other.org)
+    before = seed_of(other)
+    work, _ = service(other, "Order", "site")
+    elsewhere = other.record(work, followed=[other.match(work)["id"]], output="no code at all")
+    other("mutation($i: ID!) { erase(implId: $i) { implCount } }", i=elsewhere["impl"]["id"])
+    assert seed_of(other) == before
+
+
+def test_recalling_a_lenders_run_reaches_the_project_that_borrowed_from_it(api):
+    _, runs = crystallized(api)
+    grant(api, "L0", "shop", to=api.namespace("bank"))
+    work, answer = greeting(api, 1, "bank")
+    borrowed = api.record(work, followed=[api.match(work)["drafts"][0]["id"]], output=answer)
+    recall(api, runs[0])
+    assert not api.impl(borrowed["impl"]["id"])["accepted"]
+
+
+def test_a_match_on_what_is_shared_asks_the_database_nothing(api, other, store, monkeypatch):
+    promoted(api)
+    crystallized(api)
+    grant(api, "L0", to=other.org)
+    asked, run = [], store.db.run
+
+    async def noted(query, /, **parameters):
+        # The lease and the log of changes are read for every request alike, whenever a poll is due.
+        stack = {frame.name for frame in traceback.extract_stack()}
+        if "match" in stack and not stack & {"poll", "catch_up"}:
+            asked.append(query)
+        return await run(query, **parameters)
+
+    monkeypatch.setattr(store.db, "run", noted)
+    for warm in (False, True):
+        asked.clear()
+        assert seed_of(other) and other.match(greeting(other, 1)[0])["drafts"]
+        assert bool(asked) is not warm

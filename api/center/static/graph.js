@@ -16,7 +16,7 @@ export const KINDS = {
   Impl: { name: "Run", tone: "blue", page: "runs" },
   SpecNode: { name: "Spec node", tone: "amber" },
   Dependency: { name: "Dependency", tone: "violet" },
-  Origin: { name: "Shared by", tone: "grey" },
+  Origin: { name: "Origin", tone: "grey" },
 };
 
 const columnOf = ({ relation, depth }) => (UPSTREAM.includes(relation) ? -depth : depth);

@@ -74,7 +74,7 @@ export async function lineage(situation) {
   return [
     heading(start.label, `The lineage of this ${name.toLowerCase()}: ${cut}`,
       page && action(page, `Open ${name.toLowerCase()}`, to(page, id)),
-      start.kind !== "SpecNode" && action("recall", "Recall…", to("recall", null, { target: id }))),
+      !["SpecNode", "Origin"].includes(start.kind) && action("recall", "Recall…", to("recall", null, { target: id }))),
     h("section.card",
       h(".row.apart", segments("Direction", "direction", DIRECTIONS, direction), segments("Depth", "depth", DEPTHS, depth)),
       found.nodes.length > 1

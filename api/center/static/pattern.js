@@ -11,7 +11,7 @@ import { PAGE_INFO, action, badge, card, empty, facts, heading, link, meter, mis
 
 const PATTERN = `query($id: ID!) { pattern(id: $id) {
   id name tenant nodeType layer state conventions observations uses successRate projectCount signature
-  constraints { path type value required } derivedFrom { id key namespace }
+  constraints { path type value required } derivedFrom { id key namespace } origin { name level withdrawn }
   templates { id namespace state observations }
   history(first: 30) { at patternId templateId namespace state reason }
 } }`;
@@ -70,7 +70,7 @@ export async function pattern({ id, parameters }) {
       ["First-attempt success", percent(own.uses ? own.successRate : null), "of its uses"]),
     h(".columns.lead",
       h(".stack",
-        card("Signature", own.signature?.shape ? "The shape of its outcome, and the values of the work that go in it" : "The structure that its runs share", outline(own.signature)),
+        card("Signature", own.signature?.shape ? "The shape of its outcome, and the values of the work that go in it" : "The structure that its runs share", own.signature ? outline(own.signature) : note("It has none to show.")),
         templateCard(template, own.templates),
         card("Constraints", "What work must look like for it to be offered", constraints(own.constraints))),
       h(".stack",
@@ -79,6 +79,8 @@ export async function pattern({ id, parameters }) {
           "Node type": own.nodeType,
           Layer: own.layer,
           Conventions: Object.entries(own.conventions).map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`).join(", "),
+          "Shared by": own.origin && `${own.origin.name}, at ${own.origin.level}`,
+          Withdrawn: own.origin?.withdrawn,
           "Derived from": founder && link("runs", founder.id, founder.key ?? `a run in ${founder.namespace}`),
         })),
         card("History", null, own.history.length ? timeline(own.history) : note("Its state has not changed since it was founded.")))),
