@@ -1,10 +1,10 @@
 """The running sums agree with the graph, and are read without a scan."""
 
 import pytest
-from neo4j import GraphDatabase
 
 from tests.support import REJECT, greeting, service
 from wellworn.cypher import load
+from wellworn.graph.database import Database
 
 REPORT = """query($n: String) { flywheel(namespace: $n) {
     totals { runs accepted } pipelineRuns { runs } patterns { patternId uses }
@@ -61,7 +61,7 @@ def test_the_sums_follow_verdicts_recalls_pruning_and_erasure(api, cypher, clock
         ("namespaces", "Total"),
     ],
 )
-def test_a_list_of_the_top_few_reads_only_a_few(url, neo4j, cypher, org, query, label):
+async def test_a_list_of_the_top_few_reads_only_a_few(url, settings, cypher, org, query, label):
     cypher(
         f"""UNWIND range(1, 1000) AS n CREATE (:Wellworn:{label} {{
             id: $org + n, tenant: $org, origin: $org, namespace: $org + CASE WHEN $many THEN '/' + n ELSE '' END,
@@ -72,13 +72,11 @@ def test_a_list_of_the_top_few_reads_only_a_few(url, neo4j, cypher, org, query, 
     bounds = {"start": 0, "end": 999, "first": 0, "last": 999, "limit": 5, "most": 5, "latest": 5}
     where = {"namespaces": [org], "subtree": org, "levels": [2], "after": ""}
     text = load(f"analytics/{query}").replace("CYPHER 5", "CYPHER 5 PROFILE")
-    with GraphDatabase.driver(
-        neo4j.uri,
-        auth=(neo4j.username, neo4j.password),
-        telemetry_disabled=True,
-        notifications_min_severity="OFF",
-    ) as driver:
-        (found,), summary, _ = driver.execute_query(text, bounds | where)
+    db = Database(settings)
+    async with db.session() as session:
+        result = await session.run(text, bounds | where)
+        found, summary = await result.single(), await result.consume()
+    await db.close()
     cypher("UNWIND range(1, 1000) AS n MATCH (row:Wellworn {id: $org + n}) DELETE row", org=org)
 
     def most_rows(step):
