@@ -31,11 +31,14 @@ async def _runs(write: Write, erasure: Erasure) -> bool:
         where = {"tenant": write.tenant, "namespace": erasure.namespace}
         page = await write.select(Impl, "erasure/within", after=erasure.cursor, limit=PAGE, **where)
     await read_ahead(write, page)
+    patterns = {found for impl in page for found in (*impl.seeds, (impl.place or impl).pattern_id) if found}
     for impl in page:
         await _take_out(write, impl)
     defer_rebuilds(write)
     await write.flush()
-    await write.tx.run("erasure/runs", erasure=erasure.id, ids=[impl.id for impl in page])
+    await write.tx.run(
+        "erasure/runs", erasure=erasure.id, ids=[impl.id for impl in page], patterns=list(patterns)
+    )
     for impl in page:
         write.delete(impl)
     return turned(erasure, page)

@@ -2,6 +2,13 @@
 // A pattern that came from one of them is tied to the erasure, and to what the run itself came from.
 CYPHER 5
 MATCH (erasure:Wellworn {id: $erasure})
+// So is a pattern that lost its founder to an earlier erasure, and was kept for the sake of these runs.
+CALL (erasure) {
+  UNWIND $patterns AS id
+  MATCH (pattern:Wellworn {id: id})
+  WHERE pattern.originId IS NULL AND NOT EXISTS { (pattern)-[:DERIVED_FROM|ONCE_DERIVED_FROM]->() }
+  MERGE (pattern)<-[:ORPHANED]-(erasure)
+}
 UNWIND $ids AS id
 MATCH (run:Wellworn {id: id})
 CALL (erasure, run) {
