@@ -1,5 +1,6 @@
 """The HTTP app of one worker."""
 
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -15,14 +16,19 @@ from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL
 from wellworn.api import federation, metrics, web
 from wellworn.api.center import routes as center
 from wellworn.api.endpoint import Endpoint
+from wellworn.api.errors import internal
 from wellworn.api.schema import schema
 from wellworn.api.sockets import Sockets
+from wellworn.api.throttle import Throttle
+from wellworn.api.tracing import ID_HEADER, Traced
 from wellworn.core.errors import Unavailable, WellwornError
 from wellworn.core.namespace import ROOT
 from wellworn.graph import pulling
 from wellworn.graph.settings import Settings
 from wellworn.graph.store import Store
 from wellworn.graph.upkeep import running
+
+log = logging.getLogger(__name__)
 
 VERSION = version("wellworn")
 
@@ -34,8 +40,12 @@ def create_app(settings: Settings | None = None) -> Starlette:
 def app_for(store: Store) -> Starlette:
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        async with running(store):
-            yield
+        try:
+            async with running(store):
+                yield
+        except Exception:
+            log.exception("The worker could not start, or stop in good order")
+            raise
 
     routes = [
         Route("/graphql", Endpoint(schema, graphql_ide=None, subscription_protocols=[GRAPHQL_SSE_PROTOCOL])),
@@ -48,11 +58,12 @@ def app_for(store: Store) -> Starlette:
     ]
     app = Starlette(
         routes=routes,
-        middleware=_cross_origin(store.settings.origins),
+        middleware=[*_cross_origin(store.settings.origins), Middleware(Traced, failure=_failure)],
         exception_handlers={WellwornError: _refuse},
         lifespan=lifespan,
     )
     app.state.store = store
+    app.state.throttle = Throttle(store.settings.requests_per_second)
     return app
 
 
@@ -64,8 +75,8 @@ def _cross_origin(origins: list[str]) -> list[Middleware]:
             CORSMiddleware,
             allow_origins=origins,
             allow_methods=["GET", "POST"],
-            allow_headers=["authorization", web.REVISION_HEADER],
-            expose_headers=[web.REVISION_HEADER],
+            allow_headers=["authorization", web.REVISION_HEADER, ID_HEADER],
+            expose_headers=[web.REVISION_HEADER, ID_HEADER, "retry-after"],
         )
     ]
 
@@ -73,6 +84,10 @@ def _cross_origin(origins: list[str]) -> list[Middleware]:
 async def _refuse(_: Request, error: Exception) -> Response:
     assert isinstance(error, WellwornError)
     return web.error_response(error)
+
+
+def _failure() -> Response:
+    return web.error_response(internal())
 
 
 async def _health(request: Request) -> Response:

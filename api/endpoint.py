@@ -1,26 +1,33 @@
 """GraphQL over HTTP."""
 
-import json
+import re
 from typing import Any
 
-from cross_web import HTTPException
-from starlette.requests import Request
+from cross_web import AsyncHTTPRequestAdapter, HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 from strawberry.asgi import GraphQL
 from strawberry.http import GraphQLHTTPResponse
+from strawberry.schema.exceptions import InvalidOperationTypeError
 from strawberry.types import ExecutionResult
 
-from wellworn.api import web
+from wellworn.api import bodies, web
 from wellworn.api.center.routes import graphiql
 from wellworn.api.context import Context
 from wellworn.api.errors import public
-from wellworn.core import limits
-from wellworn.core.errors import BadInput, TooLarge, WellwornError
+from wellworn.core.errors import BadInput, WellwornError
+
+_NOT_RUN = 422
+"""Marks the answer to an operation that never began, until `_label` gives it its status."""
+_JSON = "application/json; charset=utf-8"
+_GRAPHQL = "application/graphql-response+json"
+_GRAPHQL_JSON = f"{_GRAPHQL}; charset=utf-8"
 
 
 class Endpoint(GraphQL[Context, None]):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, _limited(receive))
+        request = Request(scope, bodies.limited(receive))
         if _wants_page(request):
             await graphiql()(scope, receive, send)
             return
@@ -31,19 +38,27 @@ class Endpoint(GraphQL[Context, None]):
         except WellwornError as error:
             response = web.error_response(error)
         except HTTPException as error:
-            response = web.error_response(BadInput(error.reason), error.status_code)
+            response = _refusal(error)
+        except ClientDisconnect:
+            response = web.error_response(BadInput("The request's body was cut short."))
+        if response.media_type == "application/json":
+            _label(response, request.headers.get("accept", ""))
         await response(scope, receive, send)
 
     def decode_json(self, data: str | bytes) -> Any:
-        try:
-            decoded = json.loads(data)
-        except RecursionError:
-            raise TooLarge(f"The request's JSON nests deeper than {limits.JSON_DEPTH}.") from None
-        except ValueError as error:
-            raise BadInput(f"The request is not valid JSON: {error}") from None
+        decoded = bodies.decode(data)
         if not isinstance(decoded, dict | None):
             raise BadInput('The request must be a JSON object, such as {"query": "{ __typename }"}.')
         return decoded or {}
+
+    async def parse_http_body(self, request: AsyncHTTPRequestAdapter) -> Any:
+        asked: Any = await super().parse_http_body(request)
+        if not isinstance(asked.operation_name, str | None):
+            raise BadInput("operationName: must be a string or null", field="operationName")
+        return asked
+
+    def create_response(self, response_data: Any, sub_response: Response) -> Response:
+        return web.json_response(response_data, 200 if "data" in response_data else _NOT_RUN)
 
     def encode_json(self, data: object) -> bytes:
         return web.encode(data)
@@ -65,18 +80,26 @@ def _wants_page(request: Request) -> bool:
     )
 
 
-def _limited(receive: Receive) -> Receive:
-    """Stop reading a body as soon as it passes the limit."""
-    size = 0
+def _refusal(error: HTTPException) -> Response:
+    if error.reason == "Unsupported content type":
+        return web.error_response(BadInput("Send the header `Content-Type: application/json`."), 415)
+    by_get = isinstance(error.__cause__, InvalidOperationTypeError)
+    response = web.error_response(BadInput(error.reason), 405 if by_get else error.status_code)
+    if response.status_code == 405:
+        response.headers["allow"] = "POST" if by_get else "GET, POST"
+    return response
 
-    async def limited() -> Any:
-        nonlocal size
-        message = await receive()
-        size += len(message.get("body", b""))
-        if size > limits.BODY_BYTES:
-            raise TooLarge(
-                f"The request is larger than {limits.BODY_BYTES // 2**20} MB. Send smaller batches."
-            )
-        return message
 
-    return limited
+def _label(response: Response, accept: str) -> None:
+    """Under plain JSON, a well-formed request gets 200 even if its operation could not begin."""
+    modern = _GRAPHQL in accept and _weight(accept, _GRAPHQL) >= max(
+        _weight(accept, "application/json"), 0.001
+    )
+    if response.status_code == _NOT_RUN:
+        response.status_code = 400 if modern else 200
+    response.headers["content-type"] = _GRAPHQL_JSON if modern else _JSON
+
+
+def _weight(accept: str, media_type: str) -> float:
+    found = re.search(rf"{re.escape(media_type)}(?:[^,]*?;\s*q=(\d(?:\.\d*)?))?", accept)
+    return float(found[1] or 1) if found else 0

@@ -3,6 +3,7 @@
 from graphql import GraphQLError
 from strawberry.types.execution import PreExecutionError
 
+from wellworn.api.tracing import TRACE
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, WellwornError
 
@@ -12,6 +13,7 @@ STATUS = {
     "NOT_FOUND": 404,
     "CONFLICT": 409,
     "TOO_LARGE": 413,
+    "INTERNAL": 500,
     "UNAVAILABLE": 503,
 }
 
@@ -28,15 +30,23 @@ def is_unexpected(error: GraphQLError) -> bool:
     return error.path is not None and not isinstance(_cause(error), WellwornError)
 
 
+def internal() -> WellwornError:
+    return WellwornError("Wellworn failed on this request. The server's log has the cause.")
+
+
 def formatted(error: WellwornError) -> dict[str, Json]:
     extensions = {"code": error.code} | ({"field": error.field} if error.field else {})
+    if trace := TRACE.get():
+        trace.code = error.code
+        if error.code == WellwornError.code:
+            extensions["requestId"] = trace.id
     return {"message": str(error), "extensions": extensions}
 
 
 def public(error: GraphQLError) -> dict[str, Json]:
     cause = _cause(error)
     if is_unexpected(error):
-        cause = WellwornError("Wellworn failed on this request. The server's log has the cause.")
+        cause = internal()
     elif not isinstance(cause, WellwornError):
         cause = BadInput(error.message[:2000])
     return {**error.formatted, **formatted(cause)}

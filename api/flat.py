@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from graphql import get_named_type
-from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
+
+from wellworn.api.metered import Metered
 
 
 class Flat:
@@ -19,7 +20,7 @@ class Flat:
         return (self.make(**dict(zip(self.columns, row, strict=True))) for row in self.rows)
 
 
-class Executor(StrawberryGraphQLCoreExecutionContext):
+class Executor(Metered):
     def complete_list_value(
         self,
         return_type: Any,

@@ -15,6 +15,7 @@ from strawberry.types import ExecutionContext, ExecutionResult
 from strawberry.types.graphql import OperationType
 
 from wellworn.api.audited import audit_all
+from wellworn.api.cost import check_cost
 from wellworn.api.direct import resolve_directly
 from wellworn.api.errors import is_unexpected, refusal
 from wellworn.api.flat import Executor
@@ -53,10 +54,15 @@ _LIMITS = [
 _CACHED_CHARS = 8_000
 
 
-def _prepare(query: str) -> tuple[DocumentNode, list[GraphQLError]]:
+def _prepare(query: str) -> tuple[DocumentNode, list[GraphQLError], bool]:
+    """The document, its errors, and whether its cost depends on its variables."""
     try:
         document = parse(query, max_tokens=limits.QUERY_TOKENS)
         excess = validate(schema._schema, document, _LIMITS)
+        if excess:
+            raise TooLarge(f"query: {excess[0].message}", field="query")
+        errors = validate(schema._schema, document, specified_rules)
+        return document, errors, not errors and check_cost(schema._schema, document, None)
     except RecursionError:
         raise TooLarge("query: nests too deeply", field="query") from None
     except GraphQLError as error:
@@ -65,9 +71,6 @@ def _prepare(query: str) -> tuple[DocumentNode, list[GraphQLError]]:
         raise TooLarge(
             f"query: has more than {limits.QUERY_TOKENS} tokens; use variables", field="query"
         ) from None
-    if excess:
-        raise TooLarge(f"query: {excess[0].message}", field="query")
-    return document, validate(schema._schema, document, specified_rules)
 
 
 _prepare_cached = lru_cache(maxsize=256)(_prepare)
@@ -79,9 +82,10 @@ class _Prepared(SchemaExtension):
     def on_operation(self) -> Iterator[None]:
         context = self.execution_context
         if query := context.query:
-            context.graphql_document, errors = (_prepare_cached if len(query) < _CACHED_CHARS else _prepare)(
-                query
-            )
+            document, errors, varies = (_prepare_cached if len(query) < _CACHED_CHARS else _prepare)(query)
+            if varies:
+                check_cost(schema._schema, document, context.variables or {})
+            context.graphql_document = document
             context.pre_execution_errors = list(errors)
         yield
 
@@ -92,7 +96,7 @@ class _Schema(strawberry.Schema):
     ) -> None:
         """Log only our own faults: a caller's errors may quote its content."""
         for error in filter(is_unexpected, errors):
-            log.error("Unexpected error at %s", error.path, exc_info=error.original_error)
+            log.error("Unexpected error", exc_info=error.original_error)
 
     async def execute(self, *arguments: Any, **options: Any) -> ExecutionResult:
         allowed = options.get("allowed_operation_types") or OperationType

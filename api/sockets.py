@@ -14,11 +14,11 @@ from strawberry.asgi import GraphQL
 from strawberry.exceptions import ConnectionRejectionError
 from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
 
-from wellworn.api import web
+from wellworn.api import bodies, web
 from wellworn.api.context import Context
 from wellworn.api.errors import public, refusal
 from wellworn.core.errors import WellwornError
-from wellworn.graph.access import Caller, authenticate
+from wellworn.graph.access import Caller
 
 
 @dataclass
@@ -30,7 +30,7 @@ class _Connection:
         """A browser cannot set a socket's headers, so it sends them as the payload."""
         given = {name.lower(): value for name, value in self.connection_params.items()}
         authorization = given.get("authorization") or self.socket.headers.get("authorization", "")
-        return await authenticate(web.store_of(self.socket), web.bearer(str(authorization)))
+        return await web.admit(self.socket, str(authorization))
 
 
 class _Guarded:
@@ -82,7 +82,7 @@ class Sockets(GraphQL[Any, None]):
         return {}
 
     def decode_json(self, data: str | bytes) -> object:
-        with suppress(RecursionError, ValueError):
-            if isinstance(message := super().decode_json(data), Mapping):
+        with suppress(WellwornError):
+            if isinstance(message := bodies.decode(data), Mapping):
                 return message
         raise JSONDecodeError("not an object", "", 0)

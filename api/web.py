@@ -8,6 +8,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
 from wellworn.api.errors import STATUS, formatted
+from wellworn.api.throttle import Throttled
+from wellworn.api.tracing import TRACE
 from wellworn.core.canonical import Json
 from wellworn.core.errors import Unauthenticated, WellwornError
 from wellworn.graph.access import Caller, authenticate
@@ -32,7 +34,17 @@ async def caller_of(connection: HTTPConnection) -> Caller:
     revisions = headers.get(REVISION_HEADER)
     pairs = parse_qsl(revisions) if revisions else ()
     seen = {tenant: int(number) for tenant, number in pairs if number.isdecimal() and len(number) < 19}
-    return await authenticate(store_of(connection), bearer(headers.get("authorization", "")), seen)
+    return await admit(connection, headers.get("authorization", ""), seen)
+
+
+async def admit(connection: HTTPConnection, authorization: str, seen: dict[str, int] | None = None) -> Caller:
+    """Check a request's key, and count the request against it."""
+    state = connection.app.state
+    caller = await authenticate(state.store, bearer(authorization), seen)
+    if trace := TRACE.get():
+        trace.caller = caller
+    state.throttle.count(caller.key.id)
+    return caller
 
 
 def note_revisions(response: Response, caller: Caller) -> None:
@@ -55,4 +67,7 @@ def error_response(error: WellwornError, status: int | None = None) -> Response:
     response = json_response({"errors": [formatted(error)]}, status or STATUS.get(error.code, 400))
     if isinstance(error, Unauthenticated):
         response.headers["www-authenticate"] = "Bearer"
+    elif isinstance(error, Throttled):
+        response.status_code = 429
+        response.headers["retry-after"] = "1"
     return response

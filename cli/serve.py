@@ -151,7 +151,7 @@ def running_server(
     """
     withheld = ("NEO4J_", "WELLWORN_ADMIN_KEY", "WELLWORN_BROWSER_")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(withheld)}
-    environment |= {**(env or {}), STOP_WITH_INPUT: "1"}
+    environment |= {"WELLWORN_LOG_LEVEL": "warning", **(env or {}), STOP_WITH_INPUT: "1"}
     command = [*SERVE_COMMAND, f"--home={home}", f"--port={port}", f"--workers={workers}"]
     earlier = read_address(home)
     # In a session of its own, or Ctrl-C would stop it while the block still needs it.

@@ -14,7 +14,9 @@ from uvicorn.config import STARTUP_FAILURE
 from uvicorn.importer import import_from_string
 from uvicorn.supervisors import Multiprocess
 
+from wellworn.api import logs
 from wellworn.core.errors import BadInput, Conflict, Unavailable
+from wellworn.graph.settings import Settings
 
 APP_FACTORY = "wellworn.api.app:create_app"
 DRAIN_SECONDS = 20
@@ -55,7 +57,7 @@ def run_workers(listener: socket.socket, count: int) -> None:
         http="httptools",
         lifespan="on",
         access_log=False,
-        log_level="warning",
+        log_config=logs.configuration(Settings().log_level),
         server_header=False,
         timeout_keep_alive=75,  # Longer than the usual proxy's, and than a pipeline's pause for its model.
         timeout_graceful_shutdown=DRAIN_SECONDS,

@@ -79,7 +79,7 @@ class Link:
             headers["authorization"] = f"Bearer {key}"
         if seen := self.known.written.header(tenants):
             headers[revisions.HEADER] = seen
-        response = await self._send(url, "/graphql", body, headers, seconds)
+        response = await self._send_when_let(url, body, headers, seconds)
         if date := response.headers.get("date"):
             self.known.clocks = date, time.time()
         if written := response.headers.get(revisions.HEADER):
@@ -91,6 +91,21 @@ class Link:
             raise wire.error_of(answer["errors"][0])
         data: dict[str, Json] = answer["data"]
         return data
+
+    async def _send_when_let(
+        self, url: str, body: bytes, headers: dict[str, str], seconds: float
+    ) -> Response:
+        """A request refused for its rate did nothing, so any may be sent again."""
+        deadline = time.monotonic() + seconds
+        while (response := await self._send(url, "/graphql", body, headers, seconds)).status == 429:
+            asked = response.headers.get("retry-after", "")
+            pause = max(int(asked), 1) if asked.isdecimal() else 1
+            if (seconds := deadline - time.monotonic() - pause) <= 0:
+                raise Unavailable(
+                    f"Wellworn at {url} has had too many requests with this key. Try again shortly."
+                )
+            await self.transport.sleep(pause)
+        return response
 
     async def _send(
         self, url: str, path: str, body: bytes | None, headers: dict[str, str], seconds: float

@@ -12,6 +12,7 @@ from wellworn.inputs import Json
 _ERRORS = {kind.code: kind for kind in WellwornError.__subclasses__()}
 _ENVELOPE_DEPTH = 8
 _BATCH_BYTES = limits.BODY_BYTES - 2**12
+_BATCH_VALUES = limits.BODY_VALUES - 100
 _dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
@@ -69,12 +70,13 @@ def request(query: str, variables: dict[str, Json], **lists: Sequence[bytes]) ->
 
 def batches(items: Sequence[bytes], most: int = limits.BATCH) -> Iterator[tuple[int, Sequence[bytes]]]:
     """Slices that each fit in a request, with the position of their first item."""
-    start = size = 0
+    start = size = values = 0
     for position, item in enumerate(items):
-        size += len(item) + 1
-        if position > start and (position - start == most or size > _BATCH_BYTES):
+        marks = sum(map(item.count, b",[{")) + 1  # No fewer than its values.
+        size, values = size + len(item) + 1, values + marks
+        if position > start and (position - start == most or size > _BATCH_BYTES or values > _BATCH_VALUES):
             yield start, items[start:position]
-            start, size = position, len(item) + 1
+            start, size, values = position, len(item) + 1, marks
     if items:
         yield start, items[start:]
 

@@ -12,6 +12,7 @@ from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, TooLarge
 
 _PAST_A_LIMIT = {"too_long", "string_too_long", "too_deep"}
+_TOO_MANY_DIGITS = 10**limits.INTEGER_DIGITS
 
 
 class Model(BaseModel):
@@ -68,7 +69,12 @@ def exact_json(value: Json, depth: int = 0) -> Json:
     elif kind is float:
         if not math.isfinite(value):
             raise ValueError("holds NaN or an infinity, which JSON cannot; send it as a string")
-    elif not (value is None or kind is int or kind is bool):
+    elif kind is int:
+        if abs(value) >= _TOO_MANY_DIGITS:
+            raise PydanticCustomError(
+                "too_long", "holds an integer of more than {most} digits", {"most": limits.INTEGER_DIGITS}
+            )
+    elif not (value is None or kind is bool):
         raise ValueError(f"holds a {kind.__name__}, which is not JSON")
     return value
 

@@ -6,6 +6,7 @@ from time import perf_counter
 
 from wellworn.core.namespace import scope_of, tenant_of
 from wellworn.core.policy import Zone
+from wellworn.core.sizes import Allowance
 from wellworn.core.work import Work
 from wellworn.graph import borrowing, precedents
 from wellworn.graph.access import Caller, Role
@@ -36,8 +37,12 @@ async def match(caller: Caller, work: Work, *, development: bool = False) -> Dec
 
 async def match_many(caller: Caller, works: Sequence[Work], *, development: bool = False) -> list[Decision]:
     caller.require(Role.READ)
-    decisions = []
+    decisions: list[Decision] = []
+    allowance = Allowance()
     for number, work in enumerate(works, 1):
+        if decisions:  # Only now, so that a batch of one pays nothing.
+            for proposal in filter(None, (decisions[-1].replay, *decisions[-1].drafts)):
+                allowance.spend_on(proposal.offer.outcome)
         decisions.append(await match(caller, work, development=development))
         if number % _WORKS_BETWEEN_TURNS == 0:
             await asyncio.sleep(0)

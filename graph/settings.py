@@ -1,6 +1,8 @@
 """What a server reads from its environment."""
 
-from pydantic import Field, SecretStr
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from wellworn.graph.embedding import DEFAULT_MODEL
@@ -21,6 +23,9 @@ class Settings(BaseSettings):
     """Origins whose pages may call the API, separated by commas."""
     index_rows: int = Field(default=500_000, ge=1)
     """Past this many nodes in memory, a worker drops those that it has not used lately."""
+    requests_per_second: int = Field(default=20_000, ge=1)
+    """For each key, on each worker. The default is more than a worker can serve."""
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
 
     @property
     def origins(self) -> list[str]:

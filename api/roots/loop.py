@@ -7,10 +7,12 @@ from wellworn.api import plain
 from wellworn.api.context import Info
 from wellworn.api.fields import of, resolver
 from wellworn.api.inputs import RunInput, VerdictInput, WorkInput
+from wellworn.api.metered import Weighed
 from wellworn.api.scalars import JSON, Mode
 from wellworn.api.types.decision import Decision
 from wellworn.api.types.impl import FileNote, Impl, notes_of
 from wellworn.api.types.pattern import Pattern
+from wellworn.core.sizes import Allowance
 from wellworn.core.work import Run, Verdict, Work
 from wellworn.graph import judge, match, record
 
@@ -64,7 +66,8 @@ class LoopQuery:
     ) -> JSON:
         parsed = Work.parse_batch(works, "works")
         decisions = await match.match_many(info.context.caller, parsed, development=mode is Mode.DEVELOPMENT)
-        return [await plain.decision(decided, explain=explain) for decided in decisions]
+        allowance = Allowance()
+        return Weighed([allowance.spend(await plain.decision(each, explain=explain)) for each in decisions])
 
 
 @strawberry.type

@@ -33,6 +33,8 @@ def test_there_is_no_anonymous_mode(url, org, key):
         ),
         pytest.param("[" * 100_000, (413, "TOO_LARGE"), id="deep JSON"),
         pytest.param(" " * (limits.BODY_BYTES + 1), (413, "TOO_LARGE"), id="large body"),
+        pytest.param("[" + "{}," * limits.BODY_VALUES + "0]", (413, "TOO_LARGE"), id="many values"),
+        pytest.param("9" * 5000, (413, "TOO_LARGE"), id="long integer"),
         pytest.param(json.dumps({"query": "{ a " * 5000}), (200, "TOO_LARGE"), id="deep query"),
     ],
 )
@@ -59,6 +61,35 @@ def test_a_batch_past_its_limit_is_too_large(api):
     with pytest.raises(ApiError) as error:
         api("query($w: JSON!) { matchJson(works: $w) }", w=[api.work()] * (limits.BATCH + 1))
     assert (error.value.code, error.value.field) == ("TOO_LARGE", "works")
+
+
+def test_an_integer_past_its_limit_is_too_large(api):
+    assert api.record(api.work(input=-(10**limits.INTEGER_DIGITS) + 1), output="ok")["impl"]["accepted"]
+    with pytest.raises(ApiError) as error:
+        api.match(api.work(input=[10**limits.INTEGER_DIGITS]))
+    assert (error.value.code, error.value.field) == ("TOO_LARGE", "work.input")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "query($w: JSON!) { matchJson(works: $w) }",
+        "query($w: [WorkInput!]!) { matchMany(works: $w) { zone } }",
+        "query($w: [WorkInput!]!) { matchMany(works: $w) { drafts { template { outcome } } } }",
+    ],
+)
+def test_an_answer_past_its_limit_is_one_error(api, monkeypatch, query):
+    api.record(api.work(), output="word " * 2000)
+    monkeypatch.setattr(limits, "ANSWER_BYTES", 50_000)
+    assert len(api(query, w=[api.work()] * 2)) == 2
+    assert refusal(api.post(json.dumps({"query": query, "variables": {"w": [api.work()] * 9}}))) == (200, "TOO_LARGE")
+
+
+def test_a_page_past_the_answers_limit_is_one_error(api, monkeypatch):
+    api.record_all(api.run(api.work(), output=["word " * 2000], verdict=None) for _ in range(9))
+    monkeypatch.setattr(limits, "ANSWER_BYTES", 50_000)
+    query = f'{{ impls(namespace: "{api.org}") {{ edges {{ node {{ output }} }} }} }}'
+    assert refusal(api.post(json.dumps({"query": query}))) == (200, "TOO_LARGE")
 
 
 def test_our_own_fault_is_masked_and_logged(api, monkeypatch, caplog):

@@ -1,0 +1,45 @@
+"""Reading a request's JSON, within the limits."""
+
+import json
+from typing import Any
+
+from starlette.types import Receive
+
+from wellworn.core import limits
+from wellworn.core.canonical import Json
+from wellworn.core.errors import BadInput, TooLarge
+from wellworn.core.sizes import count_values
+
+
+def limited(receive: Receive) -> Receive:
+    """Stop reading a body as soon as it passes the limit."""
+    size = 0
+
+    async def counting() -> Any:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > limits.BODY_BYTES:
+            raise TooLarge(
+                f"The request is larger than {limits.BODY_BYTES // 2**20} MB. Send smaller batches."
+            )
+        return message
+
+    return counting
+
+
+def decode(data: str | bytes) -> Json:
+    try:
+        text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), "surrogatepass")
+        # A parsed value takes up to 25 times the room of its text, so they are counted first.
+        if len(text) > limits.BODY_VALUES and count_values(text) > limits.BODY_VALUES:
+            raise TooLarge(
+                f"The request holds more than {limits.BODY_VALUES:,} values. Send smaller batches."
+            )
+        return json.loads(text)
+    except RecursionError:
+        raise TooLarge(f"The request's JSON nests deeper than {limits.JSON_DEPTH}.") from None
+    except (json.JSONDecodeError, UnicodeDecodeError) as error:
+        raise BadInput(f"The request is not valid JSON: {error}") from None
+    except ValueError:
+        raise TooLarge(f"The request holds an integer of more than {limits.INTEGER_DIGITS} digits.") from None

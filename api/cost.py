@@ -1,0 +1,133 @@
+"""The cost of a query: how many fields its answer could have. Nested pages and lists multiply."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from graphql import (
+    DocumentNode,
+    FieldNode,
+    FragmentDefinitionNode,
+    FragmentSpreadNode,
+    GraphQLField,
+    GraphQLSchema,
+    IntValueNode,
+    ListValueNode,
+    OperationDefinitionNode,
+    SelectionSetNode,
+    ValueNode,
+    VariableNode,
+    get_named_type,
+    get_nullable_type,
+    is_list_type,
+)
+
+from wellworn.core import limits
+from wellworn.core.errors import TooLarge
+
+_SIZES = {
+    "first": limits.PAGE,
+    "limit": limits.LINEAGE_NODES,
+    "works": limits.BATCH,
+    "runs": limits.BATCH,
+}
+"""The arguments that give a list's length. Past its limit, an argument is refused by its own name."""
+_USUAL_LENGTH = 10
+_LENGTHS = {"drafts": 3, "precedents": 3, "templates": 100, "thread": limits.PAGE}
+_SIZED_ABOVE = {"edges", "nodes"}
+
+
+def check_cost(schema: GraphQLSchema, document: DocumentNode, variables: Mapping[str, Any] | None) -> bool:
+    """Refuse a valid document that costs too much, and say whether its cost depends on variables.
+
+    Without `variables`, each size that a variable gives counts as 1.
+    """
+    fragments = {d.name.value: d for d in document.definitions if isinstance(d, FragmentDefinitionNode)}
+    estimate = _Estimate(schema, fragments, variables)
+    for operation in document.definitions:
+        if (
+            isinstance(operation, OperationDefinitionNode)
+            and (cost := estimate.of(operation)) > limits.QUERY_COST
+        ):
+            raise TooLarge(
+                f"query: its answer could have {cost:,} fields, and the limit is {limits.QUERY_COST:,}. "
+                "Nested pages multiply: lower `first` or `limit`, or ask in several queries.",
+                field="query",
+            )
+    return estimate.varies
+
+
+@dataclass
+class _Estimate:
+    schema: GraphQLSchema
+    fragments: dict[str, FragmentDefinitionNode]
+    variables: Mapping[str, Any] | None
+    varies: bool = False
+    defaults: dict[str, int] = field(default_factory=dict)
+    known: dict[str, int] = field(default_factory=dict)
+    visits: int = 0
+    """Each operation walks its fragments anew, with its own defaults."""
+
+    def of(self, operation: OperationDefinitionNode) -> int:
+        self.known = {}
+        self.defaults = {
+            declared.variable.name.value: size
+            for declared in operation.variable_definitions or ()
+            if (size := _literal_size(declared.default_value)) is not None
+        }
+        return self._selections(operation.selection_set, self.schema.get_root_type(operation.operation))
+
+    def _selections(self, selected: SelectionSetNode, parent: Any) -> int:
+        """The schema has no unions or interfaces, so a fragment is on the type in which it is spread."""
+        self.visits += len(selected.selections)
+        if self.visits > limits.QUERY_TOKENS:
+            raise TooLarge("query: has too many operations; send the one to run", field="query")
+        cost = 0
+        for selection in selected.selections:
+            if isinstance(selection, FieldNode):
+                cost += self._field(selection, parent)
+            elif isinstance(selection, FragmentSpreadNode):
+                if (name := selection.name.value) not in self.known:
+                    self.known[name] = self._selections(self.fragments[name].selection_set, parent)
+                cost += self.known[name]
+            else:
+                cost += self._selections(selection.selection_set, parent)  # type: ignore[attr-defined]
+        return cost
+
+    def _field(self, node: FieldNode, parent: Any) -> int:
+        definition = node.selection_set and self.schema.get_field(parent, node.name.value)
+        if not (definition and node.selection_set):
+            return 1
+        inner = self._selections(node.selection_set, get_named_type(definition.type))
+        return 1 + self._length(node, definition) * inner
+
+    def _length(self, node: FieldNode, definition: GraphQLField) -> int:
+        for name in definition.args.keys() & _SIZES.keys():
+            given = next((each.value for each in node.arguments or () if each.name.value == name), None)
+            size = self._variable_size(given) if isinstance(given, VariableNode) else _literal_size(given)
+            return max(1, min(_default_size(definition.args[name]) if size is None else size, _SIZES[name]))
+        if node.name.value in _SIZED_ABOVE or not is_list_type(get_nullable_type(definition.type)):
+            return 1
+        return _LENGTHS.get(node.name.value, _USUAL_LENGTH)
+
+    def _variable_size(self, variable: VariableNode) -> int | None:
+        self.varies = True
+        if self.variables is None:
+            return 1
+        if variable.name.value not in self.variables:
+            return self.defaults.get(variable.name.value)
+        value = self.variables[variable.name.value]
+        if isinstance(value, float) and value.is_integer():  # GraphQL takes 1000.0 for an Int.
+            return int(value)
+        return len(value) if isinstance(value, list) else value if isinstance(value, int) else 1
+
+
+def _literal_size(value: ValueNode | None) -> int | None:
+    if isinstance(value, IntValueNode):
+        return int(value.value)
+    return len(value.values) if isinstance(value, ListValueNode) else None
+
+
+def _default_size(argument: Any) -> int:
+    default = argument.default.value if argument.default else argument.default_value
+    return default if isinstance(default, int) else 1
