@@ -33,7 +33,7 @@ _SIZES = {
 }
 """The arguments that give a list's length. Past its limit, an argument is refused by its own name."""
 _USUAL_LENGTH = 10
-_LENGTHS = {"drafts": 3, "precedents": 3, "templates": 100, "thread": limits.PAGE}
+_LENGTHS = {"drafts": 3, "precedents": 3, "templates": 100, "thread": 100}
 _SIZED_ABOVE = {"edges", "nodes"}
 
 

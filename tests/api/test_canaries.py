@@ -18,6 +18,16 @@ from wellworn.api.app import app_for
 
 CONTENT, TENANTS_OWN, NUMBER = "qzxv", "wvxk", "86753091"
 OPERATIONS = operations()
+
+
+@pytest.fixture(autouse=True, scope="module")
+def any_cost():
+    """Asking for every field costs more than a query may, and a refused query would show nothing."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("wellworn.core.limits.QUERY_COST", 10**12)
+        yield
+
+
 CODE = """# {mark} comment
 TOKEN = "{mark}constant"
 class {entity}Service:

@@ -82,7 +82,10 @@ def test_an_answer_past_its_limit_is_one_error(api, monkeypatch, query):
     api.record(api.work(), output="word " * 2000)
     monkeypatch.setattr(limits, "ANSWER_BYTES", 50_000)
     assert len(api(query, w=[api.work()] * 2)) == 2
-    assert refusal(api.post(json.dumps({"query": query, "variables": {"w": [api.work()] * 9}}))) == (200, "TOO_LARGE")
+    assert refusal(api.post(json.dumps({"query": query, "variables": {"w": [api.work()] * 9}}))) == (
+        200,
+        "TOO_LARGE",
+    )
 
 
 def test_a_page_past_the_answers_limit_is_one_error(api, monkeypatch):

@@ -1,10 +1,10 @@
 import pytest
 
 import wellworn
-from wellworn.api.throttle import Throttle, Throttled
-from wellworn.core.errors import Unavailable
 from tests.fixtures import serving
 from tests.support import ADMIN_KEY, Api
+from wellworn.api.throttle import Throttle, Throttled
+from wellworn.core.errors import Unavailable
 from wellworn.graph.store import Store
 
 ASK = "{ __typename }"
@@ -37,5 +37,8 @@ def test_too_many_requests_get_429(slow_url, org):
 def test_the_sdk_waits_its_turn_if_it_has_time(slow_url):
     with wellworn.Client(slow_url, ADMIN_KEY) as client:
         assert [client.query(ASK) for _ in range(2)] == [{"__typename": "Query"}] * 2
-    with wellworn.Client(slow_url, ADMIN_KEY, timeout=0.9) as hurried, pytest.raises(Unavailable, match="many"):
+    with (
+        wellworn.Client(slow_url, ADMIN_KEY, timeout=0.9) as hurried,
+        pytest.raises(Unavailable, match="many"),
+    ):
         [hurried.query(ASK) for _ in range(50)]
