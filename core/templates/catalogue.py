@@ -1,5 +1,6 @@
 """Templates and contexts in memory, found by the situation that they fit, at a cost that does not grow with them."""
 
+from bisect import insort
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from heapq import nlargest
@@ -11,6 +12,7 @@ from wellworn.core.templates.program import Mask
 from wellworn.core.templates.wording import Wording, WordingIndex
 
 _MOST_MASKS = 32
+_MOST_RIVALS = 12
 
 
 class Watcher(Protocol):
@@ -45,6 +47,44 @@ class _Family:
         return self._commonest
 
 
+class _Situations:
+    """The contexts of each situation as (runs, id), of which only those with most runs are looked at.
+
+    An unexplained value, such as a timestamp, founds a template with every run, all in one situation.
+    """
+
+    def __init__(self) -> None:
+        self.leading: dict[str, list[tuple[int, str]]] = {}
+        self._crowds: dict[str, dict[str, int]] = {}
+
+    def put(self, context: Context, old: Context | None) -> None:
+        if old and context.runs < old.runs:
+            self.remove(old)
+        elif old:
+            self._take_out(old)
+        leading = self.leading.setdefault(context.situation, [])
+        insort(leading, (context.runs, context.id))
+        if len(leading) > _MOST_RIVALS:
+            runs, last = leading.pop(0)
+            self._crowds.setdefault(context.situation, {})[last] = runs
+
+    def remove(self, context: Context) -> None:
+        self._take_out(context)
+        situation = context.situation
+        leading, crowd = self.leading[situation], self._crowds.get(situation)
+        if crowd and len(leading) < _MOST_RIVALS:
+            leading.insert(0, max(zip(crowd.values(), crowd, strict=True)))
+            del crowd[leading[0][1]]
+        if not crowd:
+            self._crowds.pop(situation, None)
+        if not leading:
+            del self.leading[situation]
+
+    def _take_out(self, context: Context) -> None:
+        if self._crowds.get(context.situation, {}).pop(context.id, None) is None:
+            self.leading[context.situation].remove((context.runs, context.id))
+
+
 class Catalogue:
     """With a parent, it reads through to that, and keeps its own changes to itself."""
 
@@ -57,7 +97,7 @@ class Catalogue:
         self._emptied: set[str] = set()
         self._by_key: dict[str, str] | None = None
         self._of_template: dict[str, set[str]] = defaultdict(set)
-        self._by_situation: dict[str, tuple[str, ...]] = {}
+        self._situations = _Situations()
         self._families: dict[tuple[str, str, str], _Family] = defaultdict(_Family)
 
     def template(self, template_id: str) -> Template | None:
@@ -90,13 +130,15 @@ class Catalogue:
         old = self.contexts.get(context.id)
         self.contexts[context.id] = context
         self._of_template[context.template].add(context.id)
-        self._count(context, 1, listed=old is not None)
+        self._count(context, 1)
         if old:
-            self._count(old, -1, listed=True)
+            self._count(old, -1)
+        self._situations.put(context, old)
 
     def remove_context(self, context_id: str) -> None:
         if context := self.contexts.pop(context_id, None):
             self._count(context, -1)
+            self._situations.remove(context)
             self._of_template[context.template].discard(context_id)
 
     def remove_contexts(self, template_id: str) -> None:
@@ -114,7 +156,7 @@ class Catalogue:
         if self._parent:
             self._removed.add(template_id)
 
-    def _count(self, context: Context, sign: int, *, listed: bool = False) -> None:
+    def _count(self, context: Context, sign: int) -> None:
         """A context is indexed while its template is here, whichever came first."""
         if (template := self.templates.get(context.template)) is None:
             return
@@ -122,10 +164,6 @@ class Catalogue:
         self._families[program.node_type, program.layer, context.boundary].count(program.mask, context, sign)
         if self.watcher:
             self.watcher.count(template, context, sign)
-        if not listed:
-            others = tuple(i for i in self._by_situation.pop(context.situation, ()) if i != context.id)
-            if ids := (*others, context.id) if sign > 0 else others:
-                self._by_situation[context.situation] = ids
 
     def _layers(self) -> tuple["Catalogue", ...]:
         return (self, self._parent) if self._parent else (self,)
@@ -141,6 +179,8 @@ class Catalogue:
         return list(masks.values()), wordings
 
     def in_situation(self, situation: str) -> Iterator[tuple[Template, Context]]:
-        for context_id in {i for layer in self._layers() for i in layer._by_situation.get(situation, ())}:
+        for context_id in {
+            i for layer in self._layers() for _, i in layer._situations.leading.get(situation, ())
+        }:
             if (context := self.context(context_id)) and (template := self.template(context.template)):
                 yield template, context

@@ -31,6 +31,8 @@ class Context(Model):
     """The values of all holes together, in its latest runs."""
     closed_bindings: str = ""
     """The same for the holes that were closed at the time."""
+    amounts: dict[int, tuple[Json, Json]] = Field(default_factory=dict)
+    """By hole, the least and the most seen here: one region's limits say nothing of another's."""
     examples: list[list[str]] = Field(default_factory=list)
     """The spans of its latest runs, from which paraphrases are read."""
 

@@ -18,6 +18,7 @@ from wellworn.core.templates.guard import remembered
 from wellworn.core.templates.nodes import Facts
 from wellworn.core.templates.offer import Offer, Template, extended, follows, values_at
 from wellworn.core.templates.paths import Unfillable
+from wellworn.core.templates.profile import amount_of
 from wellworn.core.templates.program import Program, known_after
 from wellworn.core.templates.rules import Rules, Thread
 from wellworn.core.templates.stages import exact_digest, outcome_of, segments
@@ -26,6 +27,7 @@ from wellworn.core.work import Run
 
 _BINDINGS_REMEMBERED = 256
 _EXAMPLES = 12
+_MOST_AMOUNTS = 16
 _LONGEST_EXAMPLE = 200
 
 
@@ -127,15 +129,21 @@ class Lesson:
         catalogue.put_template(template.model_copy(update={"guard": guard}))
 
         closed, index, whole, partial = guard.closed(self.rules), 0, "", ""
+        amounts: dict[int, float] = {}
         for position in range(program.given, len(self._steps) + 1):
             while index < len(values) and known_after(program.holes[index]) <= position:
                 whole = extended(whole, index, values[index])
                 partial = extended(partial, index, values[index]) if closed[index] else partial
+                if len(amounts) < _MOST_AMOUNTS and (amount := amount_of(values[index])) is not None:
+                    amounts[index] = amount
                 index += 1
             old = catalogue.context(ids[position]) or self._new_context(
                 template, ids[position], position, running[position] + worded, wording
             )
             update: dict[str, object] = {"runs": old.runs + 1}
+            if amounts:
+                seen = {n: (*old.amounts.get(n, ()), amount) for n, amount in amounts.items()}
+                update["amounts"] = old.amounts | {n: (min(each), max(each)) for n, each in seen.items()}
             if whole:
                 update["bindings"] = remembered(old.bindings, whole, _BINDINGS_REMEMBERED)
             if partial not in ("", whole):

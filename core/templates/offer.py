@@ -8,9 +8,9 @@ from wellworn.core.canonical import Json, canonical, digest
 from wellworn.core.model import Model
 from wellworn.core.templates import profile
 from wellworn.core.templates.context import Context
-from wellworn.core.templates.guard import Guard, mark_of
+from wellworn.core.templates.guard import Guard, Hole, mark_of
 from wellworn.core.templates.nodes import Facts, fill
-from wellworn.core.templates.paths import Unfillable, at, named
+from wellworn.core.templates.paths import Path, Unfillable, at, named
 from wellworn.core.templates.program import Program, known_after
 from wellworn.core.templates.rules import Rules
 from wellworn.core.work import Outcome
@@ -111,11 +111,17 @@ class Offer:
                 )
             if not (explain and (new or self.unseen)):
                 yield "These values have not been seen together."
-        for path, hole, value in zip(paths, guard.holes, self.values, strict=False):
-            if (not explain or hole.streak >= guard.needed(self._rules)) and (
-                trait := profile.outside(hole.traits, value)
-            ):
+        for index, (path, hole, value) in enumerate(zip(paths, guard.holes, self.values, strict=False)):
+            if not (explain and closed[index]) and (trait := self._strange(index, path, hole, value)):
                 yield f"The value of {named(path)} is unlike those seen, in its {trait}."
+
+    def _strange(self, index: int, path: Path, hole: Hole, value: Json) -> str | None:
+        # An ignored counter or clock that the outcome echoes always lies past the range seen.
+        ignored = self._rules.ignores(path)
+        bounds, amount = self.context.amounts.get(index), profile.amount_of(value)
+        if bounds and amount is not None and not (ignored or bounds[0] <= amount <= bounds[1]):
+            return "range"
+        return profile.outside(hole.traits, value, any_amount=ignored)
 
 
 def offer_of(

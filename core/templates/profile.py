@@ -15,6 +15,7 @@ _MOST_TRAITS = 400
 # A string within a list that has had no more values than this, such as a field's type, takes no others.
 _FEW = 8
 _CHOICES = "choices"
+_AMOUNTS = (":amount", ":whole number", ":fraction")
 _ASCII_CLASSES = str.maketrans(ascii_lowercase + ascii_uppercase + digits, "a" * 26 + "A" * 26 + "0" * 10)
 _NUMERIC = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 
@@ -32,11 +33,18 @@ def _class_of(character: str) -> str:
     return chr(0xF0000 + sum(script.encode()))
 
 
+def amount_of(value: Json) -> float | None:
+    """A number, or a string that is one."""
+    if type(value) is str and _NUMERIC.fullmatch(value):
+        return float(value) if "." in value else int(value)
+    return value if type(value) is int or type(value) is float else None
+
+
 def _traits(value: Json, place: str) -> Iterator[tuple[str, Json]]:
     kind = type(value)
     if kind is str:
-        if _NUMERIC.fullmatch(value):
-            yield f"{place}:amount", float(value) if "." in value else int(value)
+        if (amount := amount_of(value)) is not None:
+            yield f"{place}:amount", amount
         else:
             yield f"{place}:words", len(value.split())
         yield f"{place}:length", len(value)
@@ -58,7 +66,7 @@ def _traits(value: Json, place: str) -> Iterator[tuple[str, Json]]:
         yield f"{place}:{value}", 1
 
 
-def outside(profile: Profile, value: Json) -> str | None:
+def outside(profile: Profile, value: Json, *, any_amount: bool = False) -> str | None:
     """The first trait in which the value differs from all those seen."""
     for trait, figure in _traits(value, ""):
         seen = profile.get(trait)
@@ -68,7 +76,7 @@ def outside(profile: Profile, value: Json) -> str | None:
             fits = len(seen) > _FEW or figure[0] in seen
         else:
             fits = set(figure) <= set(seen) if type(figure) is str else seen[0] <= figure <= seen[1]
-        if not fits:
+        if not (fits or (any_amount and trait.endswith(_AMOUNTS))):
             return trait.rpartition(":")[2]
     return None
 

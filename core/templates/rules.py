@@ -9,7 +9,7 @@ from pydantic import Field
 from wellworn.core.canonical import Json
 from wellworn.core.hashing import dial_zone
 from wellworn.core.model import Model
-from wellworn.core.templates.paths import Cut, cut_of, dropped
+from wellworn.core.templates.paths import Cut, Path, cut_of, dropped
 from wellworn.core.work import Step, Work
 
 _IGNORABLE = re.compile(
@@ -35,6 +35,14 @@ class Rules(Model):
         return cut_of(
             tuple(None if part == "*" else part for part in path.split(".")) for path in self.ignore
         )
+
+    def ignores(self, path: Path) -> bool:
+        cuts: list[Json] = [self.cut] if self.ignore else []
+        for part in path:
+            cuts = [cut[key] for cut in cuts for key in (str(part), None) if key in cut]
+            if not cuts or True in cuts:
+                break
+        return True in cuts
 
 
 def facts_of(work: Work, steps: Sequence[Step]) -> dict[str, Json]:

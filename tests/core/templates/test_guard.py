@@ -55,6 +55,41 @@ def test_one_miss_closes_a_hole(verdict):
     assert (pupil.admitted(input={"name": "yara"}), len(pupil.admitted(input={"name": NAMES[0]}))) == ([], 1)
 
 
+def test_a_number_must_lie_in_the_range_of_its_own_context():
+    def regional(region, amount):
+        return refund(amount) | {"input": {"region": region, "amount": amount}}
+
+    pupil = taught(lambda amount: regional("eu", amount), range(5, 901, 15))
+    for amount in (10, 90):
+        pupil.learn(**regional("us", amount))
+    assert [len(pupil.admitted(input={"region": "us", "amount": amount})) for amount in (50, 404)] == [1, 0]
+
+
+def test_a_numeral_in_the_text_has_a_range():
+    pupil = taught(lambda n: {"text": f"refund {n}", "output": f"Paid out: {n} euros."}, range(105, 901, 15))
+    assert (pupil.admitted(text="refund 404"), pupil.admitted(text="refund 950")) == (
+        ["Paid out: 404 euros."],
+        [],
+    )
+
+
+def test_an_ignored_counter_may_be_echoed():
+    pupil = taught(lambda n: {"input": {"seq": n}, "output": {"seq": n}}, range(40), ignore=["input.seq"])
+    assert (pupil.admitted(input={"seq": 41}), pupil.admitted(input={"seq": "x"})) == ([{"seq": 41}], [])
+
+
+def test_one_off_templates_do_not_crowd_out_one_that_repeats():
+    pupil = taught(lambda n: {"input": {"name": "zara"}, "output": ["zara", 5000 + n]}, range(100))
+    for name in NAMES:
+        steady = pupil.learn(input={"name": name}, output=[name, 0])
+    work = work_of(input={"name": "yara"})
+    offers = pupil.library.offers(work, pupil.rules)
+    assert (len(offers), offers[0].template.id, offers[0].admitted) == (12, steady, True)
+    for number in range(95):
+        pupil.library.remove_template(f"t{number}")
+    assert len(pupil.library.offers(work, pupil.rules)) == 6
+
+
 def test_a_second_surprise_doubles_the_wait():
     pupil, amounts = Pupil(open_after=5), iter(Random(1).sample(range(10, 1000), 100))
 
