@@ -27,6 +27,7 @@ from wellworn.graph import pulling
 from wellworn.graph.settings import Settings
 from wellworn.graph.store import Store
 from wellworn.graph.upkeep import running
+from wellworn.graph.warming import warming
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +42,7 @@ def app_for(store: Store) -> Starlette:
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         try:
-            async with running(store):
+            async with running(store), warming(store):
                 yield
         except Exception:
             log.exception("The worker could not start, or stop in good order")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from wellworn.core import limits
 from wellworn.core.signature.model import Extraction, FileNote, Signature
 from wellworn.core.signature.names import Names
 from wellworn.core.signature.origins import Origins
@@ -13,13 +14,26 @@ from wellworn.core.work import File, Work
 
 
 def extract(files: Sequence[File], work: Work) -> Extraction:
-    """A file in another language, or with a syntax error, adds a note and nothing else."""
-    sources, notes = [], []
+    """A file in another language, or with a syntax error, adds a note and nothing else.
+
+    Files that declare too much have no signature at all: that of some of them would stand for other code.
+    """
+    sources, notes, declared = [], [], 0
     for file in sorted(files, key=lambda file: file.path):
         try:
-            sources.append(read(file))
+            source = read(file)
         except Unreadable as error:
             notes.append(FileNote(path=file.path, reason=str(error), line=error.line))
+            continue
+        sources.append(source)
+        declared += len(walk(source.exported + source.local_types)) + len(source.imports) + len(source.routes)
+        if declared > limits.DECLARATIONS:
+            reason = (
+                f"with it, the run has more than {limits.DECLARATIONS:,} declarations, and so no signature"
+            )
+            return Extraction(
+                signature=Signature(), notes=[*notes, FileNote(path=file.path, reason=reason, line=None)]
+            )
     if not sources:
         return Extraction(signature=Signature(), notes=notes)
 

@@ -113,3 +113,11 @@ def test_no_depth_of_nesting_lets_a_literal_through(depth, path, head, opening, 
 def test_what_would_crash_or_stall_the_parser_is_noted(path, content, reason):
     (note,) = extract([File(path=path, content=content)], work_for()).notes
     assert reason in note.reason
+
+
+def test_files_that_declare_too_much_get_a_note_and_no_signature(monkeypatch):
+    files = [File(path=f"{name}.py", content="def one(a, b): ...") for name in "abc"]
+    monkeypatch.setattr("wellworn.core.limits.DECLARATIONS", 7)
+    assert extract(files[:2], work_for()).signature.members
+    extraction = extract(files, work_for())
+    assert (extraction.signature.members, [note.path for note in extraction.notes]) == (set(), ["c.py"])
