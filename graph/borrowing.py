@@ -21,7 +21,12 @@ _LOANS_TRIED = 12
 
 
 async def vet_seed(inquiry: Inquiry) -> None:
-    """Pass over copies that are no longer shared, and have not yet been cleared away."""
+    """Pass over copies that are no longer shared, and have not yet been cleared away.
+
+    A replay needs no seed, so there this is left to whoever asks for one.
+    """
+    if not inquiry.view.residents.receivers:
+        return
     while (seed := inquiry.seed) and seed.pattern.origin_id and not await _copy_holds(inquiry, seed.pattern):
         inquiry.pass_over(seed.pattern.id)
 

@@ -28,9 +28,10 @@ async def match(caller: Caller, work: Work, *, development: bool = False) -> Dec
     if not view.holds(scope, shelf):
         return await match(caller, work, development=development)
     inquiry = Inquiry(caller, work, development, view, scope, shelf)
-    if view.residents.receivers:
+    decision = await _replay(inquiry)
+    if not (decision and decision.replay):
         await borrowing.vet_seed(inquiry)
-    decision = await _replay(inquiry) or await _adapt(inquiry) or await _explore(inquiry) or _create(inquiry)
+    decision = decision or await _adapt(inquiry) or await _explore(inquiry) or _create(inquiry)
     caller.store.meter.note(work.namespace, decision.zone, decision.level, perf_counter() - began)
     return decision
 

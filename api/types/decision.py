@@ -10,7 +10,7 @@ from wellworn.api.types.pattern import Constraint, Pattern
 from wellworn.api.types.template import Template
 from wellworn.core.policy import Zone
 from wellworn.core.work import Primitive
-from wellworn.graph import decision, explanation, inquiry
+from wellworn.graph import borrowing, decision, explanation, inquiry
 
 
 @strawberry.type
@@ -115,7 +115,9 @@ class Decision:
         return Pattern(row=row) if row else None
 
     @strawberry.field
-    def pattern_seed(self) -> Seed | None:
+    async def pattern_seed(self) -> Seed | None:
+        if self.decided.replay:
+            await borrowing.vet_seed(self.decided.inquiry)
         seed = self.decided.inquiry.seed
         return Seed(seed=seed, decided=self.decided) if seed else None
 

@@ -37,6 +37,19 @@ def taker(api):
     return Api(api.url, api.org + "b")
 
 
+class Patient(Api):
+    """Asks again, as the SDK does, while a database that has just started is slow."""
+
+    def __call__(self, query, /, **variables):
+        for _ in range(10):
+            try:
+                return super().__call__(query, **variables)
+            except ApiError as error:
+                if error.code != "UNAVAILABLE":
+                    raise
+        return super().__call__(query, **variables)
+
+
 def refusal(attempt):
     with pytest.raises(ApiError) as caught:
         attempt()
@@ -51,21 +64,21 @@ def test_two_instances_share_a_pattern_until_the_grant_is_revoked(
         own = {"neo4j_uri": database.uri, "neo4j_password": database.password}
         there = type(settings)(**own, neo4j_username=database.username, admin_key=settings.admin_key)
         with serving(Store(there, embedder=embedder)) as url:
-            taker = Api(url, api.org)
+            taker = Patient(url, api.org)
             assert identity(taker) != identity(api)
             work, answer = greeting(taker, 1, "site")
             assert taker.match(work)["zone"] == "CREATE"
 
             pair(api, taker, api.url, every=1)
-            assert eventually(lambda: taker.match(work)["level"] == "L3")
+            assert eventually(lambda: taker.match(work)["level"] == "L3", 60)
 
             given = grant(api, "L0", peer="taker")
-            assert eventually(lambda: taker.match(work)["drafts"])
+            assert eventually(lambda: taker.match(work)["drafts"], 60)
             decision = taker.match(work)
             assert (decision["zone"], decision["drafts"][0]["output"]) == ("ADAPT", answer)
 
             on_grant(api, "revoke", given)
-            assert eventually(lambda: taker.match(work)["zone"] == "EXPLORE")
+            assert eventually(lambda: taker.match(work)["zone"] == "EXPLORE", 60)
             assert taker.match(work)["patternSeed"] is None
 
 
