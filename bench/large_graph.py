@@ -143,6 +143,8 @@ async def _cohort(store: Store, number: int, parent: int | None, followers: int)
             await sums.count(write, impl, copies)
         return kinds
 
+    # The bulk writes can keep Neo4j from answering for longer than a request would wait.
+    await store.index.poll(patience=120)
     for impl, copies in (await store.writer.submit([TENANT], count)).result:
         await _run(store, RUNS, run=impl.properties(), count=copies, model=MODEL.id)
 

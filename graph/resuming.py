@@ -3,6 +3,7 @@
 from math import inf
 from time import monotonic
 
+from wellworn.core.errors import Unavailable
 from wellworn.graph.access import Caller
 from wellworn.graph.stages import S
 from wellworn.graph.write import Write
@@ -18,7 +19,13 @@ async def see_through(caller: Caller, row: S, seconds: float = inf) -> S:
         return current
 
     while row.pending and monotonic() < deadline:
-        if (current := await caller.write(row.tenant, step)) is None:
+        try:
+            current = await caller.write(row.tenant, step)
+        except Unavailable:
+            if seconds == inf:
+                raise
+            break  # It has begun and will go on, and a caller told otherwise would begin it again.
+        if current is None:
             break
         row = current
     return row
