@@ -26,6 +26,7 @@ from wellworn.api.roots.lineage import LineageQuery
 from wellworn.api.roots.loop import LoopMutation, LoopQuery
 from wellworn.api.roots.recall import RecallMutation, RecallQuery
 from wellworn.api.roots.sharing import SharingMutation, SharingQuery
+from wellworn.api.roots.verification import VerificationQuery
 from wellworn.core import limits
 from wellworn.core.errors import BadInput, TooLarge, WellwornError
 
@@ -38,6 +39,7 @@ _QUERIES = (
     AnalyticsQuery,
     LineageQuery,
     RecallQuery,
+    VerificationQuery,
     SharingQuery,
 )
 _MUTATIONS = (

@@ -4,19 +4,33 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
-from neo4j import AsyncGraphDatabase, AsyncManagedTransaction, AsyncResult, AsyncSession, unit_of_work
+from neo4j import (
+    AsyncGraphDatabase,
+    AsyncManagedTransaction,
+    AsyncResult,
+    AsyncSession,
+    AsyncTransaction,
+    unit_of_work,
+)
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
 from wellworn import cypher
 from wellworn.core.errors import BadInput, Unavailable
 from wellworn.core.namespace import ROOT
 from wellworn.graph.settings import Settings
+from wellworn.graph.watchdog import Watchdog
 
 T = TypeVar("T")
 
 # Below the local server's lock timeout, so that a paused worker lets go before others give up.
 WRITE_SECONDS = 25.0
-_OUT_OF_TIME = ("Neo.ClientError.Transaction.", "Neo.DatabaseError.Transaction.")
+_STANDSTILL_SECONDS = 4 * 3600.0
+# Out of time, or out of order, as on a full disk.
+_NOT_THE_REQUEST = (
+    "Neo.ClientError.Transaction.",
+    "Neo.DatabaseError.Transaction.",
+    "Neo.DatabaseError.General.",
+)
 
 
 def bounds(tenant: str, namespace: str) -> dict[str, str]:
@@ -31,16 +45,22 @@ async def _value(result: AsyncResult) -> Any:
 
 
 class Transaction:
-    def __init__(self, managed: AsyncManagedTransaction) -> None:
+    def __init__(self, managed: AsyncManagedTransaction | AsyncTransaction) -> None:
         self._managed = managed
 
     async def run(self, query: str, /, **parameters: Any) -> Any:
         return await _value(await self._managed.run(cypher.load(query), parameters))
 
+    async def stream(self, query: str, /, **parameters: Any) -> AsyncIterator[Any]:
+        """For a result that no index can cut into pages. The driver holds a thousand rows at a time."""
+        async for row in await self._managed.run(cypher.load(query), parameters):
+            yield row[0]
+
 
 class Database:
     def __init__(self, settings: Settings) -> None:
         self._name = settings.neo4j_database
+        self._watchdog = Watchdog(self._reachable)
         try:
             self._driver = AsyncGraphDatabase.driver(
                 settings.neo4j_uri or "",
@@ -58,13 +78,22 @@ class Database:
             ) from None
 
     async def close(self) -> None:
+        await self._watchdog.stop()
         await self._driver.close()
+
+    async def _reachable(self) -> bool:
+        try:
+            async with self._driver.session(database=self._name) as session:
+                await _value(await session.run(cypher.load("instance/ping")))
+        except (DriverError, Neo4jError, OSError) as error:
+            return isinstance(error, Neo4jError)
+        return True
 
     @asynccontextmanager
     async def session(self) -> AsyncIterator[AsyncSession]:
         # Reads go to the leader too: a lease must not rest on a follower that lags.
         try:
-            async with self._driver.session(database=self._name) as session:
+            async with self._watchdog.guard(), self._driver.session(database=self._name) as session:
                 yield session
         except AuthError:
             raise Unavailable("Neo4j refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD.") from None
@@ -73,7 +102,7 @@ class Database:
         except Neo4jError as error:
             if error.code == "Neo.ClientError.Database.DatabaseNotFound":
                 raise Unavailable(f"Neo4j has no database {self._name}. Check NEO4J_DATABASE.") from None
-            if error.is_retryable() or error.code.startswith(_OUT_OF_TIME):
+            if error.is_retryable() or error.code.startswith(_NOT_THE_REQUEST):
                 raise Unavailable(f"Neo4j could not finish the request ({error.code}). Try again.") from error
             raise
 
@@ -91,3 +120,14 @@ class Database:
 
         async with self.session() as session:
             return await session.execute_write(attempt)
+
+    @asynccontextmanager
+    async def standstill(self, tenants: list[str]) -> AsyncIterator[Transaction]:
+        """A transaction for reading, during which these tenants' writes wait. Neo4j has no snapshots."""
+        async with (
+            self.session() as session,
+            await session.begin_transaction(timeout=_STANDSTILL_SECONDS) as opened,
+        ):
+            tx = Transaction(opened)
+            await tx.run("changes/hold", tenants=sorted(tenants))
+            yield tx

@@ -38,11 +38,13 @@ class Index:
     async def view(self, tenant: str, at_least: int = 0) -> View:
         """The tenant as of the last poll, or of a new one if the caller has seen a later revision."""
         view = self._known(tenant)
+        asked_at = view.used_at
         if view.revision < 0 or tenant not in self._registered or at_least > view.target:
             await self.poll()
-        while not self.leased or view.behind or self.root.behind:
-            if not self.leased:
-                await self.poll()
+        # A poll sent after the question serves it however long it took, or a slow Neo4j would starve it.
+        if self._polled_at <= asked_at and not self.leased:
+            await self.poll()
+        while view.behind or self.root.behind:
             for stale in (self.root, view):
                 if stale.behind:
                     await stale.catch_up()
@@ -51,6 +53,8 @@ class Index:
     async def locked_view(self, tenant: str, revision: int) -> View:
         """The tenant exactly as it stands, for a write that holds its lock and will commit `revision`."""
         view = self._known(tenant)
+        if view.revision >= revision:
+            await view.rewind(revision - 1)
         view.target = max(view.target, revision - 1)
         await view.catch_up(locked=True)
         if view is not self.root:
@@ -78,13 +82,16 @@ class Index:
         if sent_at > self._registered_until - _REGISTERED_SECONDS / 2 or not views.keys() <= self._registered:
             await self._register(list(views), _REGISTERED_SECONDS)
             self._registered, self._registered_until = set(views), sent_at + _REGISTERED_SECONDS
-        erased = {tenant for tenant, view in views.items() if view.target and tenant != ROOT}
-        for tenant, revision in await self._db.run("changes/poll", tenants=list(views)):
-            views[tenant].polled(revision, sent_at)
-            erased.discard(tenant)
-        for tenant in erased:
-            self.views.pop(tenant, None)
-            views[tenant].parts = {}
+        reached = {tenant: (view.revision, view.target) for tenant, view in views.items()}
+        revisions = dict(await self._db.run("changes/poll", tenants=list(views)))
+        for tenant, view in views.items():
+            revision, (held, known) = revisions.get(tenant, 0), reached[tenant]
+            if revision < held:
+                await view.rewind(revision)
+            view.polled(revision, sent_at)
+            if known and not revision and tenant != ROOT:  # It was erased.
+                self.views.pop(tenant, None)
+                view.parts = {}
         self._polled_at = sent_at
 
     async def _register(self, tenants: list[str], seconds: float) -> None:

@@ -148,6 +148,11 @@ class View:
             if sent_at > self._doubted_until:
                 self._doubted_until = 0.0
 
+    async def rewind(self, revision: int) -> None:
+        """The database has gone back, as when an older copy takes its place, so all is loaded again."""
+        async with self._lock:
+            self.revision, self.target = -1, revision
+
     async def catch_up(self, *, locked: bool = False) -> None:
         """Reach `target`. Under the tenant's lock no commit is under way, so what is read is whole."""
         async with self._lock:

@@ -136,3 +136,9 @@ class {entity}Service:
     return api.work(project, "service", **given), {
         "files": [{"path": f"{lower}_service.py", "content": code}]
     }
+
+
+def differences(api):
+    """What `verify` finds in the org."""
+    query = "query($o: String) { verify(org: $o) { differences { id kind field stored expected } } }"
+    return api(query, o=api.org)["differences"]

@@ -152,7 +152,10 @@ class LocalNeo4j:
         while not leaving.wait(1):
             if (status := self._process.poll()) is not None:
                 log.warning("Neo4j ended with status %d; starting it again. See %s", status, self._log_file)
-                self._launch()
+                try:
+                    self._launch()
+                except OSError as error:  # A full disk must not end the watch.
+                    log.warning("Neo4j could not be started again in full: %s", error)
 
     def _stop(self) -> None:
         if self._process.poll() is None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import REJECT, greeting, service
+from tests.support import REJECT, differences, greeting, service
 from wellworn.cypher import load
 from wellworn.graph.database import Database
 
@@ -17,6 +17,7 @@ def test_the_sums_follow_verdicts_recalls_pruning_and_erasure(api, cypher, clock
         return dict(cypher(query, org=api.org))
 
     def check():
+        assert differences(api) == []
         report = api(REPORT, n=api.org)
         for field, label in (("patternStates", "PatternTemplate"), ("templateStates", "Template")):
             assert {state: n for state, n in report[field].items() if n} == states(label)

@@ -1,0 +1,102 @@
+"""Each sum as it is stored, and as the runs give it. This is a second account, so it does not use `sums`."""
+
+from collections.abc import Iterator, Mapping
+
+from wellworn.core.canonical import digest
+from wellworn.core.namespace import project_of
+from wellworn.core.trust import Days
+from wellworn.core.verdicts import Standing
+from wellworn.graph import tallies
+from wellworn.graph.ledgers import Boundary, Question, Trust, Wording, trust_id
+from wellworn.graph.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.rows import Row
+from wellworn.graph.verifying.snapshot import Snapshot
+
+Sums = Mapping[str, int]
+
+
+def _named(field: str, counts: Sums) -> dict[str, int]:
+    return {f"{field}[{name}]": count for name, count in counts.items()}
+
+
+def _days(days: Days) -> dict[str, int]:
+    accepted = _named("verdicts", {f"day {day}, accepted": count for day, count, _ in days})
+    return accepted | _named("verdicts", {f"day {day}, judged": count for day, _, count in days})
+
+
+def stored(row: Row) -> Sums:
+    match row:
+        case PatternTemplate():
+            plain = {"observations", "uses", "successes", "abandoned", "set_aside"}
+            return row.model_dump(by_alias=True, include=plain) | _named("support", row.support)
+        case Template():
+            return {
+                **row.model_dump(
+                    by_alias=True, include={"observations", "audits", "failed_audits", "set_aside"}
+                ),
+                **_named("contributors", row.contributors),
+                **_named("pairs", row.pairs),
+                **_days(row.verdicts),
+            }
+        case Trust():
+            return _days(row.verdicts)
+        case Question():
+            return _named("accepted", row.accepted) | _named("rejected", row.rejected)
+        case Boundary() | Wording():
+            return {"runs": row.runs}
+        case tallies.Sum():
+            return _named("counts", row.counts)
+    return {}
+
+
+def outlives_runs(name: str, stored: int, expected: int) -> bool:
+    """An erased run leaves the bar on its rejected answer."""
+    return name.startswith("rejected[") and stored > expected
+
+
+def expected(snapshot: Snapshot, row: Row) -> Iterator[tuple[str | None, Sums]]:
+    """What a node adds to the sums of others, by their ids."""
+    for namespace, name in tallies.census(row):
+        yield tallies.id_of(tallies.Place(tallies.Total, namespace)), _named("counts", {name: 1})
+    if not isinstance(row, Impl):
+        return
+    for place, counts in tallies.of_run(row):
+        named = _named("counts", counts)
+        yield from ((tallies.id_of(level), named) for level in tallies.levels(place))
+    if row.place:
+        yield row.place.pattern_id, {"setAside": 1}
+        yield row.place.template_id, {"setAside": 1}
+    if row.standing is not Standing.UNJUDGED:
+        yield from _of_judged(snapshot, row, row.standing is Standing.ACCEPTED)
+
+
+def _of_judged(snapshot: Snapshot, run: Impl, accepted: bool) -> Iterator[tuple[str | None, Sums]]:
+    verdict, trusted = _days(((run.day, accepted, 1),)), trust_id(run.tenant, run.actor, run.domain)
+    first_attempt = run.attempts == 1
+    for question, answer in run.answers:
+        yield question, _named("accepted" if accepted else "rejected", {answer: 1})
+    # What a run only followed or refuted may have been deleted since.
+    for template_id in run.refuted:
+        if snapshot.get(Template, template_id):
+            yield template_id, verdict
+    for replay in run.replayed:
+        if replay.audit and snapshot.get(Template, replay.template):
+            yield replay.template, {"audits": 1, "failedAudits": not (accepted and replay.kept)}
+    if run.recalled:
+        return
+    if not run.replayed:
+        yield trusted, verdict
+    if run.seed_id != run.pattern_id and snapshot.get(PatternTemplate, run.seed_id):
+        left = run.abandoned_id is not None
+        yield (
+            run.seed_id,
+            {"uses": 1, "abandoned": left, "successes": accepted and first_attempt and not left},
+        )
+    if accepted:
+        support = _named("support", {f"{project_of(run.namespace)} {run.surface}": 1})
+        used = {} if run.founder else {"uses": 1, "successes": first_attempt}
+        yield run.pattern_id, {"observations": 1, **support, **used}
+        pairs = _named("pairs", {digest([run.actor, name], size=6): 1 for name in run.evaluators})
+        yield run.template_id, {"observations": 1, **_named("contributors", {trusted: 1}), **pairs, **verdict}
+        yield run.boundary_id, {"runs": 1}
+        yield run.wording_id, {"runs": 1}

@@ -1,0 +1,49 @@
+"""The states that a pattern's or a template's figures allow. Between a threshold and its floor there are two."""
+
+from collections.abc import Iterator
+
+from wellworn.core.policy import Policy
+from wellworn.graph.crystallization import criteria_of
+from wellworn.graph.ledgers import Trust
+from wellworn.graph.nodes import PatternTemplate, PromotionState, Template, TemplateState
+from wellworn.graph.verifying.snapshot import Difference, Node, Snapshot
+
+
+def check_pattern(node: Node, pattern: PatternTemplate, policy: Policy) -> Iterator[Difference]:
+    allowed = _promotion_states(node, pattern, policy)
+    if pattern.state not in allowed:
+        yield from node.differs("state", pattern.state, " or ".join(allowed))
+
+
+def _promotion_states(node: Node, pattern: PatternTemplate, policy: Policy) -> list[str]:
+    figures = pattern.derived()
+    reasons = pattern.withdrawn, pattern.closed, pattern.deprecated_for, figures["recalledFor"]
+    if any(reasons) or node.linked("SUPERSEDED_BY"):
+        return [PromotionState.DEPRECATED]
+    if pattern.terms:
+        return [PromotionState.CANDIDATE if figures["upper"] < policy.demote_bound else pattern.terms.state]
+    if figures["unmodifiedProjects"] < policy.validate_projects:
+        return [PromotionState.CANDIDATE]
+    widely_used = len(pattern.projects) >= policy.promote_projects and pattern.uses >= policy.promote_uses
+    if not widely_used or figures["lower"] < policy.demote_bound:
+        return [PromotionState.VALIDATED]
+    if figures["lower"] >= policy.promote_bound:
+        return [PromotionState.PROMOTED]
+    return [PromotionState.VALIDATED, PromotionState.PROMOTED]
+
+
+def check_template(
+    snapshot: Snapshot, node: Node, template: Template, policy: Policy, day: int
+) -> Iterator[Difference]:
+    """Retirement is for good, so it may outlast its reason. A template that is being rebuilt has no figures."""
+    if template.state is TemplateState.RETIRED or template.pending:
+        return
+    rejected = sum(not held for _, held in template.replays[-policy.retire_window :])
+    figures = criteria_of(template, snapshot.get(Trust, template.trust_id), policy, day)
+    if template.ended or rejected >= policy.retire_rejections:
+        state = TemplateState.RETIRED
+    elif all(criterion.met for criterion in figures) and not template.outdone_by:
+        state = TemplateState.CRYSTALLIZED
+    else:
+        state = TemplateState.LEARNING
+    yield from node.differs("state", template.state, state)
