@@ -14,6 +14,7 @@ from starlette.routing import Route, WebSocketRoute
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL
 
 from wellworn.api import federation, metrics, web
+from wellworn.api.backup import backup
 from wellworn.api.center import routes as center
 from wellworn.api.endpoint import Endpoint
 from wellworn.api.errors import internal
@@ -54,6 +55,7 @@ def app_for(store: Store) -> Starlette:
         Route("/healthz", _health),
         Route("/api/flywheel", metrics.flywheel),
         Route(pulling.PATH, federation.bundle, methods=["POST"]),
+        Route("/api/backup", backup, methods=["POST"]),
         Route("/metrics", metrics.metrics),
         *center.ROUTES,
     ]

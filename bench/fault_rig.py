@@ -12,9 +12,12 @@ from itertools import count
 from random import Random
 from urllib.parse import urlsplit
 
+import psutil
+
 from wellworn import Client
 from wellworn.cli.verify import QUERY as VERIFY
 from wellworn.core.errors import Unavailable, WellwornError
+from wellworn.home import read_address
 
 # Bolt's COMMIT message, as one chunk: its length, an empty structure with the tag 0x12, and the end mark.
 COMMIT = b"\x00\x02\xb0\x12\x00\x00"
@@ -92,6 +95,13 @@ def paused(pid):
         yield
     finally:
         os.kill(pid, signal.SIGCONT)
+
+
+def workers_of(home):
+    """The process ids of the workers of the server in this home."""
+    children = psutil.Process(int(read_address(home)["pid"])).children()
+    alive = [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
+    return sorted(child.pid for child in alive if "spawn_main" in " ".join(child.cmdline()))
 
 
 def until(condition, seconds=600):

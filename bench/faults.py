@@ -16,13 +16,12 @@ from pathlib import Path
 import psutil
 from neo4j import GraphDatabase
 
-from bench.fault_rig import Line, Load, paused, teach_replay, until
+from bench.fault_rig import Line, Load, paused, teach_replay, until, workers_of
 from wellworn import Client
 from wellworn.cli.serve import running_server
 from wellworn.core.errors import Unavailable
 from wellworn.graph.index import LEASE_SECONDS
 from wellworn.graph.local import LocalNeo4j
-from wellworn.home import read_address
 
 
 class Rig:
@@ -46,11 +45,6 @@ class Rig:
     def neo4j_pid(self):
         return int(self.neo4j.pid_file.read_text())
 
-    def workers(self):
-        children = psutil.Process(int(read_address(self.home)["pid"])).children()
-        alive = [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
-        return sorted(child.pid for child in alive if "spawn_main" in " ".join(child.cmdline()))
-
     def replays(self):
         return self.client.match(self.replayed).zone == "REPLAY"
 
@@ -67,8 +61,8 @@ def kill_neo4j(rig, load, _):
 
 def kill_worker(rig, load, number):
     # The one that has been up longest has the clients' connections.
-    until(lambda: len(rig.workers()) == 2 and all(map(_serving, rig.workers())))
-    os.kill(min(rig.workers(), key=lambda pid: psutil.Process(pid).create_time()), signal.SIGKILL)
+    until(lambda: len(workers_of(rig.home)) == 2 and all(map(_serving, workers_of(rig.home))))
+    os.kill(min(workers_of(rig.home), key=lambda pid: psutil.Process(pid).create_time()), signal.SIGKILL)
     time.sleep(1)
 
 
@@ -90,7 +84,7 @@ def freeze_neo4j(rig, load, _):
 
 def pause_worker(rig, load, number):
     """For longer than a write may last, so that the other worker gets a lock that this one held."""
-    with paused(rig.workers()[number % 2]):
+    with paused(workers_of(rig.home)[number % 2]):
         time.sleep(30)
 
 

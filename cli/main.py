@@ -45,6 +45,8 @@ COMMANDS = [
     (ADMIN, "audit", "audit:audit", "List admin actions."),
     (ADMIN, "recall", "recall:recall", "Preview, apply, list or undo recalls."),
     (ADMIN, "erase", "erase:erase", "Remove a run or a namespace, with its content."),
+    (ADMIN, "backup", "backup:backup", "Copy all that a running server holds into one file."),
+    (ADMIN, "restore", "restore:restore", "Load a backup into an empty database."),
     (ADMIN, "verify", "verify:verify", "Work out every count, trust and state again, and list what differs."),
     (ADMIN, "prune", "erase:prune", "Drop old content and old one-off patterns."),
 ]

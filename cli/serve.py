@@ -48,10 +48,10 @@ def serve(*, home: Path | None = None, host: str = "127.0.0.1", port: int = 8470
         raise BadInput(f"--port must be from 0 to 65535, not {port}.", field="port")
     if workers < 1:
         raise BadInput(f"--workers must be at least 1, not {workers}.", field="workers")
-    settings = _read_settings()
+    settings = read_settings()
     home = (home or default_home()).expanduser().resolve()
     address_file = home / ADDRESS_FILE
-    _stop_on_signals()
+    stop_on_signals()
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         if STOP_WITH_INPUT in os.environ:
             stop_after(lambda: os.read(0, 1))
@@ -78,7 +78,7 @@ def serve(*, home: Path | None = None, host: str = "127.0.0.1", port: int = 8470
                 WELLWORN_BROWSER_URL=settings.browser_url or database.browser_url,
                 WELLWORN_BROWSER_BOLT=settings.browser_bolt or database.uri,
             )
-        complete = _read_settings()
+        complete = read_settings()
         asyncio.run(prepare(complete))
 
         address["boltUri"] = complete.browser_bolt or os.environ["NEO4J_URI"]
@@ -90,7 +90,7 @@ def serve(*, home: Path | None = None, host: str = "127.0.0.1", port: int = 8470
         run_workers(listener, workers)
 
 
-def _read_settings() -> Settings:
+def read_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
@@ -100,7 +100,7 @@ def _read_settings() -> Settings:
         raise BadInput(f"{variable}: {first['msg']}", field=variable) from None
 
 
-def _stop_on_signals() -> None:
+def stop_on_signals() -> None:
     """Unwind on SIGTERM and on a closed terminal as on Ctrl-C, or Neo4j would be left running."""
     stops = (signal.SIGINT, signal.SIGTERM)
 

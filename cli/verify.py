@@ -5,7 +5,7 @@ from wellworn.cli.output import counted, show, show_json, table, text
 
 QUERY = """query($org: String) { verify(org: $org) {
     orgs runs differenceCount differences { kind id field stored expected } skipped } }"""
-PATIENCE_SECONDS = 6 * 3600.0
+_PATIENCE_SECONDS = 6 * 3600.0
 
 
 def verify(org: str | None = None, /, *, connection: Connection = LOCAL, json: AsJson = False) -> int:
@@ -16,7 +16,7 @@ def verify(org: str | None = None, /, *, connection: Connection = LOCAL, json: A
     org
         Default: all that the key covers. An org's writes wait while it is read.
     """
-    with connection.client(PATIENCE_SECONDS) as client:
+    with connection.client(_PATIENCE_SECONDS) as client:
         found = client.query(QUERY, org=org)["verify"]
     if json:
         show_json(found)

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from ssl import SSLCertVerificationError
 from typing import Any, TypeVar
 
 from neo4j import (
@@ -24,13 +25,24 @@ T = TypeVar("T")
 
 # Below the local server's lock timeout, so that a paused worker lets go before others give up.
 WRITE_SECONDS = 25.0
-_STANDSTILL_SECONDS = 4 * 3600.0
+STANDSTILL_SECONDS = 4 * 3600.0
+PAGE = {"limit": 250, "chars": 4 * 2**20}
+"""How many whole nodes, and about how much content, to read at once in a walk over all of them."""
 # Out of time, or out of order, as on a full disk.
 _NOT_THE_REQUEST = (
     "Neo.ClientError.Transaction.",
     "Neo.DatabaseError.Transaction.",
     "Neo.DatabaseError.General.",
 )
+
+
+_UNTRUSTED = "Neo4j's TLS certificate is not trusted, or is for another host. Name its authority's file in SSL_CERT_FILE."
+
+
+def _distrusts(error: BaseException | None) -> bool:
+    if isinstance(error, BaseExceptionGroup):
+        return any(map(_distrusts, error.exceptions))
+    return error is not None and (isinstance(error, SSLCertVerificationError) or _distrusts(error.__cause__))
 
 
 def bounds(tenant: str, namespace: str) -> dict[str, str]:
@@ -98,7 +110,9 @@ class Database:
         except AuthError:
             raise Unavailable("Neo4j refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD.") from None
         except (DriverError, OSError) as error:
-            raise Unavailable("Neo4j cannot be reached. Try again shortly.") from error
+            raise Unavailable(
+                _UNTRUSTED if _distrusts(error) else "Neo4j cannot be reached. Try again shortly."
+            ) from error
         except Neo4jError as error:
             if error.code == "Neo.ClientError.Database.DatabaseNotFound":
                 raise Unavailable(f"Neo4j has no database {self._name}. Check NEO4J_DATABASE.") from None
@@ -126,8 +140,17 @@ class Database:
         """A transaction for reading, during which these tenants' writes wait. Neo4j has no snapshots."""
         async with (
             self.session() as session,
-            await session.begin_transaction(timeout=_STANDSTILL_SECONDS) as opened,
+            await session.begin_transaction(timeout=STANDSTILL_SECONDS) as opened,
         ):
             tx = Transaction(opened)
             await tx.run("changes/hold", tenants=sorted(tenants))
             yield tx
+
+
+@asynccontextmanager
+async def connected(settings: Settings) -> AsyncIterator[Database]:
+    db = Database(settings)
+    try:
+        yield db
+    finally:
+        await db.close()

@@ -2,12 +2,13 @@
 
 import re
 import secrets
+from typing import Any
 
 from neo4j import AsyncManagedTransaction
 
 from wellworn import cypher
 from wellworn.core.errors import Conflict
-from wellworn.graph.database import Database
+from wellworn.graph.database import Database, connected
 from wellworn.graph.settings import Settings
 
 MIGRATIONS = cypher.names("migrations")
@@ -19,22 +20,37 @@ def statements(migration: str) -> list[str]:
 
 
 async def migrate(db: Database) -> bytes:
-    """Returns the instance's signing secret. Every statement can be run twice, so a crash or a race is safe."""
+    """Returns the instance's signing secret."""
+    stored = await stored_instance(db)
+    if "restoring" in stored:
+        raise Conflict(
+            "A restore into this database has not finished, so it is not served. "
+            "Wait for it or, if it was interrupted, run `wellworn restore` again."
+        )
+    await apply_migrations(db, stored.get("format", 0), len(MIGRATIONS))
+    return bytes.fromhex((await db.run("instance/read"))["secret"])
+
+
+async def stored_instance(db: Database) -> dict[str, Any]:
+    """The properties of the instance's node, if this version can use the database. A new one has none."""
     await _require_supported(db)
-    stored = await db.run("instance/read")
-    current = stored["format"] if stored else 0
-    if current > len(MIGRATIONS):
+    stored: dict[str, Any] = await db.run("instance/read") or {}
+    if (current := stored.get("format", 0)) > len(MIGRATIONS):
         raise Conflict(
             f"This database has format {current}, written by a newer Wellworn; this one reads up to "
             f"{len(MIGRATIONS)}. Nothing was changed. Upgrade Wellworn."
         )
-    for number, migration in enumerate(MIGRATIONS[current:], current + 1):
+    return stored
+
+
+async def apply_migrations(db: Database, current: int, wanted: int) -> None:
+    """Every statement can be run twice, so a crash or a race is safe."""
+    for number, migration in enumerate(MIGRATIONS[current:wanted], current + 1):
         for statement in statements(migration):
             async with db.session() as session:
                 await session.execute_write(_execute, statement)
         await db.run("instance/await_indexes", names=await db.run("instance/indexes"))
         await db.run("instance/migrated", format=number, secret=secrets.token_hex(32))
-    return bytes.fromhex((await db.run("instance/read"))["secret"])
 
 
 async def _execute(tx: AsyncManagedTransaction, statement: str) -> None:
@@ -48,8 +64,5 @@ async def _require_supported(db: Database) -> None:
 
 
 async def prepare(settings: Settings) -> None:
-    db = Database(settings)
-    try:
+    async with connected(settings) as db:
         await migrate(db)
-    finally:
-        await db.close()

@@ -1,4 +1,4 @@
-// The format version and the signing secret, or null in a database that Wellworn has not used.
+// The format version, the signing secret and any unfinished restore, or null in a database that Wellworn has not used.
 CYPHER 5
 OPTIONAL MATCH (i:Wellworn {id: 'instance'})
-RETURN i {.format, .secret}
+RETURN properties(i)

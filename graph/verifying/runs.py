@@ -55,7 +55,7 @@ def check_edges(snapshot: Snapshot, node: Node, run: Impl) -> Iterator[Differenc
 
 
 def check_founder(snapshot: Snapshot, node: Node, pattern: PatternTemplate) -> Iterator[Difference]:
-    founders = [pattern.founder_id] if pattern.founder_id else []
+    founders = [one for one in (pattern.founder_id, pattern.origin_id) if one]
     yield from node.differs("DERIVED_FROM edges", node.linked("DERIVED_FROM"), founders)
     if pattern.founder_id:
         founder = snapshot.get(Impl, pattern.founder_id)

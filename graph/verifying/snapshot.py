@@ -9,12 +9,11 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from wellworn.graph.database import Database
+from wellworn.graph.database import PAGE, Database
 from wellworn.graph.rows import Row, revive
 
 R = TypeVar("R", bound=Row)
 
-PAGE = {"limit": 250, "chars": 4 * 2**20}
 _UNCHECKED = {"Change", "Context", "Event"}
 _TABLES = """
     CREATE TABLE nodes (id TEXT PRIMARY KEY, kind TEXT, node BLOB);
