@@ -36,7 +36,7 @@ _NOT_THE_REQUEST = (
 )
 
 
-_UNTRUSTED = "Neo4j's TLS certificate is not trusted, or is for another host. Name its authority's file in SSL_CERT_FILE."
+_UNTRUSTED = "Neo4j's TLS certificate is untrusted or for another host. SSL_CERT_FILE can name its authority."
 
 
 def _distrusts(error: BaseException | None) -> bool:

@@ -1,6 +1,7 @@
 """A worker's in-memory index of all tenants, and the lease under which it may answer from it."""
 
 import asyncio
+import logging
 import secrets
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,10 +12,13 @@ from wellworn.core.namespace import ROOT
 from wellworn.graph.database import WRITE_SECONDS, Database
 from wellworn.graph.view import View
 
+log = logging.getLogger(__name__)
+
 LEASE_SECONDS = 1.0
 POLL_SECONDS = 0.25
 _REGISTERED_SECONDS = 8.0
-_PATIENCE_SECONDS = 3.0
+_PATIENCE_SECONDS = 15.0
+"""For a slow Neo4j. The watchdog gives up on a silent one sooner."""
 _IDLE_SECONDS = 3600.0
 _MOST_PARTS = 20_000
 
@@ -108,9 +112,18 @@ class Index:
             await asyncio.sleep(committed_at + LEASE_SECONDS + POLL_SECONDS - monotonic())
 
     async def keep_current(self) -> None:
+        away = False
         while True:
-            with suppress(Unavailable):
+            try:
                 await self.poll()
+            except Exception as error:
+                if not away:
+                    log.warning("The lease was not renewed: %s", error, exc_info=not isinstance(error, Unavailable))
+                away = True
+            else:
+                if away:
+                    log.warning("Neo4j answers again.")
+                away = False
             self._evict()
             await asyncio.sleep(POLL_SECONDS)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from wellworn.core.errors import Unavailable
 
-SILENCE_SECONDS = 5.0
+SILENCE_SECONDS = 4.0
 # Silence is counted in ticks of the event loop, so a pause of this process is not blamed on Neo4j.
 _TICK_SECONDS = 0.25
 _SILENT = "Neo4j does not answer. Try again shortly."
