@@ -23,7 +23,8 @@ def configuration(level: str) -> dict[str, Any]:
         "formatters": {"json": {"()": f"{__name__}.JsonLines"}},
         "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
         "root": {"handlers": ["stderr"], "level": "ERROR" if level == "error" else "WARNING"},
-        "loggers": {"wellworn": {"level": level.upper()}},
+        # The driver warns of every retry, many times a second while Neo4j is away.
+        "loggers": {"wellworn": {"level": level.upper()}, "neo4j.session": {"level": "ERROR"}},
     }
 
 

@@ -103,18 +103,21 @@ def fill_disk(rig, load, _):
 TRIALS = {kill_neo4j: 20, kill_worker: 20, cut_commit: 20, freeze_neo4j: 2, pause_worker: 2, fill_disk: 1}
 
 
-def run(rig, trial, times, clients, rest):
-    """Returns the load, and what was wrong after it."""
+def run(rig, trial, given):
+    """Returns how often the fault was caused, the load, and what was wrong after it."""
+    times, deadline = min(TRIALS[trial], given.times or TRIALS[trial]), time.monotonic() + 60 * given.minutes
     rig.stale_replays = 0
-    with Load(*rig.server, trial.__name__, clients=clients, rest=rest) as load:
+    with Load(*rig.server, trial.__name__, clients=given.clients, rest=given.rest) as load:
         load.progress()
         for number in range(times):
             trial(rig, load, number)
             until(rig.replays)
             load.progress()
             print(f"{trial.__name__} {number + 1}/{times}", file=sys.stderr, flush=True)
+            if time.monotonic() > deadline:
+                break
     stale = {"replays past the lease": rig.stale_replays} if rig.stale_replays else {}
-    return load, load.faults(rig.cypher) | stale
+    return number + 1, load, load.faults(rig.cypher) | stale
 
 
 def main():
@@ -122,6 +125,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=names, default=list(names))
     parser.add_argument("--times", type=int, help="repeat each fault at most this often")
+    parser.add_argument("--minutes", type=float, default=60, help="stop repeating a fault after this long")
     parser.add_argument("--clients", type=int, default=32)
     parser.add_argument("--rest", type=float, default=0.1, help="a client's mean pause, in seconds")
     parser.add_argument("--disk", type=Path, help="a small file system, such as a tmpfs, that may be filled")
@@ -132,8 +136,7 @@ def main():
             if trial is fill_disk and not given.disk:
                 print("fill_disk: not run, since no --disk was given")
                 continue
-            times = min(TRIALS[trial], given.times or TRIALS[trial])
-            load, faults = run(rig, trial, times, given.clients, given.rest)
+            times, load, faults = run(rig, trial, given)
             failed |= bool(faults)
             print(
                 f"{trial.__name__} x{times}, {given.clients} clients: {len(load.runs)} runs and "

@@ -28,11 +28,12 @@ WRITE_SECONDS = 25.0
 STANDSTILL_SECONDS = 4 * 3600.0
 PAGE = {"limit": 250, "chars": 4 * 2**20}
 """How many whole nodes, and about how much content, to read at once in a walk over all of them."""
-# Out of time, or out of order, as on a full disk.
+# Out of time, out of order as on a full disk, or overtaken by another transaction's deletion.
 _NOT_THE_REQUEST = (
     "Neo.ClientError.Transaction.",
     "Neo.DatabaseError.Transaction.",
     "Neo.DatabaseError.General.",
+    "Neo.ClientError.Statement.EntityNotFound",
 )
 
 

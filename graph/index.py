@@ -19,6 +19,7 @@ POLL_SECONDS = 0.25
 _REGISTERED_SECONDS = 8.0
 _PATIENCE_SECONDS = 15.0
 """For a slow Neo4j. The watchdog gives up on a silent one sooner."""
+_SWEEP_SECONDS = 30.0
 _IDLE_SECONDS = 3600.0
 _MOST_PARTS = 20_000
 
@@ -32,6 +33,7 @@ class Index:
         self.worker_id = f"worker:{secrets.token_hex(8)}"
         self._registered: set[str] = set()
         self._registered_until = 0.0
+        self._sweep_at = 0.0
         self._polled_at = float("-inf")
         self._polling = asyncio.Lock()
 
@@ -85,6 +87,8 @@ class Index:
         sent_at, views = monotonic(), dict(self.views)
         if sent_at > self._registered_until - _REGISTERED_SECONDS / 2 or not views.keys() <= self._registered:
             await self._register(list(views), _REGISTERED_SECONDS)
+            if sent_at > self._registered_until:
+                self._sweep_at = sent_at + _SWEEP_SECONDS
             self._registered, self._registered_until = set(views), sent_at + _REGISTERED_SECONDS
         reached = {tenant: (view.revision, view.target) for tenant, view in views.items()}
         revisions = dict(await self._db.run("changes/poll", tenants=list(views)))
@@ -118,7 +122,9 @@ class Index:
                 await self.poll()
             except Exception as error:
                 if not away:
-                    log.warning("The lease was not renewed: %s", error, exc_info=not isinstance(error, Unavailable))
+                    log.warning(
+                        "The lease was not renewed: %s", error, exc_info=not isinstance(error, Unavailable)
+                    )
                 away = True
             else:
                 if away:
@@ -126,6 +132,12 @@ class Index:
                 away = False
             self._evict()
             await asyncio.sleep(POLL_SECONDS)
+
+    async def sweep(self) -> None:
+        """Forget dead workers. After an outage all look dead, so they first get time to come back."""
+        if self.leased and monotonic() > self._sweep_at:
+            self._sweep_at = monotonic() + _SWEEP_SECONDS
+            await self._db.run("workers/sweep")
 
     async def leave(self) -> None:
         self._registered_until = 0.0

@@ -35,7 +35,15 @@ async def running(store: Store) -> AsyncIterator[Store]:
         await store.db.close()
         raise
     tasks = [asyncio.create_task(store.index.keep_current())]
-    chores = (_resume_all, embed_stale, _catch_up, _report_matches, Courier().deliver_changes, tend_peers)
+    chores = (
+        _resume_all,
+        embed_stale,
+        _catch_up,
+        _report_matches,
+        _sweep,
+        Courier().deliver_changes,
+        tend_peers,
+    )
     tasks += [asyncio.create_task(_repeat(chore, store)) for chore in chores]
     try:
         if loading.is_alive():
@@ -86,6 +94,11 @@ async def _catch_up(store: Store) -> bool:
 
 async def _report_matches(store: Store) -> bool:
     await store.meter.report()
+    return False
+
+
+async def _sweep(store: Store) -> bool:
+    await store.index.sweep()
     return False
 
 

@@ -8,6 +8,7 @@ import subprocess
 import threading
 import time
 from contextlib import ExitStack
+from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -24,6 +25,11 @@ from wellworn.graph.local.jars import neo4j_jars
 log = logging.getLogger(__name__)
 
 START_SECONDS = 600
+_CHECK_SECONDS = 10
+_STOPPED = (
+    "Neo.DatabaseError.Transaction.TransactionStartFailed",
+    "Neo.TransientError.General.DatabaseUnavailable",
+)
 OPENED_PACKAGES = ["java.nio", "java.io", "sun.nio.ch", "java.util.concurrent"]
 JAVA_OPTIONS = [
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
@@ -129,16 +135,33 @@ class LocalNeo4j:
                 raise self._failure(f"did not start within {START_SECONDS} seconds")
             time.sleep(0.1)
 
+    def _ping(self) -> None:
+        socket.create_connection((LOOPBACK, self._ports.http), timeout=5).close()  # HTTP starts last.
+        with (
+            neo4j.GraphDatabase.driver(
+                self.uri,
+                auth=(self.username, self.password),
+                telemetry_disabled=True,
+                connection_acquisition_timeout=10,
+            ) as driver,
+            driver.session(database="neo4j") as session,
+        ):
+            session.run("RETURN 1").consume()
+
+    def _has_given_up(self) -> bool:
+        """After a failed write, as on a full disk, the process lives on but its database stays stopped."""
+        try:
+            self._ping()
+        except neo4j.exceptions.Neo4jError as error:
+            return error.code in _STOPPED
+        except (OSError, neo4j.exceptions.DriverError):
+            pass
+        return False
+
     def _answers(self) -> bool:
         try:
-            socket.create_connection((LOOPBACK, self._ports.http), timeout=5).close()  # HTTP starts last.
-            auth = (self.username, self.password)
-            with (
-                neo4j.GraphDatabase.driver(self.uri, auth=auth, telemetry_disabled=True) as driver,
-                driver.session(database="neo4j") as session,
-            ):
-                session.run("RETURN 1").consume()
-        except (OSError, neo4j.exceptions.ServiceUnavailable):
+            self._ping()
+        except (OSError, neo4j.exceptions.DriverError):
             return False
         except neo4j.exceptions.AuthError:
             raise Unavailable(
@@ -149,7 +172,12 @@ class LocalNeo4j:
         return True
 
     def _keep_running(self, leaving: threading.Event) -> None:
-        while not leaving.wait(1):
+        for second in count(1):
+            if leaving.wait(1):
+                return
+            if second % _CHECK_SECONDS == 0 and self._has_given_up():
+                log.warning("Neo4j has stopped its database. Is the disk full?")
+                self._process.kill()
             if (status := self._process.poll()) is not None:
                 log.warning("Neo4j ended with status %d; starting it again. See %s", status, self._log_file)
                 try:

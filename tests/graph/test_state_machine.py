@@ -64,16 +64,21 @@ class Model:
         ]
 
     def rejected(self, project, question):
-        asked = [(i, run) for i, run in self.runs.items() if (run.project, run.question) == (project, question)]
+        asked = [
+            (i, run) for i, run in self.runs.items() if (run.project, run.question) == (project, question)
+        ]
         return {run.answer for run_id, run in asked if self.accepted(run_id) is False}
 
     def trust(self, actor, today):
         weighed = [
             (0.5 ** ((today - run.day) / 90), self.accepted(run_id))
             for run_id, run in self.runs.items()
-            if run.actor == actor and not (run.replayed or self.recalled(run_id) or self.accepted(run_id) is None)
+            if run.actor == actor
+            and not (run.replayed or self.recalled(run_id) or self.accepted(run_id) is None)
         ]
-        return wilson(sum(weight for weight, good in weighed if good), sum(weight for weight, _ in weighed))[0]
+        return wilson(sum(weight for weight, good in weighed if good), sum(weight for weight, _ in weighed))[
+            0
+        ]
 
 
 class Machine:

@@ -96,3 +96,10 @@ def test_parts_past_the_bound_are_dropped_and_loaded_again(api, store, org, monk
         part.used_at = time.monotonic() - 3600
     assert eventually(lambda: not view.parts)
     assert api.match(work) == before
+
+
+def test_a_dead_worker_is_cleared_away(api, store, cypher, eventually, org):
+    other = {"id": f"worker:{org}"}
+    cypher("CREATE (:Wellworn:Worker {id: $id, tenant: '', tenants: [], until: 0})", **other)
+    store.index._sweep_at = 0.0
+    assert eventually(lambda: not cypher("MATCH (w:Wellworn {id: $id}) RETURN w", **other))
