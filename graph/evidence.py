@@ -5,7 +5,7 @@ from wellworn.core.verdicts import Standing, is_repeat, standing_of
 from wellworn.core.work import Verdict
 from wellworn.graph import catching, extraction, learning, places, sums
 from wellworn.graph.founders import set_former_founders
-from wellworn.graph.ledgers import Boundary, Wording, wording_text
+from wellworn.graph.ledgers import Boundary, Question, Wording, wording_text
 from wellworn.graph.nodes import Impl, PatternTemplate, Template
 from wellworn.graph.rebuilding import start_rebuild
 from wellworn.graph.study import Study
@@ -18,6 +18,14 @@ async def add_verdict(write: Write, impl: Impl, study: Study, verdict: Verdict, 
     if not is_repeat(verdict, impl.verdicts, with_run=with_run):
         impl.verdicts = [*impl.verdicts, verdict]
         await restand(write, impl, study)
+    elif impl.standing is Standing.ACCEPTED:
+        write.revokes |= await _is_second_answer(write, impl)
+
+
+async def _is_second_answer(write: Write, impl: Impl) -> bool:
+    """The retry of a second answer waits too."""
+    questions = [await write.get(Question, question_id) for question_id, _ in impl.answers]
+    return any(question and len(question.accepted) > 1 for question in questions)
 
 
 async def restand(write: Write, impl: Impl, study: Study, *, counted: bool = True) -> None:

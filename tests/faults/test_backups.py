@@ -47,6 +47,7 @@ def save(api, file, **options):
 
 
 def test_the_committed_backup_opens_in_a_new_home(served):
+    """It comes first, since the tests after it wipe the database."""
     made_at = datetime.fromisoformat(backup_file.check(FIXTURE).made_at).timestamp()
     with served(clock=lambda: made_at) as api:
         assert api(VERIFY, o="acme") == {"runs": RUNS, "differences": [], "skipped": []}

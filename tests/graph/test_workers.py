@@ -103,3 +103,16 @@ def test_a_dead_worker_is_cleared_away(api, store, cypher, eventually, org):
     cypher("CREATE (:Wellworn:Worker {id: $id, tenant: '', tenants: [], until: 0})", **other)
     store.index._sweep_at = 0.0
     assert eventually(lambda: not cypher("MATCH (w:Wellworn {id: $id}) RETURN w", **other))
+
+
+def test_the_retry_of_a_second_answer_waits_for_other_workers_too(api, store, org, monkeypatch):
+    waited = []
+
+    async def outwait(tenants):
+        waited.extend(tenants)
+
+    monkeypatch.setattr(store.index, "outwait_others", outwait)
+    first, second = (api.run(api.work(text="Which?"), output=answer) for answer in ("this", "that"))
+    for run, waits in ((first, 0), (first, 0), (second, 1), (second, 2)):
+        api.record_all([run])
+        assert waited.count(org) == waits
