@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from copy import copy
 from secrets import token_hex
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from wellworn.core.errors import Unavailable
 from wellworn.core.work import File, Run, Verdict, Work
@@ -24,6 +24,8 @@ from wellworn.graph.writer import Writer
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+_TRIES = 5
 
 
 class _RolledBack(Exception):
@@ -56,34 +58,44 @@ async def warming(store: Store) -> AsyncIterator[None]:
 
 
 async def warm(store: Store) -> None:
-    """Stores nothing, counts in no figure, and locks only an org that does not exist."""
+    """Stores nothing, counts in no figure, and locks only orgs that do not exist."""
     stage = copy(store)
     stage.writer = Writer(_Forgetful(store.db), store.index, store.secret, store.clock)
     stage.meter = Meter(store.db, "unreported")
-    caller, org = Caller(stage, ADMIN_KEY), f"warm-{token_hex(6)}"
+    caller, name = Caller(stage, ADMIN_KEY), f"_w{token_hex(8)}"
+    short, long = name[:10], name  # A string of up to ten characters has plans of its own.
     try:
-        for runs in _scenes(org):
-            with suppress(_RolledBack):
-                await record(caller, runs)
-        await match(caller, runs[0].work)
-    except Unavailable:
-        pass
+        for runs in [*_scenes(short), _scenes(long)[0]]:
+            for _ in range(_TRIES):
+                with suppress(Unavailable):  # A cold database may take longer than a request can wait.
+                    await _rehearse(caller, runs)
+                    break
     except Exception:
         log.exception("The queries could not be warmed")
     finally:
-        store.index.views.pop(org, None)
+        for org in (short, long):
+            store.index.views.pop(org, None)
+
+
+async def _rehearse(caller: Caller, runs: list[Run]) -> None:
+    with suppress(_RolledBack):
+        await record(caller, runs)
+    await match(caller, runs[0].work)
 
 
 def _scenes(org: str) -> list[list[Run]]:
-    def run(name: str, *, code: bool = False, judged: bool = True) -> Run:
-        return Run(
-            work=Work(
-                namespace=f"{org}/project", node_type="task", text=f"Greet {name}", input={"name": name}
-            ),
-            actor="model",
-            output=f"Hello, {name}",
-            files=[File(path="greet.py", content="def greet(name): ...")] if code else [],
-            verdict=Verdict(evaluator="checker", accepted=True) if judged else None,
-        )
+    """A first run, one that joins it, runs that await their verdicts, and code."""
 
-    return [[run("Ada")], [run("Ada"), run("Alan")], [run("Ada", code=True)], [run("Ada", judged=False)]]
+    def run(name: str, **fields: Any) -> Run:
+        work = Work(namespace=f"{org}/project", node_type="task", text="Greet", input={"name": name})
+        return Run(work=work, actor="model", output=f"Hello, {name}", **fields)
+
+    accept = Verdict(evaluator="checker", accepted=True)
+    first, code = run("Ada", verdict=accept), [File(path="greet.py", content="def greet(name): ...")]
+    return [
+        [first],
+        [first, run("Alan", verdict=accept)],
+        [run("Ada", dependencies=["model@1"])],
+        [run("Ada")],
+        [run("Ada", verdict=accept, files=code)],
+    ]

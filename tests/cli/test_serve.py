@@ -1,9 +1,11 @@
+import json
 import os
 import signal
 import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 
@@ -12,6 +14,7 @@ import pytest
 import urllib3
 from neo4j import GraphDatabase
 
+from tests.support import Api
 from wellworn.cli.serve import SERVE_COMMAND, running_server
 from wellworn.core.errors import Unavailable
 from wellworn.home import read_address, read_admin_key
@@ -179,6 +182,33 @@ def test_a_stop_lets_requests_in_progress_finish(start, own_database, tmp_path, 
         until(lambda: not accepts(port), seconds=15)
         assert finish().status == 200
     assert server.wait(60) == 0
+
+
+def test_a_stop_finishes_a_write_that_is_waiting_in_the_database(
+    start, own_database, neo4j, org, tmp_path, capfd
+):
+    port = free_port()
+    server = start(tmp_path, port, **own_database)
+    api = Api(f"http://127.0.0.1:{port}", org, read_admin_key(tmp_path))
+    api.record(api.work(), output="first")
+    with (
+        GraphDatabase.driver(neo4j.uri, auth=(neo4j.username, neo4j.password)) as driver,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        with driver.session() as session, session.begin_transaction() as holder:
+            holder.run("MATCH (t:Wellworn {id: 'tenant:' + $org}) SET t.locked = true", org=org).consume()
+            writing = pool.submit(api.record, api.work(), output="second")
+            waiting = "SHOW TRANSACTIONS YIELD parameters WHERE parameters.tenant = $org RETURN 1"
+            until(lambda: driver.execute_query(waiting, org=org).records)
+            server.terminate()
+            until(lambda: not accepts(port), seconds=15)
+            assert not writing.done()
+            holder.rollback()
+        impl_id = writing.result()["impl"]["id"]
+        assert server.wait(60) == 0
+        assert driver.execute_query("MATCH (n:Wellworn {id: $id}) RETURN 1", id=impl_id).records
+    log = [json.loads(line) for line in capfd.readouterr().err.splitlines()]
+    assert [line["wrote"] for line in log if line["message"] == "Request"] == [[org], [org]]
 
 
 def test_a_given_database_and_key_leave_neither_in_the_home(own_database, tmp_path):

@@ -24,8 +24,5 @@ async def test_warming_runs_the_queries_of_a_first_record_and_stores_nothing(
     finally:
         await store.close()
     assert {"changes/lock", "rows/read", "rows/save"} <= used & warmed
-    assert (
-        cypher("MATCH (n:Wellworn) WHERE n.id CONTAINS 'warm-' OR n.tenant STARTS WITH 'warm-' RETURN n")
-        == []
-    )
+    assert cypher("MATCH (n:Wellworn) WHERE n.tenant STARTS WITH '_w' RETURN n") == []
     assert "could not be warmed" not in caplog.text
