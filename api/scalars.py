@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 else:
     from strawberry.scalars import JSON
 
+_LAST_SECOND = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC).timestamp()
+
 __all__ = ["JSON", "Mode", "moment", "moment_if"]
 
 for _enum in (ConstraintType, Level, Primitive, PromotionState, Role, Standing, TemplateState, Zone):
@@ -31,7 +33,8 @@ class Mode(Enum):
 
 
 def moment(timestamp: float) -> datetime:
-    return datetime.fromtimestamp(timestamp, UTC)
+    """The last day of 9999 in a western zone lies past the last date in UTC, and must not break a whole list."""
+    return datetime.fromtimestamp(min(timestamp, _LAST_SECOND), UTC)
 
 
 def moment_if(timestamp: float | None) -> datetime | None:

@@ -124,3 +124,8 @@ def test_one_own_precedent_is_found_behind_thousands_of_closer_ones(api, store, 
     decision = api.match(api.work(text=asked, nodeType="faq", input=[]))
     assert (decision["level"], [found["id"] for found in decision["precedents"]]) == ("SEMANTIC", [own])
     other("mutation($n: String!) { eraseNamespace(namespace: $n) { implCount } }", n=other.org)
+
+
+def test_a_key_that_expires_at_the_end_of_time_can_be_listed(api):
+    lasting = Api(api.url, api.org, api(CREATE, n=api.org, e="9999-12-31T23:59:59-12:00")["secret"])
+    assert lasting("{ keys { expiresAt } }") == [{"expiresAt": "9999-12-31T23:59:59+00:00"}]
