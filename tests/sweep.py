@@ -24,7 +24,8 @@ class Operation(NamedTuple):
         """Each way to fill its arguments from `values`. A required one that has none there fails the test."""
         choices = {}
         for name, argument in self.field.args.items():
-            if name in values:
+            # A number can share its name with text, as `level` does. Numbers keep their defaults.
+            if name in values and get_named_type(argument.type).name != "Int":
                 optional = [] if is_non_null_type(argument.type) else [None]
                 choices[name] = [*values[name], *optional]
             else:
