@@ -91,9 +91,13 @@ def repetitive_text(project: Project, characters: int) -> Phases:
         for work, values in map(asked, ("ada", "alan")):
             project.record(work, output=values)
 
-    work, _ = asked("grace")
+    def fill() -> None:
+        if project.draft(work)["output"] != values:
+            raise SystemExit("The draft's holes were not filled, so its time would show nothing.")
+
+    work, values = asked("grace")
     yield "record two", teach
-    yield "match", lambda: project.draft(work)
+    yield "match", fill
     unlike = work | {"text": work["text"] + " and so"}
     yield "match one that nearly fits", lambda: project.match(unlike)
 
@@ -105,6 +109,8 @@ def measure(phases: Phases, worker: psutil.Process) -> dict[str, tuple[float, fl
     """For each phase, the seconds that it took, and the worker's CPU seconds. A quick match is repeated."""
     found = {}
     for name, phase in phases:
+        if name.startswith("match") and "every" not in name:
+            phase()  # The first builds the worker's index.
         cpu, began, rounds = sum(worker.cpu_times()[:2]), time.perf_counter(), 0
         while not rounds or (name.startswith("match") and time.perf_counter() - began < 1):
             phase()

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from tree_sitter import Node, QueryCursor
 
+from wellworn.core import limits
 from wellworn.core.signature.languages import language_of
 from wellworn.core.signature.parsing import Unreadable, parse
 from wellworn.core.work import File
@@ -31,6 +32,8 @@ class Syntax:
             raise Unreadable("not Python, TypeScript, JavaScript, Go or Java")
         self.language = language
         self._source, self.root = parse(file.content, language)
+        if self.root.descendant_count > limits.SYNTAX_NODES:
+            raise Unreadable(f"too large: it parses to more than {limits.SYNTAX_NODES:,} nodes")
 
         cursor = QueryCursor(language.query, match_limit=_OPEN_MATCHES)
         cursor.set_max_start_depth(DEPTH)

@@ -121,3 +121,9 @@ def test_files_that_declare_too_much_get_a_note_and_no_signature(monkeypatch):
     assert extract(files[:2], work_for()).signature.members
     extraction = extract(files, work_for())
     assert (extraction.signature.members, [note.path for note in extraction.notes]) == (set(), ["c.py"])
+
+
+def test_a_file_with_too_large_a_tree_gets_a_note(monkeypatch):
+    monkeypatch.setattr("wellworn.core.limits.SYNTAX_NODES", 100)
+    (note,) = extract([File(path="a.py", content="def one(a): ...\n" * 50)], work_for()).notes
+    assert "100 nodes" in note.reason
