@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import IO
 
 from wellworn.core.namespace import ROOT
+from wellworn.graph import audit
 from wellworn.graph.access import Caller, Role
 from wellworn.graph.backup_file import Writer
 from wellworn.graph.database import PAGE, Transaction
@@ -13,10 +14,10 @@ from wellworn.graph.database import PAGE, Transaction
 
 async def back_up(caller: Caller, file: IO[bytes]) -> None:
     """Every write waits meanwhile, so the file should be a local one."""
-    caller.require(Role.ADMIN, ROOT)
+    # The entry comes first: its write makes the root's node, without which the root could not be held.
+    async with audit.action(caller, "backup", {}):
+        caller.require(Role.ADMIN, ROOT)
     db = caller.store.db
-    # Holding the root needs its node, which only a write makes.
-    await db.run("instance/root")
     while True:
         tenants = await db.run("instance/tenants")
         async with db.standstill(tenants) as tx:

@@ -120,11 +120,9 @@ class Index:
         while True:
             try:
                 await self.poll()
-            except Exception as error:
+            except Exception:
                 if not away:
-                    log.warning(
-                        "The lease was not renewed: %s", error, exc_info=not isinstance(error, Unavailable)
-                    )
+                    log.warning("The lease was not renewed.", exc_info=True)
                 away = True
             else:
                 if away:

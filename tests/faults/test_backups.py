@@ -19,7 +19,7 @@ from wellworn.graph.migrations import prepare
 from wellworn.graph.store import Store
 
 VERIFY = "query($o: String) { verify(org: $o) { runs differences { id field } skipped } }"
-GRAPH = """MATCH (n:Wellworn) WHERE NOT n:Worker AND n.id <> 'tenant:'
+GRAPH = """MATCH (n:Wellworn) WHERE NOT n:Worker
     RETURN properties(n), COLLECT { UNWIND labels(n) AS label RETURN label ORDER BY label },
       COLLECT { MATCH (n)-[r]->(m) RETURN [type(r), m.id, properties(r)] ORDER BY type(r), m.id } ORDER BY n.id"""
 
@@ -67,6 +67,7 @@ def test_a_restore_gives_the_same_graph_and_decisions(served, wipe, own_cypher, 
         assert list(tmp_path.iterdir()) == []
         save(api, file)
         graph = own_cypher(GRAPH)
+        assert own_cypher("MATCH (e:AuditEntry {name: 'backup'}) RETURN e.keyId") == [["admin"]]
         with pytest.raises(Conflict, match="exists"):
             save(api, file)
         with pytest.raises(Conflict, match="A server is using"):

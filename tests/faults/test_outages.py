@@ -1,6 +1,7 @@
 """The short form of bench/faults.py."""
 
 import asyncio
+import gc
 import os
 import signal
 import time
@@ -18,6 +19,15 @@ from wellworn.graph import watchdog
 from wellworn.graph.index import LEASE_SECONDS
 from wellworn.graph.migrations import prepare
 from wellworn.graph.store import Store
+
+# The driver leaves the socket of a failed handshake to the garbage collector.
+pytestmark = pytest.mark.filterwarnings("ignore:unclosed:ResourceWarning")
+
+
+@pytest.fixture(autouse=True)
+def collected():
+    yield
+    gc.collect()
 
 
 @pytest.fixture
