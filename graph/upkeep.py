@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from threading import Thread
+from time import monotonic
 
 from wellworn.core.errors import Unavailable
 from wellworn.core.trust import day_of
@@ -18,6 +19,7 @@ from wellworn.graph.writer import Writes
 log = logging.getLogger(__name__)
 
 _REST_SECONDS = 1.0
+_FAILED_SECONDS = 30.0
 _ROWS_A_WRITE = 10
 _MODEL_SECONDS = 3.0
 
@@ -36,7 +38,7 @@ async def running(store: Store) -> AsyncIterator[Store]:
         raise
     tasks = [asyncio.create_task(store.index.keep_current())]
     chores = (
-        _resume_all,
+        _Resumer().resume_all,
         embed_stale,
         _catch_up,
         _report_matches,
@@ -59,7 +61,7 @@ async def running(store: Store) -> AsyncIterator[Store]:
 async def finish_pending(store: Store, tenant: str) -> None:
     """Review the tenant if that is due, and return when none of its resumable work is left."""
     await _resume(store, tenant, [])
-    while pending := await store.db.run("rows/pending", tenant=tenant, limit=_ROWS_A_WRITE):
+    while pending := await store.db.run("rows/pending", tenant=tenant, without=[], limit=_ROWS_A_WRITE):
         await _resume(store, tenant, [row_id for _, row_id in pending])
 
 
@@ -73,15 +75,30 @@ async def _resume(store: Store, tenant: str, ids: list[str]) -> None:
     await store.writer.tend(tenant, resume, ids)
 
 
-async def _resume_all(store: Store) -> bool:
-    today = day_of(store.clock())
-    due: dict[str, list[str]] = {t: [] for t, view in store.index.views.items() if review_due(view, today)}
-    pending = await store.db.run("rows/pending", tenant=None, limit=_ROWS_A_WRITE)
-    for tenant, row_id in pending:
-        due.setdefault(tenant, []).append(row_id)
-    for tenant, ids in due.items():
-        await _resume(store, tenant, ids)
-    return bool(pending)
+class _Resumer:
+    """An org whose work fails is left alone for a while, so that it holds up no other's."""
+
+    def __init__(self) -> None:
+        self._failed_at: dict[str, float] = {}
+
+    async def resume_all(self, store: Store) -> bool:
+        self._failed_at = {t: at for t, at in self._failed_at.items() if at > monotonic() - _FAILED_SECONDS}
+        today, failed = day_of(store.clock()), list(self._failed_at)
+        due: dict[str, list[str]] = {
+            t: [] for t, view in store.index.views.items() if t not in failed and review_due(view, today)
+        }
+        pending = await store.db.run("rows/pending", tenant=None, without=failed, limit=_ROWS_A_WRITE)
+        for tenant, row_id in pending:
+            due.setdefault(tenant, []).append(row_id)
+        for tenant, ids in due.items():
+            try:
+                await _resume(store, tenant, ids)
+            except Unavailable:
+                raise
+            except Exception:
+                log.exception("Unfinished work failed, and will be tried again")
+                self._failed_at[tenant] = monotonic()
+        return bool(pending)
 
 
 async def _catch_up(store: Store) -> bool:

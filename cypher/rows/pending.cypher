@@ -1,7 +1,7 @@
-// Nodes with resumable work left, as [tenant, id]. A null tenant stands for all.
+// Nodes with resumable work left, as [tenant, id]. A null tenant stands for all, but those in $without.
 CYPHER 5
 MATCH (n:Wellworn)
 USING INDEX n:Wellworn(pending)
-WHERE n.pending = true AND ($tenant IS NULL OR n.tenant = $tenant)
+WHERE n.pending = true AND ($tenant IS NULL OR n.tenant = $tenant) AND NOT n.tenant IN $without
 WITH n LIMIT $limit
 RETURN collect([n.tenant, n.id])

@@ -116,3 +116,16 @@ def test_the_retry_of_a_second_answer_waits_for_other_workers_too(api, store, or
     for run, waits in ((first, 0), (first, 0), (second, 1), (second, 2)):
         api.record_all([run])
         assert waited.count(org) == waits
+
+
+def test_one_orgs_broken_work_holds_up_no_other(api, cypher, org, eventually):
+    pattern = api.teach([greeting(api, 1)])[0]["pattern"]["id"]
+    broken = "(n:Wellworn:Template {id: $org + i, tenant: $org + '-broken', kind: 'Template', pending: true})"
+    cypher(f"UNWIND range(1, 12) AS i CREATE {broken}", org=org)
+    try:
+        cypher("MATCH (p:Wellworn {id: $id}) SET p.pending = true, p.rebuiltTo = -1", id=pattern)
+        assert eventually(
+            lambda: cypher("MATCH (p:Wellworn {id: $id}) RETURN p.pending", id=pattern) == [[None]]
+        )
+    finally:
+        cypher("UNWIND range(1, 12) AS i MATCH (n:Wellworn {id: $org + i}) DELETE n", org=org)
