@@ -1,6 +1,7 @@
 """The listening socket, and the uvicorn workers that answer on it."""
 
 import errno
+import gc
 import multiprocessing
 import signal
 import socket
@@ -20,6 +21,7 @@ from wellworn.graph.settings import Settings
 
 APP_FACTORY = "wellworn.api.app:create_app"
 DRAIN_SECONDS = 20
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def listen(host: str, port: int, *, patience: float = 0) -> socket.socket:
@@ -89,6 +91,8 @@ class _Supervisor(Multiprocess):
 def worker_app() -> Any:
     if parent := multiprocessing.parent_process():
         stop_after(parent.join)  # An orphan of a killed supervisor would keep the port from the next start.
+    # At Python's own pace, looking for cycles takes half of the time that a large file needs.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     return import_from_string(APP_FACTORY)()
 
 
