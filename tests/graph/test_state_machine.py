@@ -84,7 +84,6 @@ class Model:
 class Machine:
     def __init__(self, api, clock, random):
         self.api, self.clock, self.random, self.model = api, clock, random, Model()
-        self.replays = 0
 
     def work(self, project, question):
         return self.api.work(project, text=question)
@@ -169,7 +168,6 @@ class Machine:
         evidence, rejected = self.model.evidence(project, question), self.model.rejected(project, question)
         decision = self.api.match(self.work(project, question), "DEVELOPMENT")
         if replay := decision["replay"]:
-            self.replays += 1
             assert set(evidence) == {replay["output"]} and replay["output"] not in rejected
         usable = {answer for other in QUESTIONS for answer in self.model.evidence(project, other)}
         assert {draft["output"] for draft in decision["drafts"]} <= usable - rejected
