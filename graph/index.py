@@ -35,6 +35,7 @@ class Index:
         self._registered_until = 0.0
         self._sweep_at = 0.0
         self._polled_at = float("-inf")
+        self._failed_at, self._failure = float("-inf"), ""
         self._polling = asyncio.Lock()
 
     @property
@@ -77,8 +78,16 @@ class Index:
         asked_at = monotonic()
         try:
             async with asyncio.timeout(patience or _PATIENCE_SECONDS), self._polling:
-                if self._polled_at <= asked_at:
+                if self._polled_at > asked_at:
+                    return
+                # They share its failure too, or each in the queue would wait for all those before it.
+                if self._failed_at > asked_at:
+                    raise Unavailable(self._failure)
+                try:
                     await self._poll()
+                except Unavailable as error:
+                    self._failed_at, self._failure = monotonic(), str(error)
+                    raise
         except TimeoutError:
             raise Unavailable("Neo4j does not answer. Try again shortly.") from None
 

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import os
 import signal
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -16,8 +17,10 @@ from tests.support import ADMIN_KEY, Api, ApiError, greeting
 from wellworn import Client
 from wellworn.core.errors import Unavailable
 from wellworn.graph import watchdog
-from wellworn.graph.index import LEASE_SECONDS
+from wellworn.graph.database import connected
+from wellworn.graph.index import LEASE_SECONDS, Index
 from wellworn.graph.migrations import prepare
+from wellworn.graph.settings import Settings
 from wellworn.graph.store import Store
 
 # The driver leaves the socket of a failed handshake to the garbage collector.
@@ -110,3 +113,15 @@ def test_routing_and_tls(scheme, own_neo4j, own_settings, embedder, org, monkeyp
         monkeypatch.setenv("SSL_CERT_FILE", str(own_neo4j.folder / "certificates/bolt/public.crt"))
     with serving(Store(settings, embedder=embedder)) as url, Client(url, ADMIN_KEY) as client:
         assert client.match(teach_replay(client, org)[0]).zone == "REPLAY"
+
+
+async def test_callers_that_wait_for_one_poll_share_its_failure(monkeypatch):
+    polls, poll = [], Index._poll
+    monkeypatch.setattr(Index, "_poll", lambda index: polls.append(index) or poll(index))
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        async with connected(Settings(neo4j_uri=f"bolt://127.0.0.1:{refusing.getsockname()[1]}")) as db:
+            index = Index(db, 1)
+            errors = await asyncio.gather(*(index.poll() for _ in range(20)), return_exceptions=True)
+    assert all(isinstance(error, Unavailable) for error in errors)
+    assert len(polls) == 1
