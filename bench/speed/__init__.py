@@ -1,0 +1,1 @@
+"""Wellworn beside its peers and its floors, in one run."""

@@ -1,0 +1,58 @@
+"""One Neo4j and one server for a whole run."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from neo4j import Driver, GraphDatabase
+
+from bench.speed.timing import Http
+from bench.speed.workloads import Workloads
+from wellworn import Client
+from wellworn.cli.serve import RunningServer, running_server
+from wellworn.graph.access import ADMIN_KEY, Caller
+from wellworn.graph.embedding import Embedder
+from wellworn.graph.local import LocalNeo4j
+from wellworn.graph.settings import Settings
+from wellworn.graph.store import Store
+from wellworn.graph.upkeep import running
+
+
+@dataclass
+class Rig:
+    folder: Path
+    environment: dict[str, str]
+    server: RunningServer
+    client: Client
+    http: Http
+    made: Workloads
+    model: Embedder
+    scale: float
+
+    def size(self, full: int) -> int:
+        return max(60, int(full * self.scale))
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(**{name.lower(): value for name, value in self.environment.items()})
+
+    def driver(self) -> Driver:
+        uri, *auth = (self.environment[f"NEO4J_{name}"] for name in ("URI", "USERNAME", "PASSWORD"))
+        return GraphDatabase.driver(uri, auth=tuple(auth), telemetry_disabled=True, notifications_min_severity="OFF")
+
+    @asynccontextmanager
+    async def in_process(self) -> AsyncIterator[Caller]:
+        """A second worker, inside the benchmark's own process."""
+        async with running(Store(self.settings, embedder=self.model)) as store:
+            yield Caller(store, ADMIN_KEY)
+
+
+@contextmanager
+def rigged(folder: Path, seed: int, scale: float) -> Iterator[Rig]:
+    model = Embedder()
+    model.load()
+    with LocalNeo4j(folder / "database") as db:
+        environment = {"NEO4J_URI": db.uri, "NEO4J_USERNAME": db.username, "NEO4J_PASSWORD": db.password}
+        with running_server(folder / "home", env=environment) as server, Client(*server) as client:
+            yield Rig(folder, environment, server, client, Http(server), Workloads(seed), model, scale)

@@ -1,0 +1,63 @@
+"""Made-up work, drawn afresh from a seed."""
+
+from collections.abc import Iterable
+from itertools import islice
+from random import Random
+from typing import Any
+
+from wellworn import Client
+
+Fields = dict[str, Any]
+ACCEPT = {"evaluator": "checker", "accepted": True}
+_FEATURES = ["pagination", "search", "audit", "export", "webhooks", "caching", "versions", "tags"]
+_WORDS = [
+    "cancel renew move export archive approve merge split review publish restore translate",
+    "invoice order ticket report contract shipment booking account lease budget recipe policy",
+    "warehouse clinic school harbour studio farm museum airport library garage bakery theatre",
+    "today tomorrow overnight quarterly urgently quietly again first last twice soon later",
+    "audits growth repairs taxes safety holidays training weather quality savings hiring travel",
+]
+
+
+class Workloads:
+    def __init__(self, seed: int) -> None:
+        self.random = Random(seed)
+
+    def word(self) -> str:
+        return "".join(self.random.choices("bcdfgklmnprstvz", k=8))
+
+    def spec_node(self, namespace: str) -> Fields:
+        draw = self.random
+        metadata = {
+            "name": self.word(),
+            "authRequired": draw.random() < 0.5,
+            "softDelete": draw.random() < 0.5,
+            "fieldCount": draw.randint(1, 40),
+            "relations": draw.randint(0, 9),
+            "features": draw.sample(_FEATURES, draw.randint(0, 3)),
+        }
+        conventions = {"language": "python", "orm": draw.choice(["django", "sqlalchemy"])}
+        return {"namespace": namespace, "nodeType": "service", "input": metadata, "conventions": conventions}
+
+    def candidate(self, tenant: str) -> Fields:
+        """A run whose outcome no other has, so that it founds a pattern."""
+        return self.run(self.spec_node(f"{tenant}/library"), {"plan": self.word()})
+
+    def request(self, namespace: str, kind: str) -> tuple[Fields, Fields]:
+        """One of a kind's works with its answer: each kind is a template with one hole."""
+        name = self.word()
+        work = {"namespace": namespace, "nodeType": "request", "input": {"kind": kind, "customer": name}}
+        return work, {"to": name, "message": f"Your request has been filed under the heading {kind[::-1]}."}
+
+    def sentence(self) -> str:
+        verb, thing, place, when, why = (self.random.choice(words.split()) for words in _WORDS)
+        return f"{verb} the {thing} for the {place} {when}, because of {why}"
+
+    def run(self, work: Fields, output: object) -> Fields:
+        return {"work": work, "output": output, "actor": "model", "thread": self.word(), "verdict": ACCEPT}
+
+
+def load(client: Client, runs: Iterable[Fields]) -> None:
+    remaining = iter(runs)
+    while batch := list(islice(remaining, 1000)):
+        client.record_many(batch)
