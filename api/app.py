@@ -24,8 +24,8 @@ from wellworn.api.throttle import Throttle
 from wellworn.api.tracing import ID_HEADER, Traced
 from wellworn.core.errors import Unavailable, WellwornError
 from wellworn.core.namespace import ROOT
-from wellworn.graph import pulling
 from wellworn.graph.settings import Settings
+from wellworn.graph.sharing import pulling
 from wellworn.graph.store import Store
 from wellworn.graph.upkeep import running
 from wellworn.graph.warming import warming

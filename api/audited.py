@@ -10,7 +10,7 @@ from graphql import GraphQLObjectType
 from pydantic.alias_generators import to_camel
 
 from wellworn.core.canonical import Json
-from wellworn.graph import audit
+from wellworn.graph.admin import audit
 
 # Text is kept only from these arguments. Any other, such as a reason or a bundle, may hold content.
 _NAMING = {"id", "implId", "patternId", "namespace", "to", "peer", "publicKey", "preset", "policy"}

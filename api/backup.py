@@ -10,7 +10,7 @@ from starlette.responses import Response, StreamingResponse
 
 from wellworn.api import web
 from wellworn.core.errors import Unavailable
-from wellworn.graph.backup import back_up
+from wellworn.graph.admin.backup import back_up
 
 
 async def backup(request: Request) -> Response:

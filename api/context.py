@@ -9,7 +9,7 @@ from strawberry.dataloader import DataLoader
 
 from wellworn.graph import lineage, reading
 from wellworn.graph.access import Caller
-from wellworn.graph.rows import Row
+from wellworn.graph.storage.rows import Row
 
 R = TypeVar("R", bound=Row)
 

@@ -5,7 +5,7 @@ from starlette.responses import PlainTextResponse, Response
 
 from wellworn.api import web
 from wellworn.core import limits
-from wellworn.graph import federation
+from wellworn.graph.sharing import federation
 
 
 async def bundle(request: Request) -> Response:

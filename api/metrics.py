@@ -12,11 +12,11 @@ from starlette.responses import Response
 
 from wellworn.api import web
 from wellworn.core.policy import Zone
-from wellworn.graph import analytics
-from wellworn.graph.measures import Matches, Measures, measure
-from wellworn.graph.meter import BUCKETS
-from wellworn.graph.nodes import PromotionState, TemplateState
-from wellworn.graph.tallies import UNASKED
+from wellworn.graph.reports import analytics
+from wellworn.graph.reports.measures import Matches, Measures, measure
+from wellworn.graph.reports.meter import BUCKETS
+from wellworn.graph.reports.tallies import UNASKED
+from wellworn.graph.storage.nodes import PromotionState, TemplateState
 
 # Gauges, since a changed verdict, a recall or an erasure takes a run out again.
 _SUMS = {

@@ -4,11 +4,11 @@ from dataclasses import asdict
 
 from wellworn.core.canonical import Json
 from wellworn.core.verdicts import Standing
-from wellworn.graph import explanation
-from wellworn.graph.decision import Decision
-from wellworn.graph.inquiry import Proposal, Seed
-from wellworn.graph.nodes import Impl, PatternTemplate
+from wellworn.graph.cascade import explanation
+from wellworn.graph.cascade.decision import Decision
+from wellworn.graph.cascade.inquiry import Proposal, Seed
 from wellworn.graph.record import Recorded
+from wellworn.graph.storage.nodes import Impl, PatternTemplate
 
 
 async def decision(decided: Decision, *, explain: bool) -> Json:

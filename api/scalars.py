@@ -10,8 +10,8 @@ from wellworn.core.policy import Zone
 from wellworn.core.verdicts import Standing
 from wellworn.core.work import ConstraintType, Primitive
 from wellworn.graph.access import Role
-from wellworn.graph.decision import Level
-from wellworn.graph.nodes import PromotionState, TemplateState
+from wellworn.graph.cascade.decision import Level
+from wellworn.graph.storage.nodes import PromotionState, TemplateState
 
 if TYPE_CHECKING:
     JSON = Any

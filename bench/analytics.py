@@ -27,16 +27,16 @@ from wellworn.cli.serve import RunningServer, running_server
 from wellworn.core.policy import Zone
 from wellworn.core.trust import DAY
 from wellworn.core.work import Run
-from wellworn.graph import tallies
 from wellworn.graph.access import ADMIN_KEY, Caller
 from wellworn.graph.local import LocalNeo4j
-from wellworn.graph.nodes import Event, Impl, PatternTemplate, PromotionState, Template, TemplateState
 from wellworn.graph.reading import read
 from wellworn.graph.record import record
-from wellworn.graph.rows import Row
+from wellworn.graph.reports import tallies
 from wellworn.graph.settings import Settings
+from wellworn.graph.storage.nodes import Event, Impl, PatternTemplate, PromotionState, Template, TemplateState
+from wellworn.graph.storage.rows import Row
+from wellworn.graph.storage.write import Write
 from wellworn.graph.store import Store
-from wellworn.graph.write import Write
 
 SMALL, DAYS, PROJECTS, NODE_TYPES = 10_000, 90, 20, 12
 RUNS_A_PATTERN, RUNS_A_PIPELINE, BATCH = 10, 100, 2_000

@@ -7,7 +7,7 @@ import numpy as np
 
 from wellworn.core.canonical import canonical
 from wellworn.core.work import Run
-from wellworn.graph.embedding import Embedder
+from wellworn.graph.memory.embedding import Embedder
 
 COSINES = (0.90, 0.98)
 

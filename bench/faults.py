@@ -20,8 +20,8 @@ from bench.fault_rig import Line, Load, paused, teach_replay, until, workers_of
 from wellworn import Client
 from wellworn.cli.serve import running_server
 from wellworn.core.errors import Unavailable
-from wellworn.graph.index import LEASE_SECONDS
 from wellworn.graph.local import LocalNeo4j
+from wellworn.graph.memory.index import LEASE_SECONDS
 
 
 class Rig:

@@ -27,7 +27,9 @@ from wellworn.cli.ui import sign_in_link
 _SMALL = 200
 _CALLS = {"GraphQL": 120, "SDK": 120, "CLI": 6, "page": 6}
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
-_PATTERNS = "query($n: String!) { patterns(namespace: $n, first: 20) { edges { node { id state observations } } } }"
+_PATTERNS = (
+    "query($n: String!) { patterns(namespace: $n, first: 20) { edges { node { id state observations } } } }"
+)
 _FLYWHEEL = "query($n: String!) { flywheel(namespace: $n) { totals { runs } } }"
 
 
@@ -62,7 +64,9 @@ def features(rig: Rig, page: Page) -> dict[str, dict[str, Callable[[Org], object
 
     def command(*words: str, given: Fields | None = None) -> None:
         program, text = str(Path(sys.executable).with_name("wellworn")), json.dumps(given or {})
-        subprocess.run([program, *words], input=text.encode(), env=environment, check=True, capture_output=True)
+        subprocess.run(
+            [program, *words], input=text.encode(), env=environment, check=True, capture_output=True
+        )
 
     def visit(path: str, org: Org) -> None:
         page.evaluate(f"location.hash = '#/{path}?ns={org.name}'; location.reload()")
@@ -73,18 +77,24 @@ def features(rig: Rig, page: Page) -> dict[str, dict[str, Callable[[Org], object
 
     return {
         "match": {
-            "GraphQL": lambda o: ask("query($w: WorkInput!) { match(work: $w) { id drafts { output } } }", w=o.work()),
+            "GraphQL": lambda o: ask(
+                "query($w: WorkInput!) { match(work: $w) { id drafts { output } } }", w=o.work()
+            ),
             "SDK": lambda o: client.match(o.work()),
             "CLI": lambda o: command("match", "-", given=o.work()),
         },
         "record": {
-            "GraphQL": lambda o: ask("mutation($r: [RunInput!]!) { record(runs: $r) { duplicate } }", r=[o.run()]),
+            "GraphQL": lambda o: ask(
+                "mutation($r: [RunInput!]!) { record(runs: $r) { duplicate } }", r=[o.run()]
+            ),
             "SDK": lambda o: client.record(o.run()),
             "CLI": lambda o: command("record", "-", given=o.run()),
         },
         "judge": {
             "GraphQL": lambda o: ask(
-                "mutation($i: ID!, $v: VerdictInput!) { judge(implId: $i, verdict: $v) { accepted } }", i=o.impl, v=verdict()
+                "mutation($i: ID!, $v: VerdictInput!) { judge(implId: $i, verdict: $v) { accepted } }",
+                i=o.impl,
+                v=verdict(),
             ),
             "SDK": lambda o: client.judge(o.impl, verdict()),
             "CLI": lambda o: command("judge", o.impl, "accept", "--evaluator", rig.made.word()),
@@ -96,13 +106,17 @@ def features(rig: Rig, page: Page) -> dict[str, dict[str, Callable[[Org], object
             "page": lambda o: visit("patterns", o),
         },
         "lineage": {
-            "GraphQL": lambda o: ask("query($i: ID!) { lineage(id: $i) { nodes { id } edges { type } } }", i=o.pattern),
+            "GraphQL": lambda o: ask(
+                "query($i: ID!) { lineage(id: $i) { nodes { id } edges { type } } }", i=o.pattern
+            ),
             "SDK": lambda o: client.lineage(o.pattern),
             "CLI": lambda o: command("lineage", o.pattern),
             "page": lambda o: visit(f"lineage/{o.pattern}", o),
         },
         "recall preview": {
-            "GraphQL": lambda o: ask('mutation($i: ID!) { recall(id: $i, reason: "x") { implCount } }', i=o.pattern),
+            "GraphQL": lambda o: ask(
+                'mutation($i: ID!) { recall(id: $i, reason: "x") { implCount } }', i=o.pattern
+            ),
             "SDK": lambda o: client.recall(o.pattern, "x"),
             "CLI": lambda o: command("recall", o.pattern),
         },
@@ -119,7 +133,11 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=20_000, help="of the large org")
     runs = parser.parse_args().runs
-    with TemporaryDirectory() as folder, rigged(Path(folder), secrets.randbelow(10**6), 1) as rig, sync_playwright() as playwright:
+    with (
+        TemporaryDirectory() as folder,
+        rigged(Path(folder), secrets.randbelow(10**6), 1) as rig,
+        sync_playwright() as playwright,
+    ):
         orgs = [Org(rig, "small").fill(_SMALL), Org(rig, "large").fill(runs)]
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET).new_page()
         page.goto(sign_in_link(*rig.server))

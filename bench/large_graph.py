@@ -19,13 +19,13 @@ from wellworn.core.policy import Zone
 from wellworn.core.trust import DAY, day_of
 from wellworn.core.verdicts import Standing
 from wellworn.core.work import File, Run, Verdict, Work
-from wellworn.graph import sums
+from wellworn.graph.evidence import sums
 from wellworn.graph.local import LocalNeo4j
-from wellworn.graph.nodes import Dependency, Impl, PatternTemplate
-from wellworn.graph.rows import derived_id
 from wellworn.graph.settings import Settings
+from wellworn.graph.storage.nodes import Dependency, Impl, PatternTemplate
+from wellworn.graph.storage.rows import derived_id
+from wellworn.graph.storage.writer import Writes
 from wellworn.graph.store import Store
-from wellworn.graph.writer import Writes
 
 TENANT = "large"
 COHORT = 1_000

@@ -23,7 +23,7 @@ from wellworn.cli.output import percent
 from wellworn.cli.scratch import scratch_server
 from wellworn.core.policy import ANY_OPERATION, Zone
 from wellworn.core.work import Run, Verdict
-from wellworn.graph.embedding import Embedder
+from wellworn.graph.memory.embedding import Embedder
 
 CONSTRUCTED = ["constructed", "drift"]
 ACTORS = {"default": ["model-a", "model-b"], "solo": ["model-a"]}

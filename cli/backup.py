@@ -13,8 +13,8 @@ from wellworn.address import Locator
 from wellworn.cli.options import LOCAL, Connection
 from wellworn.cli.output import counted, show
 from wellworn.core.errors import BadInput, Conflict, Unavailable
-from wellworn.graph import backup_file
-from wellworn.graph.database import STANDSTILL_SECONDS
+from wellworn.graph.admin import backup_file
+from wellworn.graph.storage.database import STANDSTILL_SECONDS
 
 
 def backup(file: Path, /, *, force: bool = False, connection: Connection = LOCAL) -> None:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from wellworn.cli.output import counted, show
 from wellworn.cli.serve import read_settings, stop_on_signals
-from wellworn.graph import backup_file
+from wellworn.graph.admin import backup_file
+from wellworn.graph.admin.restore import restore as load
 from wellworn.graph.local import LocalNeo4j
 from wellworn.graph.local.files import claim
-from wellworn.graph.restore import restore as load
 from wellworn.graph.settings import Settings
 from wellworn.home import default_home
 

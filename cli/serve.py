@@ -20,8 +20,8 @@ from wellworn.cli.workers import listen, run_workers, stop_after, url_of
 from wellworn.core.errors import BadInput, Unavailable
 from wellworn.graph.local import LocalNeo4j
 from wellworn.graph.local.files import claim, write_private
-from wellworn.graph.migrations import prepare
 from wellworn.graph.settings import Settings
+from wellworn.graph.storage.migrations import prepare
 from wellworn.home import ADDRESS_FILE, ADMIN_KEY_FILE, default_home, read_address, read_admin_key
 
 ORPHAN_SECONDS = 10

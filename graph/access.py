@@ -9,11 +9,11 @@ from blake3 import blake3
 
 from wellworn.core.errors import Forbidden, Unauthenticated
 from wellworn.core.namespace import ROOT, project_of, tenant_of, within
-from wellworn.graph.ledgers import Resident
+from wellworn.graph.memory.view import View
+from wellworn.graph.storage.ledgers import Resident
+from wellworn.graph.storage.write import Write
+from wellworn.graph.storage.writer import Writes
 from wellworn.graph.store import Store
-from wellworn.graph.view import View
-from wellworn.graph.write import Write
-from wellworn.graph.writer import Writes
 
 T = TypeVar("T")
 

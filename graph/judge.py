@@ -4,13 +4,13 @@ from datetime import datetime
 
 from wellworn.core.errors import BadInput, NotFound
 from wellworn.core.work import Verdict
-from wellworn.graph import wordings
 from wellworn.graph.access import Caller, Role
-from wellworn.graph.evidence import add_verdict
-from wellworn.graph.nodes import Impl
+from wellworn.graph.evidence.standing import add_verdict
+from wellworn.graph.evidence.study import Study
+from wellworn.graph.memory import wordings
 from wellworn.graph.reading import visible
-from wellworn.graph.study import Study
-from wellworn.graph.write import Write
+from wellworn.graph.storage.nodes import Impl
+from wellworn.graph.storage.write import Write
 
 _CLOCK_SKEW_SECONDS = 30
 

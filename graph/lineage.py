@@ -8,11 +8,11 @@ from typing import Any
 from wellworn.core import limits
 from wellworn.core.errors import BadInput, NotFound, TooLarge
 from wellworn.graph.access import Caller, Role
-from wellworn.graph.copies import Origin
-from wellworn.graph.database import bounds
-from wellworn.graph.nodes import Dependency, Impl, PatternTemplate, SpecNode
 from wellworn.graph.reading import may_see, select, tenant_in
-from wellworn.graph.rows import END, Row, revive
+from wellworn.graph.sharing.copies import Origin
+from wellworn.graph.storage.database import bounds
+from wellworn.graph.storage.nodes import Dependency, Impl, PatternTemplate, SpecNode
+from wellworn.graph.storage.rows import END, Row, revive
 
 Node = Impl | PatternTemplate | SpecNode | Dependency | Origin
 KINDS = [kind.__name__ for kind in (Impl, PatternTemplate, SpecNode, Dependency, Origin)]

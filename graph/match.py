@@ -8,11 +8,12 @@ from wellworn.core.namespace import scope_of, tenant_of
 from wellworn.core.policy import Zone
 from wellworn.core.sizes import Allowance
 from wellworn.core.work import Work
-from wellworn.graph import borrowing, precedents
 from wellworn.graph.access import Caller, Role
-from wellworn.graph.decision import Decision, Level
-from wellworn.graph.inquiry import Inquiry, Proposal
-from wellworn.graph.nodes import TemplateState
+from wellworn.graph.cascade import precedents
+from wellworn.graph.cascade.decision import Decision, Level
+from wellworn.graph.cascade.inquiry import Inquiry, Proposal
+from wellworn.graph.sharing import borrowing
+from wellworn.graph.storage.nodes import TemplateState
 
 _WORKS_BETWEEN_TURNS = 16
 

@@ -10,10 +10,10 @@ from wellworn.core.errors import BadInput, TooLarge
 from wellworn.core.namespace import ROOT, project_of, scope_of, subtree, tenant_of
 from wellworn.core.trust import day_of, trust
 from wellworn.graph.access import Caller, Role
-from wellworn.graph.copies import Origin
-from wellworn.graph.crystallization import criteria_of
-from wellworn.graph.ledgers import Trust, trust_id
-from wellworn.graph.nodes import (
+from wellworn.graph.evidence.crystallization import criteria_of
+from wellworn.graph.sharing.copies import Origin
+from wellworn.graph.storage.ledgers import Trust, trust_id
+from wellworn.graph.storage.nodes import (
     Dependency,
     Event,
     Impl,
@@ -23,7 +23,7 @@ from wellworn.graph.nodes import (
     Template,
     TemplateState,
 )
-from wellworn.graph.rows import END, Row
+from wellworn.graph.storage.rows import END, Row
 
 R = TypeVar("R", bound=Row)
 

@@ -10,18 +10,19 @@ from wellworn.core.hashing import records
 from wellworn.core.namespace import tenant_of
 from wellworn.core.policy import Zone
 from wellworn.core.work import Run
-from wellworn.graph import tallies, wordings
 from wellworn.graph.access import Caller, Role
-from wellworn.graph.copies import Loan
-from wellworn.graph.evidence import add_verdict, restand
-from wellworn.graph.extraction import link_seeds
+from wellworn.graph.evidence.extraction import link_seeds
+from wellworn.graph.evidence.standing import add_verdict, restand
+from wellworn.graph.evidence.study import Study
 from wellworn.graph.judge import check_verdict, refuse_future
-from wellworn.graph.ledgers import trust_id
-from wellworn.graph.nodes import Dependency, Impl, PatternTemplate, Replayed, SpecNode, Template
-from wellworn.graph.rows import derived_id
-from wellworn.graph.study import Study
-from wellworn.graph.write import Write
-from wellworn.graph.writer import Writes
+from wellworn.graph.memory import wordings
+from wellworn.graph.reports import tallies
+from wellworn.graph.sharing.copies import Loan
+from wellworn.graph.storage.ledgers import trust_id
+from wellworn.graph.storage.nodes import Dependency, Impl, PatternTemplate, Replayed, SpecNode, Template
+from wellworn.graph.storage.rows import derived_id
+from wellworn.graph.storage.write import Write
+from wellworn.graph.storage.writer import Writes
 
 _CAPTION_CHARS = 60
 

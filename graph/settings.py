@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from wellworn.graph.embedding import DEFAULT_MODEL
+from wellworn.graph.memory.embedding import DEFAULT_MODEL
 
 
 class Settings(BaseSettings):

@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 from wellworn.core import vectors
-from wellworn.graph.database import Database
-from wellworn.graph.embedding import Embedder
-from wellworn.graph.index import Index
-from wellworn.graph.meter import Meter
-from wellworn.graph.migrations import migrate
+from wellworn.graph.memory.embedding import Embedder
+from wellworn.graph.memory.index import Index
+from wellworn.graph.reports.meter import Meter
 from wellworn.graph.settings import Settings
-from wellworn.graph.writer import Writer
+from wellworn.graph.storage.database import Database
+from wellworn.graph.storage.migrations import migrate
+from wellworn.graph.storage.writer import Writer
 
 # A database that has just started, on a busy machine, takes longer than a request may wait.
 _FIRST_POLL_SECONDS = 120

@@ -9,12 +9,12 @@ from time import monotonic
 
 from wellworn.core.errors import Unavailable
 from wellworn.core.trust import day_of
-from wellworn.graph.delivery import Courier
-from wellworn.graph.pulling import tend_peers
-from wellworn.graph.review import review_due
+from wellworn.graph.evidence.review import review_due
+from wellworn.graph.memory.wordings import embed_stale
+from wellworn.graph.sharing.delivery import Courier
+from wellworn.graph.sharing.pulling import tend_peers
+from wellworn.graph.storage.writer import Writes
 from wellworn.graph.store import Store
-from wellworn.graph.wordings import embed_stale
-from wellworn.graph.writer import Writes
 
 log = logging.getLogger(__name__)
 

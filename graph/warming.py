@@ -14,12 +14,12 @@ from typing import Any, TypeVar
 from wellworn.core.errors import Unavailable
 from wellworn.core.work import File, Run, Verdict, Work
 from wellworn.graph.access import ADMIN_KEY, Caller
-from wellworn.graph.database import Database, Transaction
 from wellworn.graph.match import match
-from wellworn.graph.meter import Meter
 from wellworn.graph.record import record
+from wellworn.graph.reports.meter import Meter
+from wellworn.graph.storage.database import Database, Transaction
+from wellworn.graph.storage.writer import Writer
 from wellworn.graph.store import Store
-from wellworn.graph.writer import Writer
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from tests.support import Api
 from wellworn.cli.backup import backup
 from wellworn.cli.options import Connection
 from wellworn.cli.serve import running_server
-from wellworn.graph.migrations import MIGRATIONS
+from wellworn.graph.storage.migrations import MIGRATIONS
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home, running_server(Path(home)) as (url, key):

@@ -14,7 +14,7 @@ from neo4j import GraphDatabase
 
 from tests.support import ADMIN_KEY, Api
 from wellworn.api.app import app_for
-from wellworn.graph.embedding import Embedder
+from wellworn.graph.memory.embedding import Embedder
 from wellworn.graph.settings import Settings
 from wellworn.graph.store import Store
 

@@ -11,7 +11,8 @@ from wellworn.api.fields import of, resolver
 from wellworn.api.scalars import JSON, moment, moment_if
 from wellworn.api.types.paging import Connection, paged
 from wellworn.core import policy
-from wellworn.graph import access, audit, keys, policies
+from wellworn.graph import access
+from wellworn.graph.admin import audit, keys, policies
 
 
 @strawberry.type

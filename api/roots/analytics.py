@@ -12,7 +12,7 @@ from strawberry.experimental import pydantic
 from wellworn.api.context import Info
 from wellworn.api.fields import resolver
 from wellworn.core import limits
-from wellworn.graph import analytics, events, figures
+from wellworn.graph.reports import analytics, events, figures
 
 
 def _derived(model: type[BaseModel]) -> Any:

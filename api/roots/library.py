@@ -11,7 +11,9 @@ from wellworn.api.types.impl import Impl, load_impl
 from wellworn.api.types.paging import Connection, paged
 from wellworn.api.types.pattern import Pattern, load_pattern
 from wellworn.api.types.template import Template
-from wellworn.graph import deprecation, nodes, reading
+from wellworn.graph import reading
+from wellworn.graph.admin import deprecation
+from wellworn.graph.storage import nodes
 
 
 @strawberry.type

@@ -18,9 +18,10 @@ from wellworn.api.types.lineage import (
     walk,
 )
 from wellworn.api.types.paging import Connection, Edge, PageInfo
-from wellworn.graph import browser, lineage, nodes
+from wellworn.graph import browser, lineage
 from wellworn.graph.lineage import Direction
 from wellworn.graph.reading import page_size
+from wellworn.graph.storage import nodes
 
 N = TypeVar("N")
 

@@ -10,8 +10,8 @@ from wellworn.api.context import Info
 from wellworn.api.fields import resolver
 from wellworn.api.types.paging import Connection, paged
 from wellworn.api.types.recall import Recall
-from wellworn.graph import erasure, prune, recall
-from wellworn.graph.markers import Target
+from wellworn.graph.removal import erasure, prune, recall
+from wellworn.graph.removal.markers import Target
 
 
 @strawberry.enum

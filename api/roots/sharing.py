@@ -9,8 +9,8 @@ from wellworn.api.context import Info
 from wellworn.api.fields import resolver
 from wellworn.api.types.sharing import Grant, Peer, Receipt
 from wellworn.core.bundle import ShareLevel
-from wellworn.graph import federation, grants, peers
-from wellworn.graph.consents import EVERYONE
+from wellworn.graph.sharing import federation, grants, peers
+from wellworn.graph.sharing.consents import EVERYONE
 
 
 @strawberry.type

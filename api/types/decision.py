@@ -10,7 +10,8 @@ from wellworn.api.types.pattern import Constraint, Pattern
 from wellworn.api.types.template import Template
 from wellworn.core.policy import Zone
 from wellworn.core.work import Primitive
-from wellworn.graph import borrowing, decision, explanation, inquiry
+from wellworn.graph.cascade import decision, explanation, inquiry
+from wellworn.graph.sharing import borrowing
 
 
 @strawberry.type

@@ -7,7 +7,7 @@ from strawberry import ID, Private
 
 from wellworn.api.fields import of, resolver
 from wellworn.api.scalars import JSON, moment
-from wellworn.graph import nodes
+from wellworn.graph.storage import nodes
 
 
 @strawberry.type(description="A change of a pattern's state or, where `templateId` is set, of a template's.")

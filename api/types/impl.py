@@ -17,10 +17,11 @@ from wellworn.core import hashing, work
 from wellworn.core.namespace import project_of
 from wellworn.core.policy import Zone
 from wellworn.core.verdicts import Standing
-from wellworn.graph import lineage, nodes
+from wellworn.graph import lineage
 from wellworn.graph.access import Role
 from wellworn.graph.lineage import Direction
-from wellworn.graph.rows import Row
+from wellworn.graph.storage import nodes
+from wellworn.graph.storage.rows import Row
 
 if TYPE_CHECKING:
     from wellworn.api.types.lineage import Dependency, Lineage, SpecNode

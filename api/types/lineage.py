@@ -12,8 +12,9 @@ from wellworn.api.flat import Flat
 from wellworn.api.types.impl import Impl, load_impl, runs_of
 from wellworn.api.types.paging import Connection
 from wellworn.api.types.pattern import Pattern, load_pattern
-from wellworn.graph import lineage, nodes
-from wellworn.graph.rows import Row
+from wellworn.graph import lineage
+from wellworn.graph.storage import nodes
+from wellworn.graph.storage.rows import Row
 
 Kinds = Annotated[
     list[str] | None,

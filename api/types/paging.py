@@ -7,7 +7,7 @@ import strawberry
 
 from wellworn.core.errors import BadInput
 from wellworn.graph.reading import page_size
-from wellworn.graph.rows import END
+from wellworn.graph.storage.rows import END
 
 N = TypeVar("N")
 R = TypeVar("R")

@@ -16,9 +16,10 @@ from wellworn.api.types.paging import Connection, paged
 from wellworn.api.types.sharing import Origin, origin_of
 from wellworn.api.types.template import Template
 from wellworn.core.work import ConstraintType
-from wellworn.graph import nodes, reading
-from wellworn.graph.decision import shown_value
+from wellworn.graph import reading
+from wellworn.graph.cascade.decision import shown_value
 from wellworn.graph.lineage import Direction
+from wellworn.graph.storage import nodes
 
 if TYPE_CHECKING:
     from wellworn.api.types.lineage import Lineage

@@ -12,8 +12,8 @@ from wellworn.api.fields import of, resolver
 from wellworn.api.scalars import moment
 from wellworn.api.types.impl import Impl
 from wellworn.api.types.paging import Connection, paged
-from wellworn.graph import recall
-from wellworn.graph.markers import Target
+from wellworn.graph.removal import recall
+from wellworn.graph.removal.markers import Target
 
 strawberry.enum(Target, name="RecallTarget")
 

@@ -9,7 +9,8 @@ from wellworn.api.context import Info
 from wellworn.api.fields import of, resolver
 from wellworn.api.scalars import moment_if
 from wellworn.core.bundle import ShareLevel
-from wellworn.graph import consents, copies, nodes, peers
+from wellworn.graph.sharing import consents, copies, peers
+from wellworn.graph.storage import nodes
 
 strawberry.enum(ShareLevel)
 

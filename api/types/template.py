@@ -9,7 +9,8 @@ from wellworn.api.context import Info
 from wellworn.api.fields import of, resolver
 from wellworn.api.scalars import JSON, moment
 from wellworn.core import criteria
-from wellworn.graph import nodes, reading
+from wellworn.graph import reading
+from wellworn.graph.storage import nodes
 
 
 @strawberry.type(description="One of C1 to C4, as a figure against its threshold.")

@@ -60,7 +60,12 @@ def seeds(rig: Rig) -> None:
 
     own = [body(SEED, w=rig.made.spec_node("few/library")) for _ in range(_CALLS)]
     ours, empty = medians((http, own), (http, [EMPTY] * _CALLS))
-    report("The same in the project of those runs, which also gets drafts", f"{ours:.2f} ms", f"an empty request, {empty:.2f} ms", ours / empty)
+    report(
+        "The same in the project of those runs, which also gets drafts",
+        f"{ours:.2f} ms",
+        f"an empty request, {empty:.2f} ms",
+        ours / empty,
+    )
 
     batches = [[rig.made.spec_node("few/new") for _ in range(1000)] for _ in range(12)]
     batch, loop = medians((rig.client.match_many, batches), (baseline, works))

@@ -12,8 +12,8 @@ from bench.speed.workloads import Workloads
 from wellworn import Client
 from wellworn.cli.serve import RunningServer, running_server
 from wellworn.graph.access import ADMIN_KEY, Caller
-from wellworn.graph.embedding import Embedder
 from wellworn.graph.local import LocalNeo4j
+from wellworn.graph.memory.embedding import Embedder
 from wellworn.graph.settings import Settings
 from wellworn.graph.store import Store
 from wellworn.graph.upkeep import running
@@ -39,7 +39,9 @@ class Rig:
 
     def driver(self) -> Driver:
         uri, *auth = (self.environment[f"NEO4J_{name}"] for name in ("URI", "USERNAME", "PASSWORD"))
-        return GraphDatabase.driver(uri, auth=tuple(auth), telemetry_disabled=True, notifications_min_severity="OFF")
+        return GraphDatabase.driver(
+            uri, auth=tuple(auth), telemetry_disabled=True, notifications_min_severity="OFF"
+        )
 
     @asynccontextmanager
     async def in_process(self) -> AsyncIterator[Caller]:

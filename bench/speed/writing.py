@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice, takewhile
 from time import perf_counter
 
-from neo4j import Driver, GraphDatabase
+from neo4j import Driver
 
 from bench.speed.matching import REPLAY
 from bench.speed.rig import Rig

@@ -6,10 +6,10 @@ from wellworn.core.canonical import digest
 from wellworn.core.namespace import project_of
 from wellworn.core.trust import Days
 from wellworn.core.verdicts import Standing
-from wellworn.graph import tallies
-from wellworn.graph.ledgers import Boundary, Question, Trust, Wording, trust_id
-from wellworn.graph.nodes import Impl, PatternTemplate, Template
-from wellworn.graph.rows import Row
+from wellworn.graph.reports import tallies
+from wellworn.graph.storage.ledgers import Boundary, Question, Trust, Wording, trust_id
+from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.storage.rows import Row
 from wellworn.graph.verifying.snapshot import Snapshot
 
 Sums = Mapping[str, int]

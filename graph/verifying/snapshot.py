@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from wellworn.graph.database import PAGE, Database
-from wellworn.graph.rows import Row, revive
+from wellworn.graph.storage.database import PAGE, Database
+from wellworn.graph.storage.rows import Row, revive
 
 R = TypeVar("R", bound=Row)
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from wellworn.core.policy import Policy
-from wellworn.graph.crystallization import criteria_of
-from wellworn.graph.ledgers import Trust
-from wellworn.graph.nodes import PatternTemplate, PromotionState, Template, TemplateState
+from wellworn.graph.evidence.crystallization import criteria_of
+from wellworn.graph.storage.ledgers import Trust
+from wellworn.graph.storage.nodes import PatternTemplate, PromotionState, Template, TemplateState
 from wellworn.graph.verifying.snapshot import Difference, Node, Snapshot
 
 

@@ -12,13 +12,13 @@ from wellworn.core.errors import BadInput, NotFound
 from wellworn.core.namespace import ROOT, subtree, tenant_of
 from wellworn.core.policy import Settings
 from wellworn.graph.access import Caller, Role
-from wellworn.graph.ledgers import PolicySettings, Review, review_id
-from wellworn.graph.markers import Markers, Recall, markers_id
-from wellworn.graph.nodes import Impl, PatternTemplate, Template
-from wellworn.graph.rows import Row, revive
+from wellworn.graph.memory.view import Policies
+from wellworn.graph.removal.markers import Markers, Recall, markers_id
+from wellworn.graph.storage.ledgers import PolicySettings, Review, review_id
+from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.storage.rows import Row, revive
 from wellworn.graph.verifying import counts, runs, states
 from wellworn.graph.verifying.snapshot import Difference, Node, Snapshot
-from wellworn.graph.view import Policies
 
 
 @dataclass

@@ -14,8 +14,8 @@ from wellworn.cli.backup import backup
 from wellworn.cli.options import Connection
 from wellworn.cli.restore import restore
 from wellworn.core.errors import BadInput, Conflict, Forbidden
-from wellworn.graph import backup_file
-from wellworn.graph.migrations import prepare
+from wellworn.graph.admin import backup_file
+from wellworn.graph.storage.migrations import prepare
 from wellworn.graph.store import Store
 
 VERIFY = "query($o: String) { verify(org: $o) { runs differences { id field } skipped } }"

@@ -16,11 +16,11 @@ from tests.fixtures import serving
 from tests.support import ADMIN_KEY, Api, ApiError, greeting
 from wellworn import Client
 from wellworn.core.errors import Unavailable
-from wellworn.graph import watchdog
-from wellworn.graph.database import connected
-from wellworn.graph.index import LEASE_SECONDS, Index
-from wellworn.graph.migrations import prepare
+from wellworn.graph.memory.index import LEASE_SECONDS, Index
 from wellworn.graph.settings import Settings
+from wellworn.graph.storage import watchdog
+from wellworn.graph.storage.database import connected
+from wellworn.graph.storage.migrations import prepare
 from wellworn.graph.store import Store
 
 # The driver leaves the socket of a failed handshake to the garbage collector.

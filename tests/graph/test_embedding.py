@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from wellworn.core.errors import Unavailable
-from wellworn.graph.embedding import DEFAULT_MODEL, WEIGHT_FILES, Embedder
+from wellworn.graph.memory.embedding import DEFAULT_MODEL, WEIGHT_FILES, Embedder
 
 
 def loaded(source=DEFAULT_MODEL):

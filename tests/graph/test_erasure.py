@@ -16,9 +16,9 @@ from tests.lineage_support import (
     undo,
 )
 from tests.support import REJECT, ApiError
-from wellworn.graph import erasure
-from wellworn.graph.database import Database
-from wellworn.graph.index import Index
+from wellworn.graph.memory.index import Index
+from wellworn.graph.removal import erasure
+from wellworn.graph.storage.database import Database
 
 
 @pytest.fixture

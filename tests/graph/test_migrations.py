@@ -2,8 +2,8 @@ import pytest
 
 from tests.support import greeting
 from wellworn.core.errors import Conflict, Unavailable
-from wellworn.graph.database import Database
-from wellworn.graph.migrations import MIGRATIONS, migrate, prepare
+from wellworn.graph.storage.database import Database
+from wellworn.graph.storage.migrations import MIGRATIONS, migrate, prepare
 
 FORMAT = "MATCH (i:Wellworn {id: 'instance'}) RETURN i.format, i.secret"
 
@@ -16,7 +16,7 @@ async def test_migrating_again_changes_nothing(settings, url, cypher):
 
 async def test_a_database_from_a_newer_version_is_refused_untouched(settings, url, cypher, monkeypatch):
     before, db = cypher(FORMAT), Database(settings)
-    monkeypatch.setattr("wellworn.graph.migrations.MIGRATIONS", MIGRATIONS[:-1])
+    monkeypatch.setattr("wellworn.graph.storage.migrations.MIGRATIONS", MIGRATIONS[:-1])
     with pytest.raises(Conflict, match="newer Wellworn"):
         await migrate(db)
     await db.close()

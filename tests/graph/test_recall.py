@@ -14,8 +14,8 @@ from tests.lineage_support import (
     undo,
 )
 from tests.support import ACCEPT, REJECT, ApiError, greeting, service
-from wellworn.graph import recall as recalling
-from wellworn.graph import recounting
+from wellworn.graph.removal import recall as recalling
+from wellworn.graph.removal import recounting
 
 
 def offers(api, work):

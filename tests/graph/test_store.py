@@ -1,4 +1,4 @@
-from wellworn.graph import index
+from wellworn.graph.memory import index
 from wellworn.graph.store import Store
 
 

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from tests.support import REJECT, ApiError, greeting
-from wellworn.graph import ledgers
+from wellworn.graph.storage import ledgers
 
 
 def test_a_write_on_one_worker_is_read_on_another_with_its_revision(api, another_worker):

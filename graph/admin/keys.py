@@ -1,0 +1,69 @@
+"""Making, listing and revoking keys."""
+
+import secrets
+
+from pydantic import Field
+
+from wellworn.core.errors import BadInput, Forbidden, NotFound
+from wellworn.core.model import Model, Name
+from wellworn.core.namespace import ROOT, Subtree
+from wellworn.core.work import Moment
+from wellworn.graph.access import Caller, Key, Role, key_id
+from wellworn.graph.storage.write import Write
+
+
+class KeyRequest(Model):
+    namespace: Subtree
+    roles: list[Role] = Field(min_length=1)
+    actor: Name | None = None
+    expires_at: Moment | None = None
+
+
+async def create_key(caller: Caller, request: KeyRequest) -> tuple[Key, str]:
+    """The key and its secret, which is shown this once. No key outreaches or outlives the one that made it."""
+    caller.require(Role.ADMIN, request.namespace)
+    now, maker = caller.store.clock(), caller.key
+    expires_at = request.expires_at.timestamp() if request.expires_at else maker.expires_at
+    if expires_at is not None and expires_at <= now:
+        raise BadInput("expiresAt: lies in the past", field="expiresAt")
+    if expires_at is not None and maker.expires_at is not None and expires_at > maker.expires_at:
+        raise Forbidden("expiresAt: is later than this key's own expiry", field="expiresAt")
+    if request.actor is not None:
+        caller.require_name(request.actor, "actor")
+    secret = "ww_" + secrets.token_urlsafe(32)
+
+    async def store(write: Write) -> Key:
+        key = Key(
+            id=key_id(secret),
+            tenant=ROOT,
+            namespace=request.namespace,
+            roles=sorted(set(request.roles)),
+            actor=request.actor or maker.actor,
+            created_at=now,
+            expires_at=expires_at,
+        )
+        return write.put(key)
+
+    return await caller.write(ROOT, store), secret
+
+
+async def list_keys(caller: Caller) -> list[Key]:
+    caller.require(Role.ADMIN)
+    rows = (await caller.view(ROOT)).residents.rows.values()
+    own = [row for row in rows if isinstance(row, Key) and caller.sees(row.namespace)]
+    return sorted(own, key=lambda key: (key.created_at, key.id))
+
+
+async def revoke_key(caller: Caller, revoked_id: str) -> Key:
+    caller.require(Role.ADMIN)
+
+    async def revoke(write: Write) -> Key:
+        key = await write.get(Key, revoked_id)
+        if key is None or not caller.sees(key.namespace):
+            raise NotFound("id: no such key", field="id")
+        caller.require(Role.ADMIN, key.namespace)
+        key.revoked_at = key.revoked_at or write.now
+        write.revokes = True
+        return key
+
+    return await caller.write(ROOT, revoke)

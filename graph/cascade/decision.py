@@ -1,0 +1,125 @@
+"""What a match answers. Whatever the zone does not rest on is worked out only when it is asked for."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+from wellworn.core import tokens
+from wellworn.core.canonical import Json
+from wellworn.core.constraints import Constraint
+from wellworn.core.namespace import scope_of
+from wellworn.core.policy import Zone
+from wellworn.graph.access import Caller
+from wellworn.graph.cascade import precedents
+from wellworn.graph.cascade.inquiry import Inquiry, Proposal, Seed
+from wellworn.graph.storage.nodes import Impl, PatternTemplate
+
+
+class Level(StrEnum):
+    L1 = "L1"
+    L2 = "L2"
+    RANKED = "RANKED"
+    L3 = "L3"
+    SEMANTIC = "SEMANTIC"
+    NONE = "NONE"
+
+
+@dataclass
+class Decision:
+    inquiry: Inquiry
+    zone: Zone
+    level: Level
+    reason: str
+    replay: Proposal | None = None
+    drafts: list[Proposal] = field(default_factory=list)
+    audit: bool = False
+    """Whether the first draft stands in for a replay."""
+    found: list[Impl] | None = None
+    shared: PatternTemplate | None = None
+    """Another's pattern with this boundary. It gave nothing to follow, so the token does not name it."""
+
+    @property
+    def best(self) -> Proposal | None:
+        return self.replay or next(iter(self.drafts), None)
+
+    @property
+    def pattern(self) -> PatternTemplate | None:
+        source = self.best or self.inquiry.seed
+        return source.pattern if source else self.shared
+
+    @cached_property
+    def id(self) -> str:
+        if self.best and (self.replay or self.audit):
+            return self.outcome_id(self.best)
+        seed, pattern = self.inquiry.seed, None if self.shared else self.pattern
+        return self._sign(
+            tokens.Claim(self.zone, pattern.id if pattern else None, seed.pattern.id if seed else None)
+        )
+
+    def outcome_id(self, proposal: Proposal) -> str:
+        return self._sign(
+            tokens.Claim(
+                self.zone,
+                pattern=proposal.pattern.id,
+                template=proposal.template.id,
+                audit=self.audit and proposal is self.best,
+                position=len(self.inquiry.work.steps),
+                answer=self.inquiry.answer(proposal.offer),
+            )
+        )
+
+    @cached_property
+    def _intent(self) -> str:
+        return tokens.intent_digest(self.inquiry.work)
+
+    def _sign(self, claim: tokens.Claim) -> str:
+        claim = claim._replace(revision=self.inquiry.revision)
+        return tokens.sign(claim, self._intent, self.inquiry.caller.store.secret)
+
+    @property
+    def lacking(self) -> list[str]:
+        if self.replay:
+            return []
+        obstacles = list(self.inquiry.obstacles(self.best)) if self.best else []
+        reasons = list(dict.fromkeys(self.inquiry.withheld + obstacles))
+        return (
+            reasons
+            if reasons or self.best
+            else ["No template of this project and environment fits this work."]
+        )
+
+    async def precedents(self) -> list[Impl]:
+        if self.found is None:
+            self.found = await precedents.with_boundary(self.inquiry) if self.level is Level.L3 else []
+        return self.found
+
+    def seed_signature(self, pattern: PatternTemplate) -> Json:
+        try:
+            return pattern.code_signature().fill(self.inquiry.work) if pattern.code else pattern.describe()
+        except (ValueError, LookupError, TypeError):
+            if pattern.origin_id is None:
+                raise
+            # A peer wrote these placeholders.
+            return pattern.describe()
+
+    def checked_constraints(self, seed: Seed) -> list[dict[str, Json]]:
+        caller, namespace = self.inquiry.caller, self.inquiry.work.namespace
+        return [
+            {
+                "path": c.path,
+                "type": c.type,
+                "value": shown_value(caller, c, namespace),
+                "required": c.required,
+                "passed": passed,
+            }
+            for c, passed in zip(seed.scored.candidate.constraints, seed.scored.passed, strict=True)
+        ]
+
+
+def shown_value(caller: Caller, constraint: Constraint, namespace: str | None = None) -> Json:
+    """A constraint's strings and inferred numbers are content: they show only to their own project and environment."""
+    origin = constraint.origin
+    hidden = origin is not None and not (
+        caller.sees(origin) and (namespace is None or scope_of(namespace) == origin)
+    )
+    return None if hidden else constraint.value

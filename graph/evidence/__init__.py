@@ -1,0 +1,1 @@
+"""What judged runs add up to: patterns, templates, running sums and states."""

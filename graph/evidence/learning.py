@@ -1,0 +1,77 @@
+"""Feeds judged runs to the template learner, and keeps its templates' nodes."""
+
+from wellworn.core import templates
+from wellworn.graph.evidence.crystallization import end_of
+from wellworn.graph.evidence.study import Study
+from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template, TemplateState
+from wellworn.graph.storage.rows import derived_id
+from wellworn.graph.storage.write import Write
+
+
+async def learn(write: Write, impl: Impl, study: Study) -> tuple[templates.Template, Template | None]:
+    """The template for which an accepted run is evidence, and its node unless the run founds it."""
+    library, rules = await write.library(study.scope), write.policy(study.scope).rules
+    new_id = derived_id("tpl", impl.id, impl.admitted)
+    while True:
+        template_id = library.learn(study.lesson(rules), new_id)
+        await _note_misses(write, study, library)
+        row = None if template_id == new_id else await write.template(study.scope, template_id)
+        if row is None or await end_of(write, row) is None:
+            learned = library.template(template_id)
+            assert learned is not None
+            return learned, row
+        # An expired template is retired with this commit, and the run founds its successor.
+        write.unsettle(row)
+        library.remove_template(template_id)
+
+
+def found(
+    write: Write, impl: Impl, study: Study, learned: templates.Template, pattern: PatternTemplate
+) -> Template:
+    return write.put(
+        Template(
+            id=learned.id,
+            tenant=write.tenant,
+            name=f"{impl.node_type} template",
+            seq=write.next_seq(),
+            scope=study.scope,
+            origin=impl.namespace,
+            founder_id=impl.id,
+            pattern_id=pattern.id,
+            node_type=impl.node_type,
+            layer=study.work.layer,
+            program=learned.program,
+            guard=learned.guard,
+            founded_at=write.now,
+        )
+    )
+
+
+async def refute(write: Write, study: Study) -> list[str]:
+    """The templates that would have given a rejected run's answer."""
+    library = await write.library(study.scope)
+    refuted = library.refute(study.lesson(write.policy(study.scope).rules))
+    await _note_misses(write, study, library)
+    return refuted
+
+
+async def _note_misses(write: Write, study: Study, library: templates.Library) -> None:
+    while library.missed:
+        if row := await write.template(study.scope, library.missed.pop()):
+            row.missed_at = write.next_seq()
+            write.revokes |= row.state is TemplateState.CRYSTALLIZED
+
+
+async def compare_rivals(write: Write, study: Study, template: Template) -> None:
+    """Of the crystallized templates that admit this work, only the one that compresses best stays so."""
+    if template.state is not TemplateState.CRYSTALLIZED:
+        return
+    library, rivals = await write.library(study.scope), []
+    for offer in library.offers(study.work, write.policy(study.scope).rules):
+        row = await write.template(study.scope, offer.template.id)
+        if offer.admitted and row and row.state is TemplateState.CRYSTALLIZED and not row.outdone_by:
+            rivals.append((offer.template.guard.compression, row.id, row))
+    rivals.sort()
+    for compression, _, row in rivals[1:]:
+        if compression > rivals[0][0]:
+            write.unsettle(row).outdone_by = rivals[0][1]

@@ -1,0 +1,61 @@
+"""What is worked out from a run alone, once, and where possible before the tenant's lock is taken."""
+
+import asyncio
+from functools import cached_property
+
+from wellworn.core import templates
+from wellworn.core.hashing import work_hash
+from wellworn.core.namespace import scope_of
+from wellworn.core.signature import Extraction, extract
+from wellworn.core.work import Run
+from wellworn.graph.storage.ledgers import boundary_id, question_id, wording_id, wording_text
+
+_INLINE_CHARS = 4_000
+
+
+class Study:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.work = run.work
+        self.scope = scope_of(run.work.namespace)
+        self._lesson: templates.Lesson | None = None
+        self._answers: tuple[list[str], list[tuple[str, str]]] | None = None
+
+    @cached_property
+    def extraction(self) -> Extraction | None:
+        return self._extract()
+
+    def _extract(self) -> Extraction | None:
+        # Apart from the property, whose lock in Python 3.11 would hold up every other run's.
+        return extract(self.run.files, self.work) if self.run.files else None
+
+    def lesson(self, rules: templates.Rules) -> templates.Lesson:
+        if self._lesson is None or self._lesson.rules != rules:
+            self._lesson = templates.Lesson(self.run, rules)
+        return self._lesson
+
+    async def prepare(self, rules: templates.Rules, size: int) -> None:
+        """Do the slow parts of a run of this many characters ahead of time, off the event loop."""
+        if size > _INLINE_CHARS:
+            self.extraction = await asyncio.to_thread(self._extract)
+        if size > _INLINE_CHARS * 4:
+            await asyncio.to_thread(lambda: (self.lesson(rules).abstracted(), self.answers(rules)))
+
+    @cached_property
+    def boundary_id(self) -> str:
+        return boundary_id(self.scope, work_hash(self.work, 3))
+
+    @cached_property
+    def wording_id(self) -> str | None:
+        text = wording_text(self.work)
+        return wording_id(self.scope, text) if text else None
+
+    def answers(self, rules: templates.Rules) -> list[tuple[str, str]]:
+        """For each point of the thread, the id of its Question and the digest of the answer given."""
+        if self._answers is None or self._answers[0] != rules.ignore:
+            stages = templates.stages(self.run, rules)
+            self._answers = (
+                rules.ignore,
+                [(question_id(self.scope, asked), answer) for asked, answer in stages],
+            )
+        return self._answers[1]

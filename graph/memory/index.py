@@ -1,0 +1,170 @@
+"""A worker's in-memory index of all tenants, and the lease under which it may answer from it."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+from time import monotonic
+
+from wellworn.core.errors import Unavailable
+from wellworn.core.namespace import ROOT
+from wellworn.graph.memory.view import View
+from wellworn.graph.storage.database import WRITE_SECONDS, Database
+
+log = logging.getLogger(__name__)
+
+LEASE_SECONDS = 1.0
+POLL_SECONDS = 0.25
+_REGISTERED_SECONDS = 8.0
+_PATIENCE_SECONDS = 15.0
+"""For a slow Neo4j. The watchdog gives up on a silent one sooner."""
+_SWEEP_SECONDS = 30.0
+_IDLE_SECONDS = 3600.0
+_MOST_PARTS = 20_000
+
+
+class Index:
+    def __init__(self, db: Database, most_rows: int) -> None:
+        self.root = View(db, ROOT, None)
+        self.views = {ROOT: self.root}
+        self._db = db
+        self._most_rows = most_rows
+        self.worker_id = f"worker:{secrets.token_hex(8)}"
+        self._registered: set[str] = set()
+        self._registered_until = 0.0
+        self._sweep_at = 0.0
+        self._polled_at = float("-inf")
+        self._failed_at, self._failure = float("-inf"), ""
+        self._polling = asyncio.Lock()
+
+    @property
+    def leased(self) -> bool:
+        return monotonic() < min(self._polled_at + LEASE_SECONDS, self._registered_until)
+
+    async def view(self, tenant: str, at_least: int = 0) -> View:
+        """The tenant as of the last poll, or of a new one if the caller has seen a later revision."""
+        view = self._known(tenant)
+        asked_at = view.used_at
+        if view.revision < 0 or tenant not in self._registered or at_least > view.target:
+            await self.poll()
+        # A poll sent after the question serves it however long it took, or a slow Neo4j would starve it.
+        if self._polled_at <= asked_at and not self.leased:
+            await self.poll()
+        while view.behind or self.root.behind:
+            for stale in (self.root, view):
+                if stale.behind:
+                    await stale.catch_up()
+        return view
+
+    async def locked_view(self, tenant: str, revision: int) -> View:
+        """The tenant exactly as it stands, for a write that holds its lock and will commit `revision`."""
+        view = self._known(tenant)
+        if view.revision >= revision:
+            await view.rewind(revision - 1)
+        view.target = max(view.target, revision - 1)
+        await view.catch_up(locked=True)
+        if view is not self.root:
+            await self.view(ROOT)
+        return view
+
+    def _known(self, tenant: str) -> View:
+        view = self.views.get(tenant) or self.views.setdefault(tenant, View(self._db, tenant, self.root))
+        view.used_at = monotonic()
+        return view
+
+    async def poll(self, patience: float | None = None) -> None:
+        """Learn every tenant's revision as of now, and so renew the lease. Callers at one moment share a poll."""
+        asked_at = monotonic()
+        try:
+            async with asyncio.timeout(patience or _PATIENCE_SECONDS), self._polling:
+                if self._polled_at > asked_at:
+                    return
+                # They share its failure too, or each in the queue would wait for all those before it.
+                if self._failed_at > asked_at:
+                    raise Unavailable(self._failure)
+                try:
+                    await self._poll()
+                except Unavailable as error:
+                    self._failed_at, self._failure = monotonic(), str(error)
+                    raise
+        except TimeoutError:
+            raise Unavailable("Neo4j does not answer. Try again shortly.") from None
+
+    async def _poll(self) -> None:
+        # The lease runs from when the poll was sent: a slow answer must not lengthen it.
+        sent_at, views = monotonic(), dict(self.views)
+        if sent_at > self._registered_until - _REGISTERED_SECONDS / 2 or not views.keys() <= self._registered:
+            await self._register(list(views), _REGISTERED_SECONDS)
+            if sent_at > self._registered_until:
+                self._sweep_at = sent_at + _SWEEP_SECONDS
+            self._registered, self._registered_until = set(views), sent_at + _REGISTERED_SECONDS
+        reached = {tenant: (view.revision, view.target) for tenant, view in views.items()}
+        revisions = dict(await self._db.run("changes/poll", tenants=list(views)))
+        for tenant, view in views.items():
+            revision, (held, known) = revisions.get(tenant, 0), reached[tenant]
+            if revision < held:
+                await view.rewind(revision)
+            view.polled(revision, sent_at)
+            if known and not revision and tenant != ROOT:  # It was erased.
+                self.views.pop(tenant, None)
+                view.parts = {}
+        self._polled_at = sent_at
+
+    async def _register(self, tenants: list[str], seconds: float) -> None:
+        """Writers wait for the workers that are registered for their tenant, so this comes before any answer."""
+        millis = int(seconds * 1000)
+        await self._db.transact(
+            lambda tx: tx.run("workers/register", id=self.worker_id, tenants=tenants, millis=millis)
+        )
+
+    async def outwait_others(self, tenants: Sequence[str]) -> None:
+        """Return once no other worker can still serve what a commit, just made, took away."""
+        committed_at = monotonic()
+        if await self._db.run("workers/others", id=self.worker_id, tenants=tenants):
+            await asyncio.sleep(committed_at + LEASE_SECONDS + POLL_SECONDS - monotonic())
+
+    async def keep_current(self) -> None:
+        away = False
+        while True:
+            try:
+                await self.poll()
+            except Exception:
+                if not away:
+                    log.warning("The lease was not renewed.", exc_info=True)
+                away = True
+            else:
+                if away:
+                    log.warning("Neo4j answers again.")
+                away = False
+            self._evict()
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def sweep(self) -> None:
+        """Forget dead workers. After an outage all look dead, so they first get time to come back."""
+        if self.leased and monotonic() > self._sweep_at:
+            self._sweep_at = monotonic() + _SWEEP_SECONDS
+            await self._db.run("workers/sweep")
+
+    async def leave(self) -> None:
+        self._registered_until = 0.0
+        with suppress(Unavailable):
+            await self._register([], 0)
+
+    def _evict(self) -> None:
+        now = monotonic()
+        for tenant in [
+            t for t, view in self.views.items() if t != ROOT and view.used_at < now - _IDLE_SECONDS
+        ]:
+            del self.views[tenant]
+            self._registered.discard(tenant)
+        held = [(part, view) for view in self.views.values() for part in view.parts.values()]
+        rows, parts = sum(len(part.rows) for part, _ in held), len(held)
+        if rows <= self._most_rows and parts <= _MOST_PARTS:
+            return
+        for part, view in sorted(held, key=lambda pair: pair[0].used_at):
+            # A part used more recently than a write can last may be in one.
+            if (rows <= self._most_rows and parts <= _MOST_PARTS) or part.used_at > now - 2 * WRITE_SECONDS:
+                break
+            del view.parts[part.name]
+            rows, parts = rows - len(part.rows), parts - 1

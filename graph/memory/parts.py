@@ -1,0 +1,164 @@
+"""The parts of the in-memory index. Each is loaded when first needed, and kept current from the change log."""
+
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+from wellworn.core import templates
+from wellworn.core.nearest import MemberIndex
+from wellworn.core.ranking import Candidate, Ranking
+from wellworn.core.vectors import VectorIndex
+from wellworn.graph.storage.database import Database
+from wellworn.graph.storage.ledgers import Question, Wording, wordings_part
+from wellworn.graph.storage.nodes import Context, PatternTemplate, Template, scope_part, shelf_part
+from wellworn.graph.storage.rows import Row
+
+
+class Part:
+    most_rows: ClassVar[int | None] = None
+    """Only a part whose rows forbid nothing may leave some out."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.rows: dict[str, Row] = {}
+        self.used_at = 0.0
+
+    async def apply(self, rows: Sequence[Row], gone: Iterable[str]) -> None:
+        for row_id in gone:
+            if (old := self.rows.pop(row_id, None)) is not None:
+                self.drop(old)
+        for row in rows:
+            self.rows[row.id] = row
+            self.put(row)
+
+    def put(self, row: Row) -> None:
+        pass
+
+    def drop(self, row: Row) -> None:
+        pass
+
+
+class Scope(Part):
+    """The content of one project and environment: templates, their contexts, and disputed work."""
+
+    def __init__(self, scope: str) -> None:
+        super().__init__(scope_part(scope))
+        self.library = templates.Library()
+        self.disputed: dict[str, Question] = {}
+
+    def template(self, template_id: str) -> Template | None:
+        row = self.rows.get(template_id)
+        return row if isinstance(row, Template) else None
+
+    def put(self, row: Row) -> None:
+        if isinstance(row, Template):
+            self.library.put_template(templates.Template(id=row.id, program=row.program, guard=row.guard))
+        elif isinstance(row, Context):
+            self.library.put_context(row.seen)
+        elif isinstance(row, Question):
+            self.disputed[row.id] = row
+
+    def drop(self, row: Row) -> None:
+        if isinstance(row, Template):
+            self.library.remove_template(row.id)
+        elif isinstance(row, Context):
+            self.library.remove_context(row.seen.id)
+        self.disputed.pop(row.id, None)
+
+
+class Wordings(Part):
+    """The vectors of one project and environment that the current model made."""
+
+    most_rows = 250_000
+
+    def __init__(self, scope: str, model: str) -> None:
+        super().__init__(wordings_part(scope))
+        self.vectors = VectorIndex()
+        self._model = model
+
+    async def apply(self, rows: Sequence[Row], gone: Iterable[str]) -> None:
+        usable = {r.id: r.vector for r in rows if isinstance(r, Wording) and r.embedded_by == self._model}
+        for row_id in [*gone, *(row.id for row in rows if row.id not in usable)]:
+            if self.rows.pop(row_id, None):
+                self.vectors.remove(row_id)
+        new = [(row_id, vector) for row_id, vector in usable.items() if vector and row_id not in self.rows]
+        self.vectors.put_many(new)
+        self.rows.update((row.id, Row(id=row.id, tenant=row.tenant)) for row in rows if row.id in usable)
+
+
+class Shelf(Part):
+    """The patterns of one tenant, node type and layer, ranked for each mode in use."""
+
+    def __init__(self, db: Database, tenant: str, node_type: str, layer: str) -> None:
+        super().__init__(shelf_part(tenant, node_type, layer))
+        self.rankings: dict[bool, Ranking] = {}
+        self.boundaries: dict[str, set[str]] = {}
+        """The copies of shared patterns, by the L3 hash of their work."""
+        self._db = db
+        self._filter = {"tenant": tenant, "nodeType": node_type, "layer": layer}
+        self._members: MemberIndex | None = None
+
+    def pattern(self, pattern_id: str) -> PatternTemplate | None:
+        row = self.rows.get(pattern_id)
+        return row if isinstance(row, PatternTemplate) else None
+
+    @property
+    def members(self) -> MemberIndex:
+        """Built when the first run with a signature needs its nearest pattern."""
+        if self._members is None:
+            self._members = MemberIndex()
+            for row in self.rows.values():
+                self.put(row)
+        return self._members
+
+    def put(self, row: Row) -> None:
+        if not isinstance(row, PatternTemplate):
+            return
+        if row.terms and row.terms.boundary:
+            self.boundaries.setdefault(row.terms.boundary, set()).add(row.id)
+        if self._members is not None and row.code and not row.origin_id:
+            self._members.put(row.id, row.code_signature().members)
+
+    def drop(self, row: Row) -> None:
+        for index in (*self.rankings.values(), self._members):
+            if index is not None:
+                index.remove(row.id)
+
+    async def apply(self, rows: Sequence[Row], gone: Iterable[str]) -> None:
+        ids = [row.id for row in rows]
+        passed = {mode: await self._passing(ids, mode) for mode in self.rankings}
+        for old in map(self.pattern, [*ids, *(gone := list(gone))] if self.boundaries else ()):
+            if old and old.terms:
+                self.boundaries.get(old.terms.boundary or "", set()).discard(old.id)
+        await super().apply(rows, gone)
+        for mode, passing in passed.items():
+            self._rank(self.rankings[mode], ids, passing)
+
+    async def add_ranking(self, development: bool) -> None:
+        ids, ranking = list(self.rows), Ranking()
+        self._rank(ranking, ids, await self._passing(ids, development))
+        self.rankings[development] = ranking
+
+    async def _passing(self, ids: list[str], development: bool) -> set[str]:
+        if not ids:
+            return set()
+        return set(await self._db.run("patterns/filter", ids=ids, development=development, **self._filter))
+
+    def _rank(self, ranking: Ranking, ids: list[str], passing: set[str]) -> None:
+        for pattern_id in ids:
+            # The filter may have seen a later revision than the row, which is then read again.
+            if pattern_id in passing and (row := self.pattern(pattern_id)) and row.live:
+                ranking.put(_candidate(row))
+            else:
+                ranking.remove(pattern_id)
+
+
+def _candidate(row: PatternTemplate) -> Candidate:
+    return Candidate(
+        id=row.id,
+        state=row.state.value,
+        constraints=row.constraints.checks,
+        conventions=row.conventions,
+        success=row.success,
+        observations=row.observations,
+        only=row.only,
+    )

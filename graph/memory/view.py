@@ -1,0 +1,225 @@
+"""What one worker knows of one tenant, at one revision."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from time import monotonic
+from typing import TypeVar, cast
+
+from wellworn.core.canonical import digest
+from wellworn.core.policy import Policy, Settings, effective
+from wellworn.graph.memory.parts import Part, Scope, Shelf, Wordings
+from wellworn.graph.sharing.copies import Origin
+from wellworn.graph.storage.database import Database
+from wellworn.graph.storage.ledgers import CHANGES_KEPT, Change, PolicySettings, change_id, wordings_part
+from wellworn.graph.storage.nodes import scope_part, shelf_part
+from wellworn.graph.storage.rows import Row, resident_part, revive
+
+P = TypeVar("P", bound=Part)
+R = TypeVar("R", bound=Row)
+
+_PAGE = 2_000
+# Neo4j shows a commit piece by piece, so a revision may be seen before all that it wrote.
+# The newest revision of another worker is therefore read again, on each poll, for this long.
+DOUBT_SECONDS = 1.5
+
+
+class Policies:
+    """The policy of every namespace of one tenant, under one set of settings."""
+
+    def __init__(self, settings: Mapping[str, Settings]) -> None:
+        self.settings = settings
+        self.stamp = digest(settings)
+        self.ignore_stamp = digest({name: own["ignore"] for name, own in settings.items() if "ignore" in own})
+        self._effective: dict[str, Policy] = {}
+
+    def of(self, namespace: str) -> Policy:
+        while namespace and namespace not in self.settings:
+            namespace = namespace.rpartition("/")[0]
+        if namespace not in self._effective:
+            self._effective[namespace] = effective(namespace, self.settings)
+        return self._effective[namespace]
+
+    def with_settings(self, namespace: str, own: Settings) -> "Policies":
+        return Policies({**self.settings, namespace: own})
+
+    def all(self) -> list[Policy]:
+        return [self.of(namespace) for namespace in {"", *self.settings}]
+
+
+class Residents(Part):
+    """The small rows that every request of a tenant may need: policy, trust, and for the root, keys."""
+
+    def __init__(self, tenant: str) -> None:
+        super().__init__(resident_part(tenant))
+        self.settings: dict[str, Settings] = {}
+        self.receivers: dict[str, set[str]] = {}
+        """The namespaces that hold something of others', each with the origins that it came from."""
+
+    def put(self, row: Row) -> None:
+        if isinstance(row, PolicySettings):
+            self.settings = self.settings | {row.namespace: row.settings}
+        elif isinstance(row, Origin):
+            self.drop(row)
+            if row.patterns or row.templates:
+                self.receivers.setdefault(row.into, set()).add(row.id)
+
+    def drop(self, row: Row) -> None:
+        if isinstance(row, PolicySettings):
+            self.settings = {name: own for name, own in self.settings.items() if name != row.namespace}
+        elif isinstance(row, Origin) and row.into in self.receivers:
+            self.receivers[row.into].discard(row.id)
+            if not self.receivers[row.into]:
+                del self.receivers[row.into]
+
+
+class View:
+    def __init__(self, db: Database, tenant: str, root: "View | None") -> None:
+        self.tenant = tenant
+        self.revision = -1
+        self.target = 0
+        """The newest revision known to exist. Nothing is served from an older one."""
+        self.parts: dict[str, Part] = {}
+        self.residents = Residents(tenant)
+        self.used_at = monotonic()
+        self._db = db
+        self._root = root or self
+        self._lock = asyncio.Lock()
+        self._doubted_until = 0.0
+        self._reread = False
+        self._policies = Policies({})
+        self._policy_sources = (self._root.residents.settings, self.residents.settings)
+
+    @property
+    def behind(self) -> bool:
+        return self.revision < self.target or self._reread
+
+    @property
+    def policies(self) -> Policies:
+        root, own = self._root.residents.settings, self.residents.settings
+        if self._policy_sources[0] is not root or self._policy_sources[1] is not own:
+            self._policy_sources = (root, own)
+            self._policies = Policies(root | own)
+        return self._policies
+
+    def resident(self, kind: type[R], row_id: str | None) -> R | None:
+        row = self.residents.rows.get(row_id or "")
+        return row if isinstance(row, kind) else None
+
+    async def scope(self, scope: str) -> Scope:
+        return await self.part(scope_part(scope), lambda: Scope(scope))
+
+    async def wordings(self, scope: str, model: str) -> Wordings:
+        return await self.part(wordings_part(scope), lambda: Wordings(scope, model))
+
+    async def shelf(self, node_type: str, layer: str, development: bool | None = None) -> Shelf:
+        """With a mode, the shelf also holds the ranking for it."""
+        name = shelf_part(self.tenant, node_type, layer)
+        shelf = await self.part(name, lambda: Shelf(self._db, self.tenant, node_type, layer))
+        if development is not None and development not in shelf.rankings:
+            async with self._lock:
+                if development not in shelf.rankings:
+                    await shelf.add_ranking(development)
+        return shelf
+
+    async def part(self, name: str, make: Callable[[], P]) -> P:
+        if name not in self.parts:
+            async with self._lock:
+                if name not in self.parts:
+                    self.parts[name] = await self._load(make())
+        part = self.parts[name]
+        part.used_at = monotonic()
+        return cast(P, part)
+
+    async def _load(self, part: P) -> P:
+        after = ""
+        while part.most_rows is None or len(part.rows) < part.most_rows:
+            page = await self._db.run("rows/part", part=part.name, after=after, limit=_PAGE)
+            await part.apply([revive(properties) for properties in page], ())
+            if len(page) < _PAGE:
+                break
+            after = page[-1]["id"]
+        return part
+
+    def polled(self, revision: int, sent_at: float) -> None:
+        self.target = max(self.target, revision)
+        if self._doubted_until:
+            self._reread = True
+            if sent_at > self._doubted_until:
+                self._doubted_until = 0.0
+
+    async def rewind(self, revision: int) -> None:
+        """The database has gone back, as when an older copy takes its place, so all is loaded again."""
+        async with self._lock:
+            self.revision, self.target = -1, revision
+
+    async def catch_up(self, *, locked: bool = False) -> None:
+        """Reach `target`. Under the tenant's lock no commit is under way, so what is read is whole."""
+        async with self._lock:
+            self._reread |= locked and bool(self._doubted_until)
+            while self.behind:
+                target, reread, self._reread = self.target, self._reread, False
+                try:
+                    if self.revision < 0 or not await self._replay_log(
+                        max(1, self.revision + 1 - reread), target
+                    ):
+                        self.residents, self.parts = await self._load(Residents(self.tenant)), {}
+                except BaseException:
+                    self._reread = reread
+                    raise
+                if locked:
+                    self._doubted_until = 0.0
+                elif target > max(0, self.revision):
+                    self._doubted_until = monotonic() + DOUBT_SECONDS
+                self.revision = target
+
+    async def _replay_log(self, first: int, last: int) -> bool:
+        """False if the log has a gap."""
+        revisions = range(first, last + 1)
+        if len(revisions) > CHANGES_KEPT:
+            return False
+        log = await self._read([change_id(self.tenant, revision) for revision in revisions])
+        changes = [row for row in log.values() if isinstance(row, Change) and row.revision in revisions]
+        if len(changes) < len(revisions):
+            return False
+        entries = {entry for change in changes for entry in zip(change.ids, change.parts, strict=True)}
+        held = [(row_id, part) for row_id, part in entries if self._held(part)]
+        await self._apply(held, await self._read([row_id for row_id, _ in held]))
+        return True
+
+    async def committed(self, change: Change, rows: Mapping[str, Row]) -> None:
+        """Apply this worker's own write from the rows in hand."""
+        async with self._lock:
+            try:
+                if self.revision == change.revision - 1:
+                    await self._apply(zip(change.ids, change.parts, strict=True), rows)
+                    self.revision = change.revision
+            finally:
+                self.target = max(self.target, change.revision)
+
+    def holds(self, *parts: Part) -> bool:
+        """False once the view has been reloaded, or has dropped one of these parts."""
+        return all(self.parts.get(part.name) is part for part in parts)
+
+    def _held(self, name: str) -> Part | None:
+        return self.residents if name == self.residents.name else self.parts.get(name)
+
+    async def _read(self, ids: Sequence[str]) -> dict[str, Row]:
+        rows: dict[str, Row] = {}
+        for start in range(0, len(ids), _PAGE):
+            page = await self._db.run("rows/read", ids=ids[start : start + _PAGE])
+            rows.update((properties["id"], revive(properties)) for properties in page)
+        return rows
+
+    async def _apply(self, entries: Iterable[tuple[str, str]], rows: Mapping[str, Row]) -> None:
+        changed: dict[str, tuple[list[Row], list[str]]] = defaultdict(lambda: ([], []))
+        for row_id, name in entries:
+            row = rows.get(row_id)
+            if row is not None and row.part == name:
+                changed[name][0].append(row)
+            else:
+                changed[name][1].append(row_id)
+        # Only shelves wait for the database. They go last, so that the rest changes in one step.
+        for name in sorted(changed, key=lambda name: isinstance(self._held(name), Shelf)):
+            if part := self._held(name):
+                await part.apply(*changed[name])

@@ -1,0 +1,1 @@
+"""Taking things away: recall, erasure and pruning, each in resumable stages."""

@@ -1,0 +1,123 @@
+"""The stages of an erasure: delete runs, rebuild from those that remain, and clear what came of them alone."""
+
+from wellworn.core.constraints import Constraints
+from wellworn.core.namespace import within
+from wellworn.core.signature import Signature
+from wellworn.core.verdicts import Standing
+from wellworn.graph.evidence import sums
+from wellworn.graph.evidence.rebuilding import start_rebuild
+from wellworn.graph.evidence.standing import withdraw
+from wellworn.graph.removal import places
+from wellworn.graph.removal.markers import Staged, in_force, release
+from wellworn.graph.removal.stages import Stage, advance, defer_rebuilds, read_ahead, rebuilt, turned
+from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.storage.rows import pack, revive
+from wellworn.graph.storage.write import PAGE, Write
+
+# What can outlive a namespace's runs. Its policy and keys are settings, and stay.
+_LEFTOVERS = ["Question", "Event", "Recall", "Template", "Context", "Wording"]
+
+
+class Erasure(Staged):
+    """Of one run, or else of all within the namespace. It is deleted when it is done."""
+
+    namespace: str
+    impl_id: str | None = None
+
+
+async def _runs(write: Write, erasure: Erasure) -> bool:
+    if erasure.impl_id:
+        page = [impl] if (impl := await write.get(Impl, erasure.impl_id)) else []
+    else:
+        where = {"tenant": write.tenant, "namespace": erasure.namespace}
+        page = await write.select(Impl, "erasure/within", after=erasure.cursor, limit=PAGE, **where)
+    await read_ahead(write, page)
+    patterns = {found for impl in page for found in (*impl.seeds, (impl.place or impl).pattern_id) if found}
+    for impl in page:
+        await _take_out(write, impl)
+    defer_rebuilds(write)
+    await write.flush()
+    await write.tx.run(
+        "erasure/runs", erasure=erasure.id, ids=[impl.id for impl in page], patterns=list(patterns)
+    )
+    for impl in page:
+        write.delete(impl)
+    return turned(erasure, page)
+
+
+async def _take_out(write: Write, impl: Impl) -> None:
+    await sums.count(write, impl, -1)
+    if impl.standing is Standing.REJECTED:
+        # The bar on its answer is two digests. Lifting it would let that answer replay.
+        await sums.questions(write, impl, 1)
+    for template_id in impl.refuted:
+        if template := await write.get(Template, template_id):
+            start_rebuild(write, template)
+    if pattern := await write.get(PatternTemplate, impl.pruned_into):
+        pattern.pruned_constraints = None
+        start_rebuild(write, pattern)
+    await places.give_up(write, impl)
+    if impl.standing is Standing.ACCEPTED:
+        await withdraw(write, impl)
+
+
+async def _orphans(write: Write, erasure: Erasure) -> bool:
+    found = await write.tx.run("erasure/orphans", erasure=erasure.id, limit=PAGE)
+    await write.fetch(pattern_id for pattern_id, _ in found)
+    unused = []
+    for pattern_id, in_lineage in found:
+        pattern = await write.get(PatternTemplate, pattern_id)
+        if pattern and pattern.founder_id is None:
+            _blank(write.unsettle(pattern))
+            if not (in_lineage or pattern.set_aside):
+                unused.append(pattern)
+    await delete_patterns(write, unused)
+    return len(found) < PAGE
+
+
+def _blank(pattern: PatternTemplate) -> None:
+    """No run is left to derive the pattern from, so what it took from its founder goes."""
+    pattern.conventions = {}
+    if pattern.code:
+        pattern.signature = pack(Signature())
+    if not (pattern.observations or pattern.set_aside):
+        pattern.constraints, pattern.pruned_constraints = Constraints(), None
+        pattern.signature = pattern.signature if pattern.code else "null"
+        pattern.closed = "its runs were erased"
+    elif pattern.code and pattern.observations:
+        pattern.closed = "its founder was erased, and its other runs were pruned"
+
+
+async def delete_patterns(write: Write, patterns: list[PatternTemplate]) -> None:
+    if patterns:
+        await write.tx.run("erasure/patterns", ids=[pattern.id for pattern in patterns])
+    for pattern in patterns:
+        write.delete(pattern)
+
+
+async def _leftovers(write: Write, erasure: Erasure) -> bool:
+    if erasure.impl_id:
+        return True
+    if markers := in_force(write):
+        markers.recalls = [one for one in markers.recalls if not within(one.namespace, erasure.namespace)]
+    await write.flush()
+    where = {"tenant": write.tenant, "namespace": erasure.namespace, "kinds": _LEFTOVERS}
+    found = await write.tx.run("erasure/leftovers", limit=10 * PAGE, **where)
+    for row in map(revive, found):
+        release(write, row.id)
+        write.delete(write.adopt(row))
+    return len(found) < 10 * PAGE
+
+
+STAGES: dict[str, Stage[Erasure]] = {
+    "runs": _runs,
+    "rebuild": rebuilt,
+    "orphans": _orphans,
+    "leftovers": _leftovers,
+}
+
+
+async def erasure_page(write: Write, erasure: Erasure) -> None:
+    if await advance(write, erasure, STAGES):
+        release(write, erasure.id)
+        write.delete(erasure)

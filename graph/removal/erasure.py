@@ -1,0 +1,73 @@
+"""Erasing a run, a namespace or a whole org. The answer comes once no worker can serve any of it."""
+
+import secrets
+
+from wellworn.core.errors import NotFound
+from wellworn.core.namespace import subtree
+from wellworn.graph.access import Caller, Role
+from wellworn.graph.reading import tenant_in, visible
+from wellworn.graph.removal.erasing import STAGES, Erasure
+from wellworn.graph.removal.markers import Hold, hold
+from wellworn.graph.removal.resuming import see_through
+from wellworn.graph.storage.database import Transaction
+from wellworn.graph.storage.nodes import Impl
+from wellworn.graph.storage.write import Write
+
+_NODES_A_WRITE = 10_000
+
+
+async def erase_run(caller: Caller, impl_id: str) -> int:
+    caller.require(Role.ADMIN)
+    (impl,) = await visible(caller, Impl, [impl_id])
+    if impl is None:
+        raise NotFound("implId: no such run", field="implId")
+    await _erase(caller, impl.tenant, impl.namespace, impl.id)
+    return 1
+
+
+async def erase_namespace(caller: Caller, namespace: str, *, dry_run: bool = False) -> int:
+    """Returns how many runs it held."""
+    caller.require(Role.ADMIN, subtree(namespace))
+    tenant = tenant_in(caller, namespace)
+    runs: int = await caller.store.db.run("erasure/count", tenant=tenant, namespace=namespace)
+    # A write to an org that was never used would bring it into being.
+    if not dry_run and await caller.store.db.run("changes/poll", tenants=[tenant]):
+        await (_erase_org(caller, tenant) if namespace == tenant else _erase(caller, tenant, namespace, None))
+    return runs
+
+
+async def _erase(caller: Caller, tenant: str, namespace: str, impl_id: str | None) -> None:
+    erasure_id = f"erasure_{secrets.token_hex(12)}"
+
+    async def begin(write: Write) -> Erasure:
+        erasure = Erasure(
+            id=erasure_id, tenant=tenant, namespace=namespace, impl_id=impl_id, stages=[*STAGES]
+        )
+        if impl_id is None:
+            await hold(write, Hold(id=erasure_id, namespace=namespace, after=0, erasing=True))
+        write.resume(write.put(erasure))
+        return erasure
+
+    await see_through(caller, await caller.write(tenant, begin))
+    await caller.store.index.outwait_others([tenant])
+
+
+async def _erase_org(caller: Caller, tenant: str) -> None:
+    """Nothing is left to recount, so nodes are deleted in bulk. If this is cut short, the hold stays."""
+    store = caller.store
+    await caller.write(
+        tenant, lambda write: hold(write, Hold(id="org", namespace=tenant, after=0, erasing=True))
+    )
+
+    async def delete_some(tx: Transaction) -> int:
+        # This revision gets no entry in the log of changes, and at such a gap a worker drops what it holds.
+        await tx.run("changes/lock", tenant=tenant)
+        deleted: int = await tx.run("erasure/tenant", tenant=tenant, limit=_NODES_A_WRITE)
+        if deleted < _NODES_A_WRITE:
+            await tx.run("erasure/forget", tenant=tenant)
+        return deleted
+
+    while await store.db.transact(delete_some) == _NODES_A_WRITE:
+        pass
+    await store.index.poll()
+    await store.index.outwait_others([tenant])

@@ -1,0 +1,67 @@
+"""A recalled run keeps its place in its pattern and template, so that an undo puts it back and learns nothing anew."""
+
+from wellworn.core import templates
+from wellworn.graph.evidence.founders import set_former_founders, unseat
+from wellworn.graph.evidence.rebuilding import start_rebuild
+from wellworn.graph.storage.nodes import Impl, KeptPlace, PatternTemplate, Template, TemplateState
+from wellworn.graph.storage.write import Write
+
+
+async def keep(write: Write, impl: Impl) -> None:
+    impl.place = KeptPlace(since=write.next_seq(), **impl.model_dump(include=set(KeptPlace.model_fields)))
+    for row in await _holders(write, impl.place):
+        row.set_aside += 1
+
+
+async def give_up(write: Write, impl: Impl) -> KeptPlace | None:
+    """Clear the run's place and return it. What held it is rebuilt, with the run or without."""
+    place, impl.place = impl.place, None
+    for row in await _holders(write, place) if place else ():
+        write.unsettle(row).set_aside -= 1
+        start_rebuild(write, row)
+    return place
+
+
+async def take_back(write: Write, impl: Impl) -> None:
+    place = await give_up(write, impl)
+    assert place is not None
+    for name, value in place.model_dump(exclude={"since"}).items():
+        setattr(impl, name, value)
+    if seed := await write.get(PatternTemplate, impl.abandoned_id):
+        start_rebuild(write, seed)
+    if (template := await write.get(Template, impl.template_id)) and not template.observations:
+        await _wake(write, template, place.since)
+    if pattern := await write.get(PatternTemplate, impl.pattern_id):
+        write.link(impl.id, "INSTANCE_OF", pattern.id)
+        await _claim_founding(write, pattern, impl)
+
+
+async def _holders(write: Write, place: KeptPlace) -> list[PatternTemplate | Template]:
+    rows = [await write.get(PatternTemplate, place.pattern_id), await write.get(Template, place.template_id)]
+    return [row for row in rows if isinstance(row, PatternTemplate | Template)]
+
+
+async def _wake(write: Write, template: Template, since: int) -> None:
+    if template.state is TemplateState.RETIRED:
+        return
+    library = await write.library(template.scope)
+    library.put_template(templates.Template(id=template.id, program=template.program, guard=template.guard))
+    # No run tested it while it had no evidence, and any of them might have closed its holes.
+    where = {"tenant": write.tenant, "scope": template.scope, "nodeType": template.node_type}
+    if await write.tx.run("recall/judged_since", since=since, **where):
+        template.missed_at = write.next_seq()
+
+
+async def _claim_founding(write: Write, pattern: PatternTemplate, impl: Impl) -> None:
+    """A later run that stood in as the founder steps down. The rebuild then derives from the earliest."""
+    if impl.pruned:
+        # Nothing can be derived from an outline, so it is the founder again only if no run stood in for it.
+        if pattern.founder_id or pattern.former_founders[-1:] != [impl.id]:
+            return
+        pattern.founder_id, impl.founder = impl.id, True
+        write.link(pattern.id, "DERIVED_FROM", impl.id)
+    if impl.id in pattern.former_founders:
+        set_former_founders(write, pattern, [other for other in pattern.former_founders if other != impl.id])
+    stand_in = await write.get(Impl, pattern.founder_id)
+    if stand_in and (stand_in.admitted or 0) > (impl.admitted or 0):
+        await unseat(write, pattern, stand_in)

@@ -1,0 +1,39 @@
+"""Pruning by hand."""
+
+from wellworn.core.errors import BadInput
+from wellworn.core.model import Model
+from wellworn.core.namespace import subtree
+from wellworn.core.policy import Span
+from wellworn.graph.access import Caller, Role
+from wellworn.graph.reading import tenant_in
+from wellworn.graph.removal.pruning import Pruning, begin, prunable
+from wellworn.graph.removal.resuming import see_through
+from wellworn.graph.storage.rows import END, derived_id
+from wellworn.graph.storage.write import Write
+
+
+class Ages(Model):
+    content_days: Span | None = None
+    pattern_days: Span | None = None
+
+
+async def prune(caller: Caller, namespace: str, ages: Ages, *, dry_run: bool) -> Pruning:
+    """With no age given, those of the namespace's policy hold."""
+    caller.require(Role.ADMIN, subtree(namespace))
+    tenant = tenant_in(caller, namespace)
+    if ages == Ages():
+        policy = (await caller.view(tenant)).policies.of(namespace)
+        ages = Ages(content_days=policy.prune_content_days, pattern_days=policy.prune_pattern_days)
+    if ages == Ages():
+        raise BadInput("Give contentDays or patternDays: the policy sets neither.", field="contentDays")
+    facts = ages.model_dump()
+    wanted = Pruning(id=derived_id("pruning", namespace, facts), tenant=tenant, namespace=namespace, **facts)
+    if dry_run:
+        found = await prunable(caller.store.db, wanted, caller.store.clock(), END, listed=False)
+        wanted.impl_count, wanted.pattern_count, _ = found
+        return wanted
+
+    async def start(write: Write) -> Pruning:
+        return begin(write, wanted.model_copy())
+
+    return await see_through(caller, await caller.write(tenant, start))

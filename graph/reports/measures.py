@@ -1,0 +1,42 @@
+"""What /metrics shows to one key: a series for each org or, for a limited key, for its own subtree."""
+
+from dataclasses import dataclass
+
+import orjson
+
+from wellworn.core.namespace import tenant_of
+from wellworn.graph.access import Caller
+from wellworn.graph.reports import analytics, events
+
+
+@dataclass(frozen=True)
+class Matches:
+    """One worker's matches in one scope, zone and level."""
+
+    worker: str
+    namespace: str
+    zone: str
+    level: str
+    buckets: list[float]
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Measures:
+    totals: dict[str, dict[str, int]]
+    matches: list[Matches]
+    workers: int
+
+
+async def measure(caller: Caller) -> Measures:
+    own, store = events.readable(caller, None), caller.store
+    # This worker's counts are read back like the others', or a scrape of another would see them fall.
+    await store.meter.report(now=True)
+    workers = await store.db.run("analytics/matches")
+    matches = [
+        Matches(worker.removeprefix("worker:"), own or tenant_of(scope), zone, level, series[:-1], series[-1])
+        for worker, reported in workers
+        for scope, zone, level, series in orjson.loads(reported)
+        if caller.sees(scope)
+    ]
+    return Measures(await analytics.totals_of(caller, await events.tops(caller, own)), matches, len(workers))

@@ -1,0 +1,145 @@
+"""The running sums behind the analytics, and what a run, a pattern or a template adds to them.
+
+Each is kept at every level of a namespace, so that an org's figures cost no more to read than a job's.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from math import inf
+from typing import Any, NamedTuple
+
+from pydantic import Field
+
+from wellworn.core.namespace import ancestry
+from wellworn.core.trust import day_of
+from wellworn.core.verdicts import Standing
+from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.storage.rows import Packed, Row, derived_id
+
+UNASKED = "unasked"
+"""In place of a zone, for a run that followed no decision."""
+
+
+class Sum(Row):
+    namespace: str
+    counts: Packed[dict[str, int]] = Field(default_factory=dict)
+
+    @property
+    def spent(self) -> bool:
+        return not self.counts
+
+
+class Total(Sum):
+    """All runs of a subtree, and its patterns and templates by state."""
+
+    def derived(self) -> dict[str, Any]:
+        return {"level": self.namespace.count("/") + 1}
+
+
+class Tally(Sum):
+    """One day's runs of one node type."""
+
+    day: int
+    node_type: str
+
+
+class PipelineTally(Sum):
+    pipeline_run: str
+    first_at: float = inf
+
+
+class Usage(Sum):
+    """A pattern's uses by day: "20800" counts that day's, and "20800+" those of them that succeeded."""
+
+    pattern_id: str
+
+    def between(self, first_day: int, last_day: int) -> tuple[int, int]:
+        """Successes and uses."""
+        days = [day for day in self.counts if day[-1] != "+" and first_day <= int(day) <= last_day]
+        return sum(self.counts.get(f"{day}+", 0) for day in days), sum(self.counts[day] for day in days)
+
+    def derived(self) -> dict[str, Any]:
+        days = {int(day): uses for day, uses in self.counts.items() if day[-1] != "+"}
+        return {"uses": sum(days.values()), "lastDay": max(days, default=0)}
+
+
+class Place(NamedTuple):
+    """Which sum: its kind, its namespace, and the fields that set it apart there."""
+
+    kind: type[Sum]
+    namespace: str
+    fields: tuple[tuple[str, Any], ...] = ()
+
+
+@lru_cache(maxsize=8192)
+def id_of(place: Place) -> str:
+    return derived_id("sum", place.kind.__name__, place.namespace, dict(place.fields))
+
+
+def levels(place: Place) -> list[Place]:
+    """The same sum from the org down. The root has none, since a write locks one tenant."""
+    return [place._replace(namespace=level) for level in ancestry(place.namespace)[1:]]
+
+
+@dataclass
+class Addition:
+    counts: Counter[str] = field(default_factory=Counter)
+    first_at: float = inf
+
+    def add(self, counts: Mapping[str, int], sign: int = 1, at: float = inf) -> None:
+        for name, count in counts.items():
+            self.counts[name] += sign * count
+        self.first_at = min(self.first_at, at)
+
+
+def of_run(impl: Impl) -> Iterator[tuple[Place, Mapping[str, int]]]:
+    """What a run adds in its own namespace."""
+    accepted, judged = impl.standing is Standing.ACCEPTED, impl.standing is not Standing.UNJUDGED
+    audits = [replay for replay in impl.replayed if replay.audit and judged]
+    counts = {
+        "runs": 1,
+        "attempts": impl.attempts,
+        "matched": bool(impl.seeds),
+        "judged": judged,
+        "accepted": accepted,
+        "firstAttempt": accepted and impl.attempts == 1,
+        "callsAvoided": impl.reused and (accepted or (bool(impl.replayed) and not judged)),
+        "audits": len(audits),
+        "failedAudits": sum(not (accepted and replay.kept) for replay in audits),
+        impl.zone.value if impl.zone else UNASKED: 1,
+    }
+    day = day_of(impl.at)
+    yield Place(Total, impl.namespace), counts
+    yield Place(Tally, impl.namespace, (("day", day), ("node_type", impl.node_type))), counts
+    if impl.pipeline_run:
+        yield Place(PipelineTally, impl.namespace, (("pipeline_run", impl.pipeline_run),)), counts
+    for pattern_id in {impl.seed_id, impl.pattern_id} - {None} if judged and not impl.recalled else ():
+        joined = pattern_id == impl.pattern_id
+        if not (joined and impl.founder):
+            kept = joined or (accepted and impl.abandoned_id is None)
+            use = {f"{day}": 1, f"{day}+": kept and impl.attempts == 1}
+            yield Place(Usage, impl.namespace, (("pattern_id", pattern_id),)), use
+
+
+def census(row: Row | None) -> set[tuple[str, str]]:
+    """Where a pattern or a template is counted, and as what. A pattern counts where it has evidence."""
+    if isinstance(row, PatternTemplate):
+        return {(level, f"patterns {row.state}") for level in (row.tenant, *row.projects)}
+    if isinstance(row, Template):
+        return {(level, f"templates {row.state}") for level in ancestry(row.origin)[1:]}
+    return set()
+
+
+def ids_to_read(impl: Impl) -> list[str]:
+    """The sums that an arriving run is known to change, so that they are read with all else."""
+    places = [place for place, _ in of_run(impl)]
+    if impl.seed_id:
+        places.append(Place(Usage, impl.namespace, (("pattern_id", impl.seed_id),)))
+    return [row_id for place in places for row_id in _ids_of_levels(place)]
+
+
+@lru_cache(maxsize=8192)
+def _ids_of_levels(place: Place) -> tuple[str, ...]:
+    return tuple(map(id_of, levels(place)))

@@ -1,0 +1,27 @@
+"""The last step of a write: what it added to the analytics' sums is applied, once for all its runs."""
+
+from collections import defaultdict
+
+from wellworn.graph.evidence.sums import bumped
+from wellworn.graph.reports.tallies import Addition, PipelineTally, Place, Total, census, id_of, levels
+from wellworn.graph.storage.write import Write
+
+
+async def apply_tallies(write: Write) -> None:
+    additions: dict[Place, Addition] = defaultdict(Addition)
+    for place, own in write.tallied.items():
+        for level in levels(place):
+            additions[level].add(own.counts, at=own.first_at)
+    for before, after in write.versions():
+        was, now = census(before), census(after)
+        for namespace, name in was ^ now:
+            additions[Place(Total, namespace)].add({name: 1 if (namespace, name) in now else -1})
+    changed = {place: addition for place, addition in additions.items() if any(addition.counts.values())}
+    await write.fetch(map(id_of, changed))
+    for place, addition in changed.items():
+        row = await write.ensure(place.kind, id_of(place), namespace=place.namespace, **dict(place.fields))
+        row.counts = bumped(row.counts, addition.counts, 1)
+        if isinstance(row, PipelineTally):
+            row.first_at = min(row.first_at, addition.first_at)
+        if row.spent:
+            write.delete(row)

@@ -1,0 +1,1 @@
+"""Grants between projects and tenants, and federation between instances."""

@@ -1,0 +1,137 @@
+"""Which patterns and templates a grant covers now. It reads no content."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from wellworn.core import limits
+from wellworn.core.bundle import ShareLevel
+from wellworn.core.namespace import project_of, tenant_of, within
+from wellworn.graph.memory.view import View
+from wellworn.graph.removal.markers import withheld
+from wellworn.graph.sharing.consents import Grant
+from wellworn.graph.storage.nodes import PatternTemplate, PromotionState, Source, TemplateState
+from wellworn.graph.store import Store
+
+
+class Stub(NamedTuple):
+    """As much of a template as tells whether it is shared, and whether it has changed."""
+
+    id: str
+    pattern_id: str
+    scope: str
+    state: str
+    observations: int
+    rebuild_until: int
+    founded_at: float
+    pending: bool
+
+    @property
+    def crystallized(self) -> bool:
+        return self.state == TemplateState.CRYSTALLIZED
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A pattern with what proves it or, if `lent`, one of its templates."""
+
+    grant: Grant
+    pattern: PatternTemplate
+    stub: Stub | None
+    lent: bool = False
+
+    @property
+    def id(self) -> str:
+        return self.stub.id if self.stub and self.lent else self.pattern.id
+
+    @property
+    def state(self) -> PromotionState:
+        if self.stub is None or self.pattern.state is PromotionState.PROMOTED:
+            return PromotionState.PROMOTED
+        return PromotionState.VALIDATED if self.stub.crystallized else self.pattern.state
+
+    def source(self) -> Source:
+        pattern, stub = self.pattern, self.stub
+        return Source(
+            pattern=pattern.id,
+            node_type=pattern.node_type,
+            layer=pattern.layer,
+            only=pattern.only,
+            scope=stub.scope if stub else None,
+            template=stub.id if stub else None,
+            crystallized=bool(stub and stub.crystallized and not self.lent),
+            rebuild_until=stub.rebuild_until if stub and self.lent else None,
+        )
+
+
+@dataclass
+class Catalogue:
+    listings: dict[str, Listing] = field(default_factory=dict)
+    recalled: list[str] = field(default_factory=list)
+
+
+def may_leave(view: View, grant_namespace: str, scope: str) -> bool:
+    """What a project keeps to itself leaves it only under a grant that names it."""
+    return within(scope, grant_namespace) and (
+        grant_namespace != view.tenant or view.policies.of(project_of(scope)).share_structure
+    )
+
+
+async def catalogue(store: Store, org: str, grants: Iterable[Grant]) -> Catalogue:
+    """Where several grants cover a pattern, the one that shows most holds."""
+    view, found = await store.index.view(org), Catalogue()
+    counts = {True: 0, False: 0}
+    for grant in sorted(grants, key=lambda grant: (grant.level, grant.id)):
+        for listing in await _listings(store, view, grant):
+            if listing.id not in found.listings and counts[listing.lent] < limits.SHARED:
+                found.listings[listing.id] = listing
+                counts[listing.lent] += 1
+    recalled = await store.db.run("sharing/recalled", tenant=org, limit=limits.SHARED)
+    found.recalled = sorted(set(recalled) - found.listings.keys())
+    return found
+
+
+async def _listings(store: Store, view: View, grant: Grant) -> list[Listing]:
+    now, lends = store.clock(), grant.level is ShareLevel.L0
+    at_home = grant.to is not None and tenant_of(grant.to) == grant.org
+    project = project_of(grant.namespace) if grant.namespace != grant.org else None
+    # Templates that are still learning change with every run, so they do not leave the instance.
+    states = ["CRYSTALLIZED", *(["LEARNING"] if lends and grant.to else [])]
+    where = {"tenant": grant.org, "limit": limits.SHARED}
+    stubs = [
+        stub
+        for stub in map(
+            Stub._make,
+            await store.db.run("sharing/templates", subtree=grant.namespace, states=states, **where),
+        )
+        if may_leave(view, grant.namespace, stub.scope)
+        and not view.policies.of(stub.scope).expired(stub.founded_at, now)
+    ]
+    proofs: dict[str, Stub | None] = {}
+    for stub in stubs:
+        proofs.setdefault(stub.pattern_id, stub)
+    # A pairing alone, which stands here as a grant with no receiver, shows only what has crystallized.
+    if grant.to or grant.peer:
+        proofs |= dict.fromkeys(await store.db.run("sharing/promoted", project=project, **where))
+    rows = map(PatternTemplate.model_validate, await store.db.run("rows/read", ids=sorted(proofs)))
+    patterns = {
+        row.id: row for row in rows if row.only in (None, project) and offered(view, row, grant.org, now)
+    }
+    # Within a tenant the receiver has the pattern already, unless its project keeps it.
+    listings = [Listing(grant, row, proofs[row.id]) for row in patterns.values() if row.only or not at_home]
+    return listings + [
+        Listing(grant, patterns[stub.pattern_id], stub, lent=True)
+        for stub in stubs
+        if lends and stub.pattern_id in patterns and not stub.pending
+    ]
+
+
+def offered(view: View, pattern: PatternTemplate, namespace: str, now: float) -> bool:
+    """Whether its own tenant still offers it."""
+    recalls = withheld(view, namespace)
+    return (
+        pattern.live
+        and not (recalls and recalls.stops(pattern.id, pattern.seq))
+        and pattern.observations > 0
+        and not view.policies.of(view.tenant).expired(pattern.founded_at, now)
+    )

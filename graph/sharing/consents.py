@@ -1,0 +1,89 @@
+"""Who agreed to share with whom: grants and peers. They are the root's, so a change holds on every worker."""
+
+from math import inf
+
+from pydantic import Field
+
+from wellworn.core.bundle import ShareLevel
+from wellworn.core.namespace import ROOT, tenant_of
+from wellworn.graph.memory.index import Index
+from wellworn.graph.memory.parts import Part
+from wellworn.graph.storage.rows import Row, derived_id
+
+EVERYONE = "*"
+_PART = "consents"
+
+
+class Consent(Row):
+    namespace: str
+    created_at: float = 0.0
+    revoked_at: float | None = None
+
+    @property
+    def part(self) -> str:
+        return _PART
+
+    @property
+    def org(self) -> str:
+        return tenant_of(self.namespace)
+
+
+class Grant(Consent):
+    """`namespace` shares with `to`, or with a peer."""
+
+    level: ShareLevel
+    to: str | None = None
+    peer_id: str | None = None
+    peer: str | None = None
+    expires_at: float | None = None
+    accepted: list[str] = Field(default_factory=list)
+    """The namespaces that agreed to receive it."""
+    delivered: list[str] = Field(default_factory=list)
+    """Those that may hold copies, until these are cleared away."""
+
+    def in_force(self, now: float) -> bool:
+        return self.revoked_at is None and now < (self.expires_at or inf)
+
+    @property
+    def audience(self) -> str:
+        """The subtree within which it may be accepted."""
+        return ROOT if self.to == EVERYONE else self.to or ROOT
+
+
+class Peer(Consent):
+    """An org's pairing with an org of another instance."""
+
+    name: str
+    public_key: str
+    url: str | None = None
+    every_seconds: int
+
+
+def peer_id(own_key: str, public_key: str) -> str:
+    return derived_id("peer", own_key, public_key)
+
+
+class Consents(Part):
+    def grant(self, grant_id: str) -> Grant | None:
+        row = self.rows.get(grant_id)
+        return row if isinstance(row, Grant) else None
+
+    def peer(self, row_id: str) -> Peer | None:
+        row = self.rows.get(row_id)
+        return row if isinstance(row, Peer) and row.revoked_at is None else None
+
+    def grants(self) -> list[Grant]:
+        return [row for row in self.rows.values() if isinstance(row, Grant)]
+
+    def peers(self) -> list[Peer]:
+        return [row for row in self.rows.values() if isinstance(row, Peer)]
+
+
+async def consents(index: Index, *, fresh: bool = False) -> Consents:
+    """With `fresh`, they include what another worker wrote a moment ago."""
+    if fresh:
+        await index.poll()
+    while True:
+        part = await index.root.part(_PART, lambda: Consents(_PART))
+        if (await index.view(ROOT)).holds(part):
+            return part

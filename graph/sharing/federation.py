@@ -1,0 +1,92 @@
+"""The two ends of a pairing: signing what a peer may have, and taking in what it signed."""
+
+from collections.abc import Collection
+
+from wellworn.core import limits
+from wellworn.core.bundle import Bundle, Request, ShareLevel
+from wellworn.core.errors import BadInput, Conflict, Unauthenticated
+from wellworn.core.namespace import ROOT
+from wellworn.core.sealing import Envelope, Identity
+from wellworn.core.trust import DAY
+from wellworn.graph.sharing.catalogue import catalogue
+from wellworn.graph.sharing.consents import Grant, Peer, consents, peer_id
+from wellworn.graph.sharing.copies import Origin, origin_id
+from wellworn.graph.sharing.packing import Packer
+from wellworn.graph.sharing.receiving import Receipt, receive
+from wellworn.graph.storage.write import Write
+from wellworn.graph.storage.writer import Writes
+from wellworn.graph.store import Store
+
+LEASE_DAYS = 7
+"""How long copies hold without a newer bundle. A peer that is cut off cannot hear of a withdrawal."""
+MOST_DAYS = 365
+_SKEW_SECONDS = 300
+
+
+async def answer(store: Store, text: str) -> str:
+    """The bundle for a peer's signed request."""
+    envelope = Envelope.read(text, "request", limits.PULL_BYTES)
+    peer = (await consents(store.index)).peer(peer_id(envelope.audience, envelope.issuer))
+    if peer is None:
+        peer = (await consents(store.index, fresh=True)).peer(peer_id(envelope.audience, envelope.issuer))
+    # The signature is checked first, so that only a key's owner learns whether it is paired.
+    request = envelope.open(Request, "request")
+    if peer is None:
+        raise Unauthenticated("These two keys are not paired here.")
+    if abs(request.issued_at - store.clock()) > _SKEW_SECONDS:
+        raise Conflict("request: is stale, or the two clocks differ by more than five minutes")
+    return await bundle_for(store, peer, set(request.have), LEASE_DAYS)
+
+
+async def bundle_for(store: Store, peer: Peer, have: Collection[str], valid_days: int) -> str:
+    # Dated before anything is read, so that of two bundles the later knows all that the earlier does.
+    now = store.clock()
+    given = (await consents(store.index, fresh=True)).grants()
+    grants = [grant for grant in given if grant.peer_id == peer.id and grant.in_force(now)]
+    pairing = Grant(id=peer.id, tenant=ROOT, namespace=peer.org, level=ShareLevel.L3)
+    found = await catalogue(store, peer.org, [*grants, pairing])
+    packer = Packer(store, await store.index.view(peer.org), found, peer.public_key)
+    bundle = await packer.bundle(have, now, now + valid_days * DAY)
+    return Identity(store.secret, peer.org).seal(bundle, peer.public_key)
+
+
+async def origin_of(write: Write, peer: Peer) -> Origin:
+    fields = {"name": peer.name, "into": peer.org, "consent_id": peer.id}
+    return await write.ensure(Origin, origin_id(peer.id, peer.org), **fields)
+
+
+async def take(store: Store, write: Write, peer: Peer, bundle: Bundle) -> Receipt:
+    """`bundle` is known to be the peer's, and addressed to this org."""
+    origin, until = await origin_of(write, peer), bundle.valid_until
+    if not (await consents(store.index)).peer(peer.id):
+        raise Conflict("The pairing has ended.")
+    if (
+        until is None
+        or bundle.issued_at > write.now + _SKEW_SECONDS
+        or until > write.now + (MOST_DAYS + 1) * DAY
+    ):
+        raise BadInput("bundle: is dated in the future; check both clocks", field="bundle")
+    if until <= write.now:
+        raise Conflict("bundle: is stale: it has expired. Ask for a new one.", field="bundle")
+    if bundle.issued_at <= origin.issued_at:
+        raise Conflict("bundle: is stale: this one, or a later, was taken in already", field="bundle")
+    origin.name, origin.checked_at, origin.problem = peer.name, write.now, None
+    return await receive(write, origin, bundle, {})
+
+
+async def clear_away(store: Store, peer: Peer) -> None:
+    """Withdraw all that came from a peer, if the pairing has ended or the last bundle has expired."""
+
+    async def clear(writes: Writes) -> None:
+        write = writes[peer.org]
+        origin = await write.get(Origin, origin_id(peer.id, peer.org))
+        if origin and (origin.lapsed(write.now) or not (await consents(store.index)).peer(peer.id)):
+            await receive(write, origin, Bundle(issued_at=0), {})
+
+    async def forget(writes: Writes) -> None:
+        if (row := await writes[ROOT].get(Peer, peer.id)) and row.revoked_at is not None:
+            writes[ROOT].delete(row)
+
+    await store.writer.submit([peer.org], clear)
+    if peer.revoked_at is not None:
+        await store.writer.submit([ROOT], forget)

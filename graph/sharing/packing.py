@@ -1,0 +1,121 @@
+"""Turns a catalogue into a bundle: for each entry that the receiver lacks, as much as its level shows."""
+
+from collections.abc import Collection
+from typing import Any
+
+from pydantic_core import from_json
+
+from wellworn.core import disclosure, limits, templates
+from wellworn.core.bundle import Bundle, SharedPattern, SharedTemplate, ShareLevel
+from wellworn.core.canonical import Json, digest
+from wellworn.core.hashing import work_hash
+from wellworn.core.work import Run
+from wellworn.graph.memory.view import View
+from wellworn.graph.sharing.catalogue import Catalogue, Listing, may_leave
+from wellworn.graph.storage.nodes import Context, Template
+from wellworn.graph.store import Store
+
+_PAGE = 50
+_ROOM = limits.BUNDLE_BYTES - 2**20
+"""For entries. The lists of ids take the rest."""
+
+
+class Packer:
+    def __init__(self, store: Store, view: View, found: Catalogue, audience: str | None = None) -> None:
+        """For an `audience` beyond this instance, ids are replaced by ones that tell nothing."""
+        self._store, self._view, self._found, self._audience = store, view, found, audience
+        self._facts = {listing.id: self._facts_of(listing) for listing in found.listings.values()}
+        self.versions = {
+            listing.id: self._keyed([self._facts[listing.id], listing.source().model_dump()])
+            for listing in found.listings.values()
+        }
+
+    def _keyed(self, value: Json) -> str:
+        return digest(["shared", self._audience, value], size=12, key=self._store.secret)
+
+    def _name(self, row_id: str) -> str:
+        return self._keyed(row_id) if self._audience else row_id
+
+    def _facts_of(self, listing: Listing) -> dict[str, Any]:
+        """All of an entry that is known without reading content."""
+        pattern, grant = listing.pattern, listing.grant
+        facts: dict[str, Any] = {"id": self._name(listing.id), "until": grant.expires_at}
+        named = {"nodeType": pattern.node_type, "layer": pattern.layer}
+        if listing.stub and listing.lent:
+            grown = min(listing.stub.observations, limits.SHARED_CONTEXTS)
+            return facts | named | {"pattern": self._name(pattern.id), "grown": grown}
+        facts |= {
+            "level": grant.level.value,
+            "state": listing.state.value,
+            "success": round(pattern.success, 2),
+        }
+        if grant.level <= ShareLevel.L2:
+            checks = disclosure.constraints(
+                pattern.constraints.checks,
+                lambda scope: grant.level is ShareLevel.L0 and may_leave(self._view, grant.namespace, scope),
+            )
+            facts |= named | {
+                "conventions": disclosure.conventions(pattern.conventions),
+                "constraints": checks,
+            }
+        if grant.level <= ShareLevel.L1 and pattern.code:
+            facts["signature"] = from_json(pattern.signature)
+        return facts
+
+    async def bundle(
+        self, have: Collection[str], issued_at: float, valid_until: float | None = None
+    ) -> Bundle:
+        bundle = Bundle(
+            issued_at=issued_at,
+            valid_until=valid_until,
+            kept=[self._name(row_id) for row_id, version in self.versions.items() if version in have],
+            recalled=list(map(self._name, self._found.recalled)),
+        )
+        lacking = [row for row in self._found.listings.values() if self.versions[row.id] not in have]
+        room = _ROOM
+        for start in range(0, len(lacking), _PAGE):
+            for entry in await self._entries(lacking[start : start + _PAGE]):
+                size = len(entry.model_dump_json(by_alias=True).encode()) + 1
+                if size > limits.SHARED_ENTRY_BYTES or self._would_be_refused(entry):
+                    continue
+                if (room := room - size) < 0:
+                    bundle.more = True
+                    return bundle
+                if isinstance(entry, SharedPattern):
+                    bundle.patterns.append(entry)
+                else:
+                    bundle.templates.append(entry)
+        return bundle
+
+    def _would_be_refused(self, entry: SharedPattern | SharedTemplate) -> bool:
+        """A peer refuses a bundle whole, so one such entry would keep all the others from it."""
+        return bool(self._audience) and isinstance(entry, SharedTemplate) and not entry.is_sound()
+
+    async def _entries(self, page: list[Listing]) -> list[SharedPattern | SharedTemplate]:
+        db = self._store.db
+        patterns, loans = [row for row in page if not row.lent], [row for row in page if row.lent]
+        runs = await db.run("sharing/examples", ids=[row.id for row in patterns]) if patterns else []
+        entries: list[SharedPattern | SharedTemplate] = [
+            self._pattern(self._found.listings[row_id], Run.model_validate_json(content) if content else None)
+            for row_id, content in runs
+        ]
+        where = {"ids": [row.id for row in loans], "limit": limits.SHARED_CONTEXTS}
+        for stored, contexts in await db.run("sharing/lent", **where) if loans else ():
+            row = Template.model_validate(stored)
+            entries.append(
+                SharedTemplate(
+                    version=self.versions[row.id],
+                    template=templates.Template(id=self._name(row.id), program=row.program, guard=row.guard),
+                    contexts=[Context.model_validate(context).seen for context in contexts],
+                    **{name: fact for name, fact in self._facts[row.id].items() if name != "grown"},
+                )
+            )
+        return entries
+
+    def _pattern(self, listing: Listing, example: Run | None) -> SharedPattern:
+        facts, level = dict(self._facts[listing.id]), listing.grant.level
+        if example:
+            facts["boundary"] = work_hash(example.work, 3)
+            if level <= ShareLevel.L2 and "signature" not in facts:
+                facts["flow"] = disclosure.flow(example, operations=level <= ShareLevel.L1)
+        return SharedPattern(version=self.versions[listing.id], **facts)

@@ -1,0 +1,1 @@
+"""Nodes as models, and the transactions that read and write them."""

@@ -1,0 +1,223 @@
+"""One tenant's share of a transaction: rows are read, changed in memory, and saved together."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from wellworn.core.nearest import MemberIndex
+from wellworn.core.policy import Policy
+from wellworn.core.templates import Library
+from wellworn.core.trust import day_of
+from wellworn.graph.memory.view import View
+from wellworn.graph.reports.tallies import Addition, Place
+from wellworn.graph.storage.database import Transaction
+from wellworn.graph.storage.ledgers import Change, change_id
+from wellworn.graph.storage.nodes import Context, PatternTemplate, Template
+from wellworn.graph.storage.rows import Row, derived_id, revive
+
+R = TypeVar("R", bound=Row)
+
+SEQS_A_REVISION = 2**24
+PAGE = 200
+"""How many rows one step of resumable work takes on."""
+
+
+class Write:
+    """Every row that it hands out is its own copy, and what is assigned to one is saved."""
+
+    def __init__(self, tx: Transaction, view: View, revision: int, now: float, secret: bytes) -> None:
+        self.tx = tx
+        self.view = view
+        self.tenant = view.tenant
+        self.policies = view.policies
+        self.now = now
+        self.today = day_of(now)
+        self.secret = secret
+        self.change = Change(
+            id=change_id(self.tenant, revision), tenant=self.tenant, revision=revision, ids=[], parts=[]
+        )
+        self.revokes = False
+        """Whether it takes something away, and so is acknowledged only once no worker can serve that."""
+        self.rows: dict[str, Row] = {}
+        self.unsettled: dict[str, Row] = {}
+        """Rows whose change may move a state, which is then decided again before the commit."""
+        self.founded: dict[str, MemberIndex] = {}
+        """By shelf, an index of the patterns founded here, which the shelf learns of after the commit."""
+        self.resumed: dict[str, Row] = {}
+        self.tallied: dict[Place, Addition] = defaultdict(Addition)
+        """What its runs add to the sums behind the analytics."""
+        self._originals: dict[str, Row] = {}
+        self._stored: dict[str, Row | None] = {}
+        self._absent: set[str] = set()
+        self._deleted: set[str] = set()
+        self._links: dict[tuple[str, str], list[dict[str, Any]]] = {}
+        self._unlinks: list[dict[str, Any]] = []
+        self._logged: set[tuple[str, str]] = set()
+        self._libraries: dict[str, Library] = {}
+        self._begun = False
+        self._seq = revision * SEQS_A_REVISION
+
+    def policy(self, namespace: str) -> Policy:
+        return self.policies.of(namespace)
+
+    def next_seq(self, count: int = 1) -> int:
+        """The first of `count` numbers that order this tenant's runs, patterns and events."""
+        self._seq += count
+        return self._seq - count + 1
+
+    def adopt(self, row: R) -> R:
+        """Take in a stored row that was read elsewhere; if it is here already, this write's copy stands."""
+        if row.id not in self.rows:
+            self._originals[row.id] = self._stored[row.id] = row
+            self.rows[row.id] = row.model_copy()
+        own = self.rows[row.id]
+        assert isinstance(own, type(row))
+        return own
+
+    async def select(self, kind: type[R], query: str, /, **parameters: Any) -> list[R]:
+        """The rows that a query returns. It sees all that was changed so far."""
+        await self.flush()
+        return [self.adopt(kind.model_validate(found)) for found in await self.tx.run(query, **parameters)]
+
+    async def fetch(self, ids: Iterable[str | None]) -> None:
+        """Read many rows in one round trip, ahead of `get`."""
+        wanted = {i for i in ids if i and i not in self.rows and i not in self._absent}
+        residents = self.view.residents.rows
+        for row_id in wanted & residents.keys():
+            self.adopt(residents[row_id])
+        if unread := [row_id for row_id in wanted if row_id not in residents]:
+            for properties in await self.tx.run("rows/read", ids=unread):
+                if properties["tenant"] == self.tenant and properties.get("kind") in Row.kinds:
+                    self.adopt(revive(properties))
+            self._absent.update(row_id for row_id in unread if row_id not in self.rows)
+
+    async def get(self, kind: type[R], row_id: str | None) -> R | None:
+        if row_id not in self.rows:
+            await self.fetch([row_id])
+        row = self.rows.get(row_id or "")
+        return row if isinstance(row, kind) else None
+
+    def held(self, kind: type[R], row_id: str, part_rows: dict[str, Row]) -> R | None:
+        """`get` without a round trip, for a row that this part of the index would hold."""
+        if row_id not in self.rows and row_id not in self._absent and row_id in part_rows:
+            self.adopt(part_rows[row_id])
+        row = self.rows.get(row_id)
+        return row if isinstance(row, kind) else None
+
+    async def ensure(self, kind: type[R], row_id: str, **fields: Any) -> R:
+        return await self.get(kind, row_id) or self.put(kind(id=row_id, tenant=self.tenant, **fields))
+
+    def put(self, row: R) -> R:
+        """Store a row whole, whether or not it exists."""
+        self._log(self._stored.get(row.id))
+        self.rows[row.id], self._stored[row.id] = row, None
+        self._absent.discard(row.id)
+        self._deleted.discard(row.id)
+        return row
+
+    def delete(self, row: Row) -> None:
+        self._log(self._stored.pop(row.id, None) or row)
+        self.rows.pop(row.id, None)
+        self.unsettled.pop(row.id, None)
+        self.resumed.pop(row.id, None)
+        self._absent.add(row.id)
+        self._deleted.add(row.id)
+
+    def link(self, source: str, kind: str, target: str, **properties: Any) -> None:
+        edge = {"source": source, "type": kind, "target": target, "properties": properties}
+        self._links.setdefault((source, kind), []).append(edge)
+
+    def unlink(self, source: str, kind: str) -> None:
+        """Remove all of a node's outgoing edges of one type."""
+        self._links.pop((source, kind), None)
+        if source in self._originals or self._stored.get(source):
+            self._unlinks.append({"source": source, "type": kind})
+
+    def unsettle(self, row: R) -> R:
+        self.unsettled[row.id] = row
+        return row
+
+    def moved(self, row: PatternTemplate | Template, state: Any) -> None:
+        """Follow a transition that Cypher has made."""
+        self._log(row)
+        row.state = state
+        self._log(row)
+        # A row that has left the index is saved again, to clear its `part`.
+        if row.part:
+            self._stored[row.id] = row.model_copy()
+
+    def original(self, row: R) -> R | None:
+        """The row as it was before this write."""
+        original = self._originals.get(row.id)
+        return original if isinstance(original, type(row)) else None
+
+    def versions(self) -> list[tuple[Row | None, Row | None]]:
+        """Each row in hand, as it was and as it is. A new row was None, and a deleted one is."""
+        return [(self._originals.get(i), self.rows.get(i)) for i in self._originals.keys() | self.rows.keys()]
+
+    def resume(self, row: Row) -> None:
+        """Mark a row as having resumable work, of which one page is done before the commit."""
+        row.pending = True
+        self.resumed[row.id] = row
+
+    async def library(self, scope: str) -> Library:
+        """The scope's templates, as this write has changed them."""
+        if scope not in self._libraries:
+            self._libraries[scope] = (await self.view.scope(scope)).library.fork()
+        return self._libraries[scope]
+
+    async def template(self, scope: str, template_id: str) -> Template | None:
+        held = self.held(Template, template_id, (await self.view.scope(scope)).rows)
+        return held or await self.get(Template, template_id)
+
+    async def flush(self) -> None:
+        await self.take_lessons()
+        saved = [entry for row in self.rows.values() if (entry := self._difference(row))]
+        if len(self._logged) != len(self.change.ids) or not self._begun:
+            self._begun = True
+            self.change.ids, self.change.parts = [i for i, _ in self._logged], [p for _, p in self._logged]
+            saved.append({"id": self.change.id, "label": "Change", "properties": self.change.properties()})
+        if saved or self._deleted or self._links or self._unlinks:
+            linked = [edge for edges in self._links.values() for edge in edges]
+            deleted, unlinked = list(self._deleted), self._unlinks
+            self._deleted, self._links, self._unlinks = set(), {}, []
+            await self.tx.run("rows/save", saved=saved, deleted=deleted, linked=linked, unlinked=unlinked)
+
+    def _difference(self, row: Row) -> dict[str, Any] | None:
+        stored, fields = self._stored[row.id], None
+        if stored is not None:
+            old = stored.__dict__
+            fields = {name for name, value in row.__dict__.items() if value is not old[name]}
+            if not fields:
+                return None
+        self._log(stored)
+        self._log(row)
+        self._stored[row.id] = row.model_copy()
+        return {"id": row.id, "label": type(row).__name__, "properties": row.properties(fields)}
+
+    def _log(self, row: Row | None) -> None:
+        if row is not None and (part := row.part):
+            self._logged.add((row.id, part))
+
+    async def take_lessons(self) -> None:
+        """Copy what the libraries have learned into rows."""
+        for scope, library in self._libraries.items():
+            for template in library.templates.values():
+                if row := await self.template(scope, template.id):
+                    row.guard = template.guard
+            for seen in library.contexts.values():
+                context = self.rows.get(context_id(seen.id))
+                if not (isinstance(context, Context) and context.seen is seen):
+                    self.put(
+                        Context(
+                            id=context_id(seen.id),
+                            tenant=self.tenant,
+                            scope=scope,
+                            template_id=seen.template,
+                            seen=seen,
+                        )
+                    )
+
+
+def context_id(seen_id: str) -> str:
+    return derived_id("context", seen_id)

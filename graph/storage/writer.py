@@ -1,0 +1,150 @@
+"""Group commit: the writes that wait for the same tenants share one transaction and one turn at the lock."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from wellworn.core import limits
+from wellworn.core.errors import NotFound, Unavailable, WellwornError
+from wellworn.graph.evidence.review import review_if_due
+from wellworn.graph.memory.index import Index
+from wellworn.graph.reports.tallying import apply_tallies
+from wellworn.graph.storage.database import Database, Transaction
+from wellworn.graph.storage.settling import settle
+from wellworn.graph.storage.write import Write
+
+T = TypeVar("T")
+Writes = Mapping[str, Write]
+
+
+@dataclass(frozen=True)
+class Committed(Generic[T]):
+    result: T
+    revisions: dict[str, int]
+    revokes: bool
+
+
+@dataclass(eq=False)
+class _Job:
+    work: Callable[[Writes], Awaitable[Any]]
+    reads: Sequence[str]
+    size: int
+    done: asyncio.Future[Committed[Any]]
+
+
+class _Refused(Exception):
+    """One job of a group failed. The transaction is rolled back, and the others run again without it."""
+
+    def __init__(self, job: _Job, error: Exception) -> None:
+        self.job, self.error = job, error
+
+
+class Writer:
+    def __init__(self, db: Database, index: Index, secret: bytes, clock: Callable[[], float]) -> None:
+        self._db, self._index, self._secret, self._clock = db, index, secret, clock
+        self._queues: dict[tuple[str, ...], deque[_Job]] = {}
+        self._drains: set[asyncio.Task[None]] = set()
+
+    async def submit(
+        self,
+        tenants: Iterable[str],
+        work: Callable[[Writes], Awaitable[T]],
+        reads: Sequence[str] = (),
+        size: int = 1,
+    ) -> Committed[T]:
+        """Run `work`, perhaps more than once, and commit it once. `reads` are ids that it will ask for."""
+        job = _Job(work, reads, size, asyncio.get_running_loop().create_future())
+        locks = tuple(sorted(set(tenants)))
+        if locks not in self._queues:
+            self._queues[locks] = deque()
+            drain = asyncio.create_task(self._drain(locks))
+            self._drains.add(drain)
+            drain.add_done_callback(self._drains.discard)
+        self._queues[locks].append(job)
+        committed = await job.done
+        if committed.revokes:
+            await self._index.outwait_others(locks)
+        return committed
+
+    async def tend(self, tenant: str, work: Callable[[Writes], Awaitable[None]], ids: Sequence[str]) -> None:
+        """A chore on some rows. If all are gone it writes nothing, and so brings no erased tenant back."""
+
+        async def unless_gone(writes: Writes) -> None:
+            if ids and writes[tenant].rows.keys().isdisjoint(ids):
+                raise NotFound("The rows are gone.")
+            await work(writes)
+
+        with suppress(NotFound):
+            await self.submit([tenant], unless_gone, reads=ids)
+
+    async def finish(self) -> None:
+        await asyncio.gather(*self._drains)
+
+    async def _drain(self, locks: tuple[str, ...]) -> None:
+        queue = self._queues[locks]
+        while queue:
+            group = [queue.popleft()]
+            size = group[0].size
+            while queue and (size := size + queue[0].size) <= limits.BATCH:
+                group.append(queue.popleft())
+            await self._commit_or_fail(locks, group)
+        del self._queues[locks]
+
+    async def _commit_or_fail(self, locks: tuple[str, ...], group: list[_Job]) -> None:
+        try:
+            await self._commit(locks, group)
+        except _Refused as refused:
+            _fail([refused.job], refused.error)
+            self._queues[locks].extendleft(job for job in reversed(group) if job is not refused.job)
+        except Exception as error:
+            if len(group) == 1 or isinstance(error, Unavailable):
+                _fail(group, error)
+            else:
+                for job in group:
+                    await self._commit_or_fail(locks, [job])
+
+    async def _commit(self, locks: tuple[str, ...], group: list[_Job]) -> None:
+        async def attempt(tx: Transaction) -> tuple[Writes, list[Any]]:
+            writes = {}
+            for tenant in locks:
+                revision = await tx.run("changes/lock", tenant=tenant)
+                view = await self._index.locked_view(tenant, revision)
+                writes[tenant] = Write(tx, view, revision, self._clock(), self._secret)
+            for write in writes.values():
+                # Decay is settled first, or new evidence could hide that trust had fallen under its floor.
+                if await review_if_due(write):
+                    await settle(write)
+                await write.fetch(row_id for job in group for row_id in job.reads)
+            results = [await _run(job, writes) for job in group]
+            for write in writes.values():
+                await settle(write)
+                await apply_tallies(write)
+                await write.flush()
+            return writes, results
+
+        writes, results = await self._db.transact(attempt)
+        for write in writes.values():
+            # The write stands. If Neo4j goes away now, the view is left behind and catches up later.
+            with suppress(Unavailable):
+                await write.view.committed(write.change, write.rows)
+        revisions = {tenant: write.change.revision for tenant, write in writes.items()}
+        revokes = any(write.revokes for write in writes.values())
+        for job, result in zip(group, results, strict=True):
+            if not job.done.cancelled():
+                job.done.set_result(Committed(result, revisions, revokes))
+
+
+async def _run(job: _Job, writes: Writes) -> Any:
+    try:
+        return await job.work(writes)
+    except WellwornError as error:
+        raise _Refused(job, error) from None
+
+
+def _fail(jobs: Iterable[_Job], error: Exception) -> None:
+    for job in jobs:
+        if not job.done.done():
+            job.done.set_exception(error)
