@@ -5,10 +5,14 @@ need no conversion: an input object reaches them as a dict, which the models in 
 """
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 from graphql import GraphQLField, GraphQLObjectType, GraphQLSchema
 from strawberry.schema.schema_converter import GraphQLCoreConverter
+
+PLAIN = "plain"
+"""Marks a field that needs only its object, with the function that reads it."""
 
 
 def resolve_directly(schema: GraphQLSchema) -> None:
@@ -16,12 +20,14 @@ def resolve_directly(schema: GraphQLSchema) -> None:
         if isinstance(kind, GraphQLObjectType) and kind is not schema.subscription_type:
             for field in kind.fields.values():
                 declared = field.extensions.get(GraphQLCoreConverter.DEFINITION_BACKREF)
-                if declared and declared.base_resolver:
+                if declared and (resolver := declared.base_resolver):
                     _name_arguments(field)
-                    resolver = declared.base_resolver
-                    field.resolve = _direct(
-                        resolver.wrapped_func, with_info=resolver.info_parameter is not None
-                    )
+                    with_info = resolver.info_parameter is not None
+                    field.resolve = _direct(resolver.wrapped_func, with_info=with_info)
+                    if not (with_info or field.args or resolver.is_async):
+                        field.extensions[PLAIN] = resolver.wrapped_func
+                elif declared:
+                    field.extensions[PLAIN] = attrgetter(declared.python_name)
 
 
 def _name_arguments(field: GraphQLField) -> None:

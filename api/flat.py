@@ -5,7 +5,7 @@ from typing import Any
 
 from graphql import get_named_type
 
-from wellworn.api.metered import Metered
+from wellworn.api.shortcuts import Shortcutting
 
 
 class Flat:
@@ -20,7 +20,7 @@ class Flat:
         return (self.make(**dict(zip(self.columns, row, strict=True))) for row in self.rows)
 
 
-class Executor(Metered):
+class Executor(Shortcutting):
     def complete_list_value(
         self,
         return_type: Any,
