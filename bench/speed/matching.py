@@ -173,6 +173,8 @@ def _wordings(rig: Rig, tenant: str, size: int) -> tuple[list[str], list[bytes]]
 
 def similar_text(rig: Rig) -> None:
     few, many, semantic = rig.size(10_000), rig.size(100_000), _expecting(rig.http, "level", "SEMANTIC")
+    for tenant in ("texts", "moretexts"):  # Every request is then a hit, also at a small scale.
+        rig.client.set_policy(tenant, similarity=0.3)
     stored, requests = _wordings(rig, "texts", few)
     gptcache = peers.gptcache(rig.folder / "texts", stored, rig.model)
     ours, theirs = medians(

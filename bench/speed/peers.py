@@ -6,6 +6,7 @@ import socket
 import sqlite3
 import subprocess
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -103,6 +104,7 @@ def gptcache(folder: Path, prompts: Sequence[str], model: Embedder) -> Lookup:
         data_manager=manager,
         similarity_evaluation=SearchDistanceEvaluation(),
     )
+    manager.close = lambda: None  # At exit it would save its index into a folder that is gone.
     cache.import_data(list(prompts), ["an answer"] * len(prompts))
     return lambda prompt: _hit(get(prompt, cache_obj=cache))
 
@@ -111,6 +113,7 @@ def langchain(folder: Path, prompts: Sequence[str]) -> Lookup:
     from langchain_community.cache import SQLiteCache
     from langchain_core.outputs import Generation
 
+    warnings.filterwarnings("ignore", module="langchain")
     cache = SQLiteCache(str(folder / "langchain.db"))
     for prompt in prompts:
         cache.update(prompt, "model", [Generation(text="an answer")])

@@ -1,12 +1,13 @@
 """One situation in which a template was seen: all of the work that its outcome does not copy."""
 
 from collections.abc import Iterator
+from zlib import crc32
 
 from pydantic import Field
 
-from wellworn.core.canonical import Json, digest
+from wellworn.core.canonical import Json, canonical, digest
 from wellworn.core.model import Model
-from wellworn.core.templates.paths import blanked, leaves, named
+from wellworn.core.templates.paths import blanked
 from wellworn.core.templates.program import Mask
 from wellworn.core.templates.rules import Thread
 from wellworn.core.templates.wording import Wording
@@ -68,11 +69,15 @@ def wording_digest(wording: Wording | None) -> str:
 
 
 def details_of(rest: Json, position: int) -> dict[str, str]:
-    """Of the intent at the start, and after that of the last step."""
-    found = leaves(rest, ("steps", position - 1) if position else ())
-    pairs = (
-        (named(path)[:_LONGEST_PATH], digest(value, size=4))
-        for path, value in found
-        if value not in (None, [])
-    )
-    return dict(pair for _, pair in zip(range(_MOST_DETAILS), pairs, strict=False))
+    """Of the intent at the start, and after that of the last step; the outermost values first."""
+    details: dict[str, str] = {}
+    waiting = [(f"steps.{position - 1}." if position else "", rest)]
+    for prefix, value in waiting:
+        for key in sorted(value) if type(value) is dict else range(len(value)):
+            if len(details) == _MOST_DETAILS:
+                return details
+            if (item := value[key]) and type(item) in (dict, list):
+                waiting.append((f"{prefix}{key}.", item))
+            elif item is not None and item != []:
+                details[f"{prefix}{key}"[:_LONGEST_PATH]] = f"{crc32(canonical(item)):x}"
+    return details

@@ -135,26 +135,23 @@ class _Search:
     def _details_under(self, mask: Mask) -> dict[str, str]:
         if mask.key not in self._details:
             *_, rest = remainders(self._thread, mask)
+
             self._details[mask.key] = details_of(rest, self._position)
         return self._details[mask.key]
 
-    def _differences(self, template: Template, context: Context) -> list[str]:
-        ours, theirs = self._details_under(template.program.mask), context.details
-        return (
-            []
-            if ours == theirs
-            else sorted(p for p in ours.keys() | theirs.keys() if ours.get(p) != theirs.get(p))
-        )
+    def _differences(self, template: Template, context: Context) -> set[str]:
+        return {
+            path for path, _ in self._details_under(template.program.mask).items() ^ context.details.items()
+        }
 
     def _agreement(self, template: Template, context: Context) -> float:
         """The share of the work that is copied, or is as it was. Settings count little against it, and never for it."""
         different = self._differences(template, context)
-        if not different:
-            return 1.0
-        same = sum(path not in different and not path.startswith(_SETTINGS) for path in context.details)
+        if not different or "conventions.language" in different:
+            return float(not different)
+        same = len([path for path in context.details.keys() - different if not path.startswith(_SETTINGS)])
         same += len(template.program.holes) + bool(self._text)
-        against = sum(0.25 if path.startswith(_SETTINGS) else 1 for path in different)
-        return 0.0 if "conventions.language" in different else same / (same + against)
+        return same / (same + sum([0.25 if path.startswith(_SETTINGS) else 1 for path in different]))
 
     def _weight(self, terms: Iterable[str]) -> float:
         weights = self._weights
@@ -163,7 +160,7 @@ class _Search:
         )
 
     def _unseen(self, template: Template, context: Context, *, reworded: bool) -> list[str]:
-        paths = self._differences(template, context)
+        paths = sorted(self._differences(template, context))
         lacking = ["This wording has not been seen with this answer."] if reworded else []
         if paths:
             lacking.append(

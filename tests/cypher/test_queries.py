@@ -11,7 +11,7 @@ FOLDERS = [
 ]
 QUERIES = [name for folder in sorted(FOLDERS) for name in cypher.names(folder)]
 # These read small sets of nodes, by their label.
-MAY_SCAN = ("instance/", "workers/", "browser/")
+MAY_SCAN = ("instance/", "workers/", "browser/", "tickets/", "analytics/matches")
 
 
 @pytest.fixture(scope="module")

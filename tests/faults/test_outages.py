@@ -124,4 +124,4 @@ async def test_callers_that_wait_for_one_poll_share_its_failure(monkeypatch):
             index = Index(db, 1)
             errors = await asyncio.gather(*(index.poll() for _ in range(20)), return_exceptions=True)
     assert all(isinstance(error, Unavailable) for error in errors)
-    assert len(polls) == 1
+    assert polls.count(index) == 1

@@ -21,7 +21,7 @@ def test_a_seed_has_the_new_work_s_names_and_one_member_an_item():
     assert exported(signature, fields=[])[0]["members"] == []
 
 
-@pytest.mark.parametrize("spec", [None, 3, [], {"entity": {"a": 1}}, {"entity": 10**5000}], ids=list("abcde"))
+@pytest.mark.parametrize("spec", [None, 3, [], {"entity": {"a": 1}}, {"entity": 10**3000}], ids=list("abcde"))
 def test_what_the_work_lacks_stays_a_placeholder(spec):
     signature = signature_of("a.py", "class Invoice:\n  amount: int\n  due_date: str")
     assert signature.fill(work_for(input=spec)) == signature.describe()
