@@ -2,4 +2,4 @@
 CYPHER 5
 UNWIND $tenants AS tenant
 MATCH (t:Wellworn {id: 'tenant:' + tenant})
-RETURN collect([tenant, t.revision])
+RETURN collect([tenant, coalesce(t.revision, 0)])

@@ -136,7 +136,7 @@ class View:
         while part.most_rows is None or len(part.rows) < part.most_rows:
             page = await self._db.run("rows/part", part=part.name, after=after, limit=_PAGE)
             await part.apply([revive(properties) for properties in page], ())
-            if len(page) < _PAGE:
+            if not page:
                 break
             after = page[-1]["id"]
         return part

@@ -54,7 +54,9 @@ def bounds(tenant: str, namespace: str) -> dict[str, str]:
 async def _value(result: AsyncResult) -> Any:
     """Every query returns one value in one row, or nothing: the driver is slow by the row."""
     rows = [row async for row in result]
-    return rows[0][0] if rows else None
+    value = rows[0][0] if rows else None
+    # A node that another transaction deletes while it is read comes back with no properties.
+    return [item for item in value if item != {}] if type(value) is list and {} in value else value
 
 
 class Transaction:
