@@ -23,18 +23,17 @@ CALL (root) {
     OR coalesce(x.namespace + '/' STARTS WITH $subtree + '/', $subtree + '/' STARTS WITH x.only + '/', true)))
   RETURN DISTINCT n
 }
-WITH collect(DISTINCT n) AS reached
-WITH reached, [n IN reached WHERE n:Impl] AS runs, [n IN reached WHERE n:PatternTemplate] AS patterns
+// The sort comes before the lists: Neo4j charges each sorted row for every list in scope, and runs out of memory.
+WITH DISTINCT n
+WITH n, n:Impl AS isRun, n.seq AS seq ORDER BY seq DESC
+WITH collect(n) AS reached, collect(CASE WHEN isRun THEN n END) AS runs,
+  collect(CASE WHEN NOT isRun AND n:PatternTemplate THEN n END) AS patterns,
+  collect(CASE WHEN isRun AND seq < $before THEN n END) AS older
 OPTIONAL MATCH (recall:Wellworn {id: $recall})
 RETURN {
   implCount: size(runs),
   patternCount: size(patterns),
-  page: COLLECT {
-    UNWIND CASE WHEN $limit > 0 THEN runs ELSE [] END AS run
-    WITH run, run.seq AS seq WHERE seq < $before
-    WITH run ORDER BY seq DESC LIMIT $limit
-    RETURN run.id
-  },
+  page: [run IN older[..$limit] | run.id],
   // A run that only rests on a recalled evaluator's verdict is not itself recalled: another may accept it.
   unmarked: COLLECT {
     UNWIND CASE WHEN recall IS NULL THEN [] ELSE patterns + runs END AS n
