@@ -82,6 +82,8 @@ class View:
         self.parts: dict[str, Part] = {}
         self.residents = Residents(tenant)
         self.used_at = monotonic()
+        self.committing: asyncio.Future[None] | None = None
+        """Pending from the start of this worker's own commit until that is applied here, or has failed."""
         self._db = db
         self._root = root or self
         self._lock = asyncio.Lock()
@@ -155,6 +157,10 @@ class View:
 
     async def catch_up(self, *, locked: bool = False) -> None:
         """Reach `target`. Under the tenant's lock no commit is under way, so what is read is whole."""
+        if self.committing and not (
+            locked or self.committing.done()
+        ):  # Its rows are in hand, and need not be read back.
+            await asyncio.wait([self.committing], timeout=DOUBT_SECONDS)
         async with self._lock:
             self._reread |= locked and bool(self._doubted_until)
             while self.behind:
@@ -178,9 +184,16 @@ class View:
         revisions = range(first, last + 1)
         if len(revisions) > CHANGES_KEPT:
             return False
-        log = await self._read([change_id(self.tenant, revision) for revision in revisions])
-        changes = [row for row in log.values() if isinstance(row, Change) and row.revision in revisions]
-        if len(changes) < len(revisions):
+        patient_until = monotonic() + DOUBT_SECONDS
+        while True:
+            log = await self._read([change_id(self.tenant, revision) for revision in revisions])
+            changes = [row for row in log.values() if isinstance(row, Change) and row.revision in revisions]
+            missing = set(revisions) - {change.revision for change in changes}
+            # The newest change may still be on its way. Taking that for a gap would reload the whole tenant.
+            if missing != {last} or monotonic() > patient_until:
+                break
+            await asyncio.sleep(0.02)
+        if missing:
             return False
         entries = {entry for change in changes for entry in zip(change.ids, change.parts, strict=True)}
         held = [(row_id, part) for row_id, part in entries if self._held(part)]

@@ -125,13 +125,19 @@ class Writer:
                 await settle(write)
                 await apply_tallies(write)
                 await write.flush()
+            for write in writes.values():
+                write.view.committing = applied
             return writes, results
 
-        writes, results = await self._db.transact(attempt)
-        for write in writes.values():
-            # The write stands. If Neo4j goes away now, the view is left behind and catches up later.
-            with suppress(Unavailable):
-                await write.view.committed(write.change, write.rows)
+        applied: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        try:
+            writes, results = await self._db.transact(attempt)
+            for write in writes.values():
+                # The write stands. If Neo4j goes away now, the view is left behind and catches up later.
+                with suppress(Unavailable):
+                    await write.view.committed(write.change, write.rows)
+        finally:
+            applied.set_result(None)
         revisions = {tenant: write.change.revision for tenant, write in writes.items()}
         revokes = any(write.revokes for write in writes.values())
         for job, result in zip(group, results, strict=True):

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -76,6 +77,23 @@ def test_a_gap_in_the_log_reloads_the_tenant(api, store, cypher, org, eventually
         skip=ledgers.CHANGES_KEPT // 2,
     )
     assert eventually(lambda: api.match(work)["drafts"] == [], seconds=3)
+
+
+def test_a_revision_seen_before_its_change_does_not_reload_the_tenant(api, store, cypher, org, eventually):
+    api.teach([greeting(api, 1)])
+    view = store.index.views[org]
+    parts, revision = view.parts, view.revision + 1
+    cypher("MATCH (t:Wellworn {id: 'tenant:' + $org}) SET t.revision = $revision", org=org, revision=revision)
+    assert eventually(lambda: view.target == revision)
+    change = ledgers.Change(
+        id=ledgers.change_id(org, revision), tenant=org, revision=revision, ids=[], parts=[]
+    )
+    with ThreadPoolExecutor(1) as pool:
+        asking = pool.submit(api.match, greeting(api, 1)[0])
+        time.sleep(0.1)
+        cypher("CREATE (c:Wellworn:Change) SET c = $change", change=change.properties())
+        assert asking.result()["drafts"]
+    assert view.parts is parts
 
 
 def test_a_new_worker_decides_as_the_one_that_wrote(api, another_worker):
