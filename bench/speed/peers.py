@@ -87,7 +87,7 @@ def gptcache(folder: Path, prompts: Sequence[str], model: Embedder) -> Lookup:
         raise RuntimeError(f"GPTCache tried to install {package}.")
 
     gptcache.utils.prompt_install = refuse
-    from gptcache import Cache
+    from gptcache import Cache, Config
     from gptcache.adapter.api import get
     from gptcache.manager import manager_factory
     from gptcache.processor.pre import get_prompt
@@ -103,6 +103,7 @@ def gptcache(folder: Path, prompts: Sequence[str], model: Embedder) -> Lookup:
         embedding_func=embed,
         data_manager=manager,
         similarity_evaluation=SearchDistanceEvaluation(),
+        config=Config(similarity_threshold=0.6),  # As loose as ours is set, so that every request hits.
     )
     manager.close = lambda: None  # At exit it would save its index into a folder that is gone.
     cache.import_data(list(prompts), ["an answer"] * len(prompts))
