@@ -111,7 +111,7 @@ class Writer:
             writes = {}
             for tenant in locks:
                 revision = await tx.run("changes/lock", tenant=tenant)
-                if revision is None:  # Neo4j 5 answers so for a node that was deleted while we waited for it.
+                if revision is None:  # The node was deleted while this write waited for it.
                     raise Unavailable("The org was erased during this write. Try again.")
                 view = await self._index.locked_view(tenant, revision)
                 writes[tenant] = Write(tx, view, revision, self._clock(), self._secret)

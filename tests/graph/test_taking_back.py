@@ -69,7 +69,11 @@ def test_writers_beside_an_erasure_of_their_org_succeed_or_are_told_why_not(api,
             try:
                 api.teach([greeting(api, 10 * writer + number)])
             except ApiError as error:
-                assert error.code == "CONFLICT"
+                # A writer that was waiting for the org's lock as that was deleted is told to try again.
+                assert error.code == "CONFLICT" or (error.code, "Try again" in str(error)) == (
+                    "UNAVAILABLE",
+                    True,
+                )
 
     api.teach([greeting(api, 0)])
     with ThreadPoolExecutor() as pool:
