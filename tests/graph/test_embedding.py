@@ -50,8 +50,13 @@ def test_a_cached_model_loads_without_the_network(embedder, monkeypatch):
     from huggingface_hub import close_session
 
     close_session()
-    lookups = []
-    monkeypatch.setattr(socket, "getaddrinfo", lambda *address, **_: lookups.append(address) or [])
+    lookups, look_up = [], socket.getaddrinfo
+
+    def only_loopback(host, *rest, **options):
+        """The test session's server goes on speaking to its Neo4j meanwhile."""
+        return look_up(host, *rest, **options) if host == "127.0.0.1" else lookups.append(host) or []
+
+    monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
     assert loaded().ready
     assert lookups == []
 
