@@ -1,7 +1,8 @@
-// Every edge between two of our nodes, a row each, as [[source, type, target, properties], the tenants of its ends].
+// Every edge from one of a tenant's nodes to another, a row each, as [source, type, target, properties].
 CYPHER 5
 MATCH (source:Wellworn)
-USING INDEX source:Wellworn(id)
-WHERE source.id > ''
+USING INDEX source:Wellworn(tenant, kind, id)
+WHERE source.tenant = $tenant AND source.kind > '' AND source.id IS NOT NULL
 MATCH (source)-[r]->(target:Wellworn)
-RETURN [[source.id, type(r), target.id, properties(r)], source.tenant, target.tenant]
+WHERE target.tenant = $tenant
+RETURN [source.id, type(r), target.id, properties(r)]

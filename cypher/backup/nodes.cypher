@@ -1,9 +1,9 @@
-// One page of all nodes that last, as [labels, properties]: up to $limit, and about $chars of content.
+// One page of a tenant's nodes of one kind, as [labels, properties]: up to $limit, and about $chars of content.
 CYPHER 5
 MATCH (n:Wellworn)
-USING INDEX n:Wellworn(id)
-WHERE n.id > $after AND NOT n:Instance AND NOT n:Worker AND NOT n:Ticket
-WITH n ORDER BY n.id LIMIT $limit
+USING INDEX n:Wellworn(tenant, kind, id)
+WHERE n.tenant = $tenant AND n.kind = $kind AND n.id > $after
+WITH n ORDER BY n.tenant, n.kind, n.id LIMIT $limit
 WITH collect(n) AS nodes
 WITH nodes, reduce(taken = [0, 0], n IN nodes | CASE
   WHEN taken[1] < $chars THEN [taken[0] + 1, taken[1] + size(coalesce(n.content, n.program, ''))] ELSE taken

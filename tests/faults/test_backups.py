@@ -9,11 +9,13 @@ from bench.fault_rig import Load
 from tests.faults.conftest import FIXTURE
 from tests.faults.history import RUNS, decisions, make_history
 from tests.fixtures import Dice, serving
+from tests.sharing import grant, promoted, seed_of
 from tests.support import ADMIN_KEY, Api
 from wellworn.cli.backup import backup
 from wellworn.cli.options import Connection
 from wellworn.cli.restore import restore
 from wellworn.core.errors import BadInput, Conflict, Forbidden
+from wellworn.graph.admin import backup as copying
 from wellworn.graph.admin import backup_file
 from wellworn.graph.storage.migrations import prepare
 from wellworn.graph.store import Store
@@ -96,6 +98,55 @@ def test_a_backup_under_load_is_consistent(served, wipe, own_cypher, tmp_path):
     assert before <= {run for (run,) in own_cypher("MATCH (i:Impl) RETURN i.id")}
     with served() as api:
         assert api(VERIFY, o="busy")["differences"] == []
+
+
+def during_backup(monkeypatch, tenant, action):
+    """Does something once, while the backup holds this tenant. Returns the tenants in the order of copying."""
+    add, order = copying._Copy.add, []
+
+    async def add_and_act(copy, tx, name):
+        await add(copy, tx, name)
+        order.append(name)
+        if order.count(name) == 1 and name == tenant:
+            await asyncio.to_thread(action)
+
+    monkeypatch.setattr(copying._Copy, "add", add_and_act)
+    return order
+
+
+def test_a_backup_holds_one_org_at_a_time(served, wipe, monkeypatch, tmp_path):
+    wipe()
+    with served() as api:
+        orgs = [Api(api.url, name) for name in ("a", "b", "c")]
+
+        def write(*some):
+            return [org.record(org.work(), output="done") for org in some], api.with_key()
+
+        write(*orgs)
+        during_backup(monkeypatch, "b", lambda: write(orgs[0], orgs[2]))
+        save(api, tmp_path / "all.backup")
+    wipe()
+    restore(tmp_path / "all.backup")
+    with served() as api:
+        assert [api(VERIFY, o=name) for name in "abc"] == [
+            {"runs": runs, "differences": [], "skipped": []} for runs in (1, 1, 2)
+        ]
+
+
+def test_orgs_that_begin_to_share_during_a_backup_are_copied_together(served, wipe, monkeypatch, tmp_path):
+    wipe()
+    with served() as api:
+        giver, other, taker = (Api(api.url, name) for name in ("a", "b", "c"))
+        for org in (giver, other, taker):
+            org.record(org.work(), output="done")
+        order = during_backup(monkeypatch, "b", lambda: (promoted(giver), grant(giver, "L1", to="c")))
+        save(api, tmp_path / "all.backup")
+    assert order == ["a", "b", "b", "", "a", "c"]
+    wipe()
+    restore(tmp_path / "all.backup")
+    with served() as api:
+        assert api(VERIFY)["differences"] == []
+        assert seed_of(Api(api.url, "c"))["pattern"]["state"] == "PROMOTED"
 
 
 def _edited(old, new):

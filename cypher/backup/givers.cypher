@@ -1,0 +1,7 @@
+// The orgs of this instance from which any of these tenants has received.
+CYPHER 5
+UNWIND $tenants AS tenant
+MATCH (origin:Wellworn)
+USING INDEX origin:Wellworn(tenant, kind, id)
+WHERE origin.tenant = tenant AND origin.kind = 'Origin' AND origin.id > ''
+RETURN collect(DISTINCT origin.owner)
