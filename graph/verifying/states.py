@@ -47,3 +47,16 @@ def check_template(
     else:
         state = TemplateState.LEARNING
     yield from node.differs("state", template.state, state)
+
+
+def check_guard(node: Node, template: Template) -> Iterator[Difference]:
+    """A guard rests on no more runs than its template has. It may rest on fewer: a rebuild skips pruned ones."""
+    if template.pending or template.state is TemplateState.RETIRED:
+        return
+    guard = template.guard
+    bounded = {"guard's observations": (guard.observations, template.observations)}
+    for number, hole in enumerate(guard.holes, 1):
+        bounded[f"streak of hole {number}"] = hole.streak, guard.observations
+    for field, (stored, most) in bounded.items():
+        if stored > most:
+            yield from node.differs(field, stored, f"at most {most}")

@@ -110,5 +110,7 @@ class _Check:
             yield from runs.check_founder(snapshot, node, row)
             if not self._reviewing:
                 yield from states.check_pattern(node, row, self._policies.of(self._tenant))
-        elif isinstance(row, Template) and not self._reviewing:
-            yield from states.check_template(snapshot, node, row, self._policies.of(row.scope), self._day)
+        elif isinstance(row, Template):
+            yield from states.check_guard(node, row)
+            if not self._reviewing:
+                yield from states.check_template(snapshot, node, row, self._policies.of(row.scope), self._day)

@@ -12,6 +12,16 @@ FAULTS = [
     (f"{PATTERN} SET n.state = 'PROMOTED'", "PatternTemplate", "state"),
     (f"{PATTERN}-[r:DERIVED_FROM]->() DELETE r", "PatternTemplate", "DERIVED_FROM edges"),
     ("(n:Template {tenant: $org, state: 'CRYSTALLIZED'}) SET n.state = 'LEARNING'", "Template", "state"),
+    (
+        "(n:Template {tenant: $org, nodeType: 'task'}) SET n.guard = replace(n.guard, 'ions\":6', 'ions\":7')",
+        "Template",
+        "guard's observations",
+    ),
+    (
+        "(n:Template {tenant: $org, nodeType: 'service'}) SET n.guard = replace(n.guard, 'streak\":', 'streak\":9')",
+        "Template",
+        "streak of hole 1",
+    ),
     ("(n:Trust {tenant: $org}) SET n.verdicts = '[[20000,7,7]]'", "Trust", "verdicts[day 20000, judged]"),
     ("(n:Total {namespace: $org}) SET n.counts = '{\"runs\":1}'", "Total", "counts[runs]"),
     ("(n:Boundary {tenant: $org}) DELETE n", "missing node", "runs"),
