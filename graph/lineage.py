@@ -8,7 +8,7 @@ from typing import Any
 from wellworn.core import limits
 from wellworn.core.errors import BadInput, NotFound, TooLarge
 from wellworn.graph.access import Caller, Role
-from wellworn.graph.reading import may_see, select, tenant_in
+from wellworn.graph.reading import may_see, select, select_runs, tenant_in
 from wellworn.graph.sharing.copies import Origin
 from wellworn.graph.storage.database import bounds
 from wellworn.graph.storage.nodes import Dependency, Impl, PatternTemplate, SpecNode
@@ -106,8 +106,8 @@ async def neighbours(caller: Caller, ids: Sequence[str]) -> list[Neighbours]:
 async def runs_of(caller: Caller, node: Row, *, before: int = END, limit: int) -> list[Impl]:
     """Those that a pattern seeded, that implement a spec node, or that have a dependency."""
     where = bounds(node.tenant, caller.key.namespace)
-    return await select(
-        caller, Impl, "lineage/runs", id=node.id, few=_FEW_RUNS, before=before, limit=limit, **where
+    return await select_runs(
+        caller, "lineage/runs", id=node.id, few=_FEW_RUNS, before=before, limit=limit, **where
     )
 
 

@@ -28,6 +28,11 @@ from wellworn.graph.storage.rows import END, Row
 R = TypeVar("R", bound=Row)
 
 _TEMPLATES_SHOWN = 100
+_PAGE_CHARS = 16 * 2**20
+
+
+class ShortPage(list[Impl]):
+    """Runs that fill a page by their content, before their number does. More follow."""
 
 
 def may_see(caller: Caller, row: Row) -> bool:
@@ -46,12 +51,42 @@ def may_see(caller: Caller, row: Row) -> bool:
 
 async def visible(caller: Caller, kind: type[R], ids: Sequence[str]) -> list[R | None]:
     """One answer an id. It checks the subtree only: the role is the operation's to check."""
-    found = await caller.store.db.run("rows/read", ids=list(ids))
-    rows = (
-        kind.model_validate(properties) for properties in found if properties.get("kind") == kind.__name__
-    )
-    by_id = {row.id: row for row in rows if may_see(caller, row)}
+    rows: Sequence[Row]
+    if kind is Impl:
+        rows = await _all_runs(caller, ids)
+    else:
+        found = await caller.store.db.run("rows/read", ids=list(ids))
+        rows = [kind.model_validate(each) for each in found if each.get("kind") == kind.__name__]
+    by_id = {row.id: row for row in rows if isinstance(row, kind) and may_see(caller, row)}
     return [by_id.get(row_id) for row_id in ids]
+
+
+async def _runs(caller: Caller, ids: Sequence[str], chars: int) -> list[Impl]:
+    found, cut = await caller.store.db.run("impls/read", ids=list(dict.fromkeys(ids)), chars=chars)
+    # A run that is erased while it is read comes back with no properties.
+    runs = [run for run in map(Impl.model_validate, filter(None, found)) if may_see(caller, run)]
+    return ShortPage(runs) if cut else runs
+
+
+async def _all_runs(caller: Caller, ids: Sequence[str]) -> list[Impl]:
+    runs = await _runs(caller, ids, limits.ANSWER_BYTES)
+    if isinstance(runs, ShortPage):
+        raise TooLarge(
+            f"These runs hold more than {limits.ANSWER_BYTES // 2**20} MB. "
+            "Ask for fewer, or page through `impls`."
+        )
+    return runs
+
+
+async def page_of_runs(caller: Caller, ids: Sequence[str]) -> list[Impl]:
+    caller.require(Role.READ)
+    return await _runs(caller, ids, _PAGE_CHARS) if ids else []
+
+
+async def select_runs(caller: Caller, query: str, /, **parameters: Any) -> list[Impl]:
+    """A page of the runs whose ids a query lists."""
+    caller.require(Role.READ)
+    return await page_of_runs(caller, await caller.store.db.run(query, **parameters))
 
 
 async def read(caller: Caller, kind: type[R], ids: Sequence[str]) -> list[R | None]:
@@ -109,26 +144,24 @@ async def list_patterns(
 
 async def list_impls(caller: Caller, namespace: str, *, before: int = END, limit: int) -> list[Impl]:
     tenant = tenant_in(caller, namespace)
-    return await select(
-        caller, Impl, "impls/list", tenant=tenant, subtree=namespace, before=before, limit=limit
+    return await select_runs(
+        caller, "impls/within", tenant=tenant, subtree=namespace, before=before, limit=limit
     )
 
 
 async def instances(caller: Caller, pattern: PatternTemplate, *, before: int = END, limit: int) -> list[Impl]:
     where = {"id": pattern.id, "subtree": caller.key.namespace}
-    return await select(caller, Impl, "patterns/instances", before=before, limit=limit, **where)
+    return await select_runs(caller, "impls/of_pattern", before=before, limit=limit, **where)
 
 
 async def thread(caller: Caller, namespace: str, name: str) -> list[Impl]:
     tenant_in(caller, namespace)
-    impls = await select(
-        caller, Impl, "impls/thread", namespace=namespace, thread=name, limit=limits.PAGE + 1
-    )
-    if len(impls) > limits.PAGE:
+    ids = await caller.store.db.run("impls/thread", namespace=namespace, thread=name, limit=limits.PAGE + 1)
+    if len(ids) > limits.PAGE:
         raise TooLarge(
             f"thread: has more than {limits.PAGE} runs; page through `impls` instead", field="thread"
         )
-    return impls
+    return await _all_runs(caller, ids)
 
 
 async def history(caller: Caller, pattern: PatternTemplate, limit: int) -> list[Event]:

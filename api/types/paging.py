@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 import strawberry
 
 from wellworn.core.errors import BadInput
-from wellworn.graph.reading import page_size
+from wellworn.graph.reading import ShortPage, page_size
 from wellworn.graph.storage.rows import END
 
 N = TypeVar("N")
@@ -43,7 +43,8 @@ async def paged(
     rows = await fetch(before=END if after is None else _position(after), limit=page_size(first) + 1)
     edges = [Edge(cursor=f"{position(row):x}", node=node(row)) for row in rows[:first]]
     end = edges[-1].cursor if edges else None
-    return Connection(edges=edges, page_info=PageInfo(has_next_page=len(rows) > first, end_cursor=end))
+    more = len(rows) > first or isinstance(rows, ShortPage)
+    return Connection(edges=edges, page_info=PageInfo(has_next_page=more, end_cursor=end))
 
 
 def _position(cursor: str) -> int:

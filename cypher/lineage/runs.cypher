@@ -1,4 +1,4 @@
-// One page of the runs that a pattern seeded, that implement a spec node or that have a dependency, newest first.
+// The ids of one page of the runs that a pattern seeded, that implement a spec node or that have a dependency, newest first.
 // Few are gathered and sorted. Many are met sooner by reading the tenant's runs in order.
 CYPHER 5
 MATCH (n:Wellworn {id: $id})
@@ -16,4 +16,4 @@ CALL (n, many) {
     AND ($subtree = '' OR i.namespace + '/' STARTS WITH $subtree + '/')
   RETURN i ORDER BY i.tenant DESC, i.seq DESC LIMIT $limit
 }
-RETURN collect(properties(i))
+RETURN collect(i.id)

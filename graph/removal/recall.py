@@ -11,7 +11,7 @@ from wellworn.core.model import Model, Name
 from wellworn.core.namespace import subtree
 from wellworn.graph.access import Caller, Role
 from wellworn.graph.lineage import find
-from wellworn.graph.reading import read, select, tenant_in
+from wellworn.graph.reading import page_of_runs, select, select_runs, tenant_in
 from wellworn.graph.removal.markers import Hold, Marker, Recall, Target, hold, markers_of
 from wellworn.graph.removal.recounting import MARKING, bar, stages_of, survey
 from wellworn.graph.removal.resuming import see_through
@@ -161,9 +161,9 @@ async def list_recalls(caller: Caller, namespace: str, *, before: int = END, lim
 async def artifacts(caller: Caller, report: Report, *, before: int = END, limit: int) -> list[Impl]:
     recall = report.recall
     if recall.id != PREVIEW and MARKING not in recall.stages:
-        return await select(caller, Impl, "recall/artifacts", id=recall.id, before=before, limit=limit)
+        return await select_runs(caller, "recall/artifacts", id=recall.id, before=before, limit=limit)
     if report.newest is not None and before == END and limit <= _FIRST_PAGE:
         ids = report.newest[:limit]
     else:
         ids = (await survey(caller.store.db, recall, before=before, limit=limit))["page"]
-    return [impl for impl in await read(caller, Impl, ids) if impl]
+    return await page_of_runs(caller, ids)
