@@ -1,12 +1,13 @@
 """An agent's thread: its tool calls are recorded, and a proven chain is replayed through its own tools."""
 
 import inspect
+import json
 import os
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from wellworn import memory
+from wellworn import memory, wire
 from wellworn.calls import Call, Source
 from wellworn.clients import AsyncClient, Client
 from wellworn.core.errors import BadInput, Conflict
@@ -48,7 +49,7 @@ class _Thread:
         """`reads` names the tools that change nothing. The others replay only where policy lists them."""
         if unknown := sorted({*reads} - tools.keys()):
             raise BadInput(f"reads: there is no tool named {unknown[0]}", field="reads")
-        self._work = as_json(work)
+        self._work = json.loads(wire.encode(as_json(work), "work"))  # A copy: the caller may change its own.
         self._tools, self._reads, self._actor = tools, {*reads}, actor
         self._development, self._pipeline_run = development, pipeline_run
         topic = f"{self._work.get('nodeType')} in {self._work.get('namespace')}"
@@ -161,9 +162,9 @@ class _Thread:
                 self._work,
                 self._actor,
                 output=written,
-                steps=self._written,
+                steps=[*self._written],
                 verdict=verdict,
-                followed=self._followed,
+                followed=[*self._followed],
                 thread=os.urandom(16).hex(),
                 pipeline_run=self._pipeline_run,
             )

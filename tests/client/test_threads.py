@@ -114,3 +114,13 @@ def test_a_thread_with_a_result_that_cannot_be_represented_goes_on_unrecorded(de
     assert (stored(), len(caplog.messages)) == ([], 1)
     with pytest.raises(wellworn.Conflict):
         thread.finish("Again.")
+
+
+def test_a_later_verdict_is_on_the_thread_as_it_was_finished(desk, stored):
+    thread = desk.thread()
+    thread.call("look", order="A-17")
+    call = thread.finish("It is paid.")
+    thread.call("ship", order="A-17")
+    desk.work.input["order"] = "B-18"
+    call.judge(ACCEPT)
+    assert [(run["standing"], len(run["steps"])) for run in stored()] == [("ACCEPTED", 1)]
