@@ -6,6 +6,8 @@ from pathlib import Path
 
 import platformdirs
 
+from wellworn.core.errors import Unavailable
+
 ADMIN_KEY_FILE = "admin.key"
 ADDRESS_FILE = "server.json"
 
@@ -31,3 +33,7 @@ def _read(path: Path) -> str | None:
         return path.read_text(encoding="utf-8-sig").strip() or None
     except FileNotFoundError:
         return None
+    except OSError as error:
+        raise Unavailable(
+            f"Cannot read {path}: {error.strerror}. Set WELLWORN_HOME, or WELLWORN_URL and WELLWORN_API_KEY."
+        ) from None

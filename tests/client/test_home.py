@@ -1,5 +1,6 @@
 import pytest
 
+from wellworn import Unavailable
 from wellworn.home import default_home, read_address, read_admin_key
 
 
@@ -19,3 +20,9 @@ def test_a_home_that_never_served_has_no_key_and_no_address(tmp_path):
 def test_a_key_reads_the_same_however_an_editor_saved_it(tmp_path, saved):
     (tmp_path / "admin.key").write_bytes(saved)
     assert read_admin_key(tmp_path) == "secret"
+
+
+def test_a_home_that_cannot_be_read_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(Unavailable, match=r"file.server\.json: Not a directory"):
+        read_address(tmp_path / "file")
