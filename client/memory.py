@@ -64,13 +64,13 @@ class Memory:
 
     def flush(self, seconds: float) -> bool:
         deadline, failures = time.monotonic() + seconds, self.outbox.failures
-        ends = self.outbox.ends()
-        while ends and not ends[1].done and self.outbox.failures <= failures and time.monotonic() < deadline:
+        last = self.outbox.newest()
+        while last and not last.done and self.outbox.failures <= failures and time.monotonic() < deadline:
             self.outbox.hurry()
             time.sleep(_GLANCE_SECONDS)
         if self.outbox.refusals:
             raise self.outbox.refusals.popitem()[1]
-        return not ends or ends[1].done
+        return not last or last.done
 
 
 class Visit(NamedTuple):

@@ -9,7 +9,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 
 from wellworn import wire
@@ -38,7 +38,6 @@ class Parcel:
     run: bytes
     topic: str
     """Whose run it is. A refusal is raised to the next call on the same topic."""
-    posted: float = field(default_factory=time.monotonic)
     done: bool = False
     recorded: Recorded | None = None
 
@@ -61,10 +60,9 @@ class Outbox:
     def full(self) -> bool:
         return len(self._parcels) >= MOST_RUNS or self._bytes >= MOST_BYTES
 
-    def ends(self) -> tuple[Parcel, Parcel] | None:
-        """The oldest and the newest run that wait."""
+    def newest(self) -> Parcel | None:
         with self._lock:
-            return (self._parcels[0], self._parcels[-1]) if self._parcels else None
+            return self._parcels[-1] if self._parcels else None
 
     def post(self, parcel: Parcel) -> None:
         with self._lock:

@@ -68,13 +68,15 @@ def request(query: str, variables: dict[str, Json], **lists: Sequence[bytes]) ->
     return body
 
 
-def batches(items: Sequence[bytes], most: int = limits.BATCH) -> Iterator[tuple[int, Sequence[bytes]]]:
+def batches(items: Sequence[bytes]) -> Iterator[tuple[int, Sequence[bytes]]]:
     """Slices that each fit in a request, with the position of their first item."""
     start = size = values = 0
     for position, item in enumerate(items):
         marks = sum(map(item.count, b",[{")) + 1  # No fewer than its values.
         size, values = size + len(item) + 1, values + marks
-        if position > start and (position - start == most or size > _BATCH_BYTES or values > _BATCH_VALUES):
+        if position > start and (
+            position - start == limits.BATCH or size > _BATCH_BYTES or values > _BATCH_VALUES
+        ):
             yield start, items[start:position]
             start, size, values = position, len(item) + 1, marks
     if items:
