@@ -2,8 +2,7 @@
 
 from wellworn.cli.options import LOCAL, AsJson, Connection
 from wellworn.cli.output import show, show_json, table
-from wellworn.core import limits
-from wellworn.core.canonical import Json
+from wellworn.cli.paging import first_nodes
 
 _TRAIL = """query($n: String, $first: Int!, $after: String) { audit(namespace: $n, first: $first, after: $after) {
   edges { node { at action namespace keyId subject arguments } } pageInfo { hasNextPage endCursor } } }"""
@@ -21,13 +20,7 @@ def audit(
     limit
         How many.
     """
-    entries: list[Json] = []
-    page: Json = {"hasNextPage": True, "endCursor": None}
-    with connection.client() as client:
-        while page["hasNextPage"] and len(entries) != limit:
-            first = min(limits.PAGE, limit - len(entries))
-            found = client.query(_TRAIL, n=namespace, first=first, after=page["endCursor"])["audit"]
-            entries, page = entries + [edge["node"] for edge in found["edges"]], found["pageInfo"]
+    entries = first_nodes(connection.client(), _TRAIL, limit, n=namespace)
     if json:
         return show_json(entries)
     rows = [

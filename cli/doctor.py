@@ -15,7 +15,6 @@ from wellworn import Client
 from wellworn.cli import output
 from wellworn.cli.options import LOCAL, AsJson, Connection
 from wellworn.core.errors import Unavailable, WellwornError
-from wellworn.home import default_home
 
 LOW_DISK_BYTES = 2**30
 SKEW_SECONDS = 10
@@ -32,7 +31,7 @@ class Finding(NamedTuple):
 
 def doctor(*, connection: Connection = LOCAL, json: AsJson = False) -> int:
     """Check the set-up, and name what is wrong. Exits with 1 on a fault; a warning is none."""
-    findings = [*_server(connection), *_home((connection.home or default_home()).expanduser())]
+    findings = [*_server(connection), *_home(connection.folder())]
     if json:
         output.show_json([finding._asdict() for finding in findings])
     else:

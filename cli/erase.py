@@ -4,9 +4,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wellworn.cli.options import LOCAL, Connection
-from wellworn.cli.output import show
-from wellworn.cli.recall import Apply
+from wellworn.cli.options import LOCAL, Apply, Connection
+from wellworn.cli.output import counted, show
 from wellworn.core.errors import BadInput, NotFound
 
 
@@ -31,13 +30,12 @@ def erase(
         raise BadInput("Give the id of a run, or --namespace.")
     with connection.client() as client:
         if namespace:
-            query = "mutation($n: String!, $d: Boolean!) { eraseNamespace(namespace: $n, dryRun: $d) { implCount } }"
-            runs = client.query(query, n=namespace, d=not apply)["eraseNamespace"]["implCount"]
-            what = f"{namespace}, with {_many(runs, 'run')}"
-        elif run := client.query("query($id: ID!) { impl(id: $id) { namespace } }", id=id)["impl"]:
+            runs = client.erase_namespace(namespace, dry_run=not apply).impl_count
+            what = f"{namespace}, with {counted(runs, 'run')}"
+        elif id and (run := client.query("query($id: ID!) { impl(id: $id) { namespace } }", id=id)["impl"]):
             what = f"{id} in {run['namespace']}"
             if apply:
-                client.query("mutation($id: ID!) { erase(implId: $id) { implCount } }", id=id)
+                client.erase(id)
         else:
             raise NotFound("No such run.")
     show(f"Erased {what}." if apply else f"This would erase {what}, for good. To do it, add --apply.")
@@ -61,13 +59,9 @@ def prune(
     pattern_days
         Patterns older than this, with one run and no use, are dropped with that run's content.
     """
-    query = """mutation($n: String!, $c: Float, $p: Float, $d: Boolean!) {
-      prune(namespace: $n, contentDays: $c, patternDays: $p, dryRun: $d) { implCount patternCount } }"""
     with connection.client() as client:
-        done = client.query(query, n=namespace, c=content_days, p=pattern_days, d=not apply)["prune"]
-    what = f"{_many(done['patternCount'], 'pattern')} and the content of {_many(done['implCount'], 'run')}"
+        done = client.prune(
+            namespace, content_days=content_days, pattern_days=pattern_days, dry_run=not apply
+        )
+    what = f"{counted(done.pattern_count, 'pattern')} and the content of {counted(done.impl_count, 'run')}"
     show(f"Dropped {what}." if apply else f"This would drop up to {what}, for good. To do it, add --apply.")
-
-
-def _many(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

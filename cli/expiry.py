@@ -1,4 +1,4 @@
-"""When a key or a grant ends, as a user gives it and is shown it."""
+"""When a key or a grant ends, as a user gives it."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -27,8 +27,3 @@ def expiry(given: str | None) -> str | None:
         raise BadInput(
             "--expires: give a span such as 12h, 30d or 4w, or a date such as 2030-01-31"
         ) from None
-
-
-def shown_moment(moment: str | None) -> str | None:
-    """In UTC, to the minute."""
-    return moment and moment[:16].replace("T", " ")

@@ -12,10 +12,10 @@ from wellworn.cli.logs import Problem, json_stream
 from wellworn.cli.logs.source import naming_faults, opened
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, WellwornError
+from wellworn.core.work import Run, Work
 
 T = TypeVar("T")
 Object = dict[str, Json]
-JsonFile = Annotated[Path | None, Parameter(allow_leading_hyphen=True)]
 Free = Parameter(allow_leading_hyphen=True)
 """For text that may start with a hyphen, as SQL comments and signed ids do."""
 
@@ -97,6 +97,10 @@ def _laid_over(fields: Json, given: Object) -> Json:
 def _attached(path: Path) -> Object:
     with naming_faults(path):
         return {"path": path.as_posix(), "content": path.read_text(encoding="utf-8-sig")}
+
+
+def as_sent(checked: Work | Run) -> Object:
+    return checked.model_dump(mode="json", by_alias=True)
 
 
 def parsed(text: str | None, option: str) -> Json:

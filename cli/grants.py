@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from wellworn.cli.expiry import Expires, expiry, shown_moment
+from wellworn.cli.expiry import Expires, expiry
 from wellworn.cli.options import LOCAL, AsJson, Connection
-from wellworn.cli.output import show, show_json, table
+from wellworn.cli.output import minute, show, show_json, table
 from wellworn.core.canonical import Json
 
 app = App(name="grant")
@@ -79,14 +79,9 @@ def decline(id: str, /, *, namespace: Into = None, connection: Connection = LOCA
 @app.command
 def revoke(id: str, /, *, connection: Connection = LOCAL) -> None:
     """End a grant that you gave. A peer hears of it with its next bundle."""
+    query = f"mutation($id: ID!) {{ revokeGrant(id: $id) {{ {_GRANT} }} }}"
     with connection.client() as client:
-        _show(
-            [
-                client.query(f"mutation($id: ID!) {{ revokeGrant(id: $id) {{ {_GRANT} }} }}", id=id)[
-                    "revokeGrant"
-                ]
-            ]
-        )
+        _show([client.query(query, id=id)["revokeGrant"]])
 
 
 def _answer(connection: Connection, mutation: str, id: str, namespace: str | None) -> None:
@@ -110,7 +105,7 @@ def _show(grants: list[Json]) -> None:
             g["namespace"],
             g["to"] or f"peer {g['peer']}",
             g["level"],
-            shown_moment(g["expiresAt"]),
+            minute(g["expiresAt"]),
             _state(g),
         )
         for g in grants

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from wellworn import Client
 from wellworn.cli import output
+from wellworn.cli.given import as_sent
 from wellworn.cli.log_files import AS_WRITTEN, Files, LogFiles, LogOptions
 from wellworn.cli.logs import Entry
 from wellworn.cli.options import LOCAL, AsJson, Connection
@@ -91,9 +92,7 @@ class Importer:
     def store(self, batch: Sequence[Entry]) -> None:
         """The server takes all of a batch or none, so a refused one is halved until the bad run is alone."""
         try:
-            results = self._client.record_many(
-                entry.run.model_dump(mode="json", by_alias=True) for entry in batch
-            )
+            results = self._client.record_many(as_sent(entry.run) for entry in batch)
         except (Unavailable, Unauthenticated):
             raise
         except WellwornError as error:

@@ -4,9 +4,9 @@ from typing import Literal
 
 from cyclopts import App
 
-from wellworn.cli.expiry import Expires, expiry, shown_moment
+from wellworn.cli.expiry import Expires, expiry
 from wellworn.cli.options import LOCAL, AsJson, Connection
-from wellworn.cli.output import complain, show, show_json, table
+from wellworn.cli.output import complain, minute, show, show_json, table
 from wellworn.core.canonical import Json
 
 app = App(name="key")
@@ -79,7 +79,7 @@ def _show(keys: list[Json], json: bool) -> None:
             key["namespace"] or "(all)",
             " ".join(key["roles"]).lower(),
             key["actor"],
-            "revoked" if key["revoked"] else shown_moment(key["expiresAt"]),
+            "revoked" if key["revoked"] else minute(key["expiresAt"]),
         )
         for key in keys
     ]

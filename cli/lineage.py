@@ -13,7 +13,7 @@ from wellworn.cli.options import LOCAL, AsJson, Connection
 from wellworn.cli.output import show, show_json, text
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
-from wellworn.home import default_home, read_address
+from wellworn.home import read_address
 
 _LINEAGE = """query($id: ID!, $direction: Direction!, $depth: Int!, $limit: Int!, $kinds: [String!]) {
   lineage(id: $id, direction: $direction, depth: $depth, limit: $limit, kinds: $kinds) {
@@ -141,7 +141,7 @@ def browse(
         return show(chosen["query"])
     if link or not webbrowser.open(chosen["url"]):
         print(chosen["url"], end="\n\n")
-    local = read_address((connection.home or default_home()).expanduser()) or {}
+    local = read_address(connection.folder()) or {}
     password_file = local.get("passwordFile") if local.get("url") == url else None
     password = (
         f"in {password_file}" if password_file else "the server's NEO4J_PASSWORD; under compose, see .env"

@@ -1,9 +1,10 @@
 """`wellworn match`, `record`, `judge` and `trust`."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from wellworn.cli import decisions, output
-from wellworn.cli.given import Free, JsonFile, RunOptions, WorkOptions, each_in
+from wellworn.cli.given import Free, RunOptions, WorkOptions, as_sent, each_in
 from wellworn.cli.options import LOCAL, AsJson, Connection
 from wellworn.core.work import Run, Work
 from wellworn.results import Recorded
@@ -13,7 +14,7 @@ _NO_RUN = RunOptions()
 
 
 def match(
-    file: JsonFile = None,
+    file: Path | None = None,
     /,
     *,
     work: WorkOptions = _NO_WORK,
@@ -34,11 +35,7 @@ def match(
         The file's encoding.
     """
     works = each_in(file, encoding, lambda given: Work.parse(work.over(given)))
-    answers = connection.client().match_many(
-        [parsed.model_dump(mode="json", by_alias=True) for parsed in works],
-        development=development,
-        explain=True,
-    )
+    answers = connection.client().match_many(map(as_sent, works), development=development, explain=True)
     if json:
         return output.show_json([decision.to_json() for decision in answers])
     for number, decision in enumerate(answers, 1):
@@ -49,7 +46,7 @@ def match(
 
 
 def record(
-    file: JsonFile = None,
+    file: Path | None = None,
     /,
     *,
     work: WorkOptions = _NO_WORK,
@@ -68,9 +65,7 @@ def record(
         The file's encoding.
     """
     runs = each_in(file, encoding, lambda given: Run.parse(run.over(given, work)))
-    results = connection.client().record_many(
-        parsed.model_dump(mode="json", by_alias=True) for parsed in runs
-    )
+    results = connection.client().record_many(map(as_sent, runs))
     if json:
         return output.show_json([result.to_json() for result in results])
     for result in results:

@@ -8,11 +8,13 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from wellworn import Client
+from wellworn.address import Address, Locator
 from wellworn.clients import TIMEOUT_SECONDS
 from wellworn.core.errors import Unavailable
-from wellworn.home import read_address
+from wellworn.home import default_home, read_address
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON, for scripts.")]
+Apply = Annotated[bool, Parameter(help="Do it. Without this, nothing is changed.")]
 
 
 @Parameter(name="*", group="Connection")
@@ -33,6 +35,12 @@ class Connection:
             if not url and not (url := (read_address(home) or {}).get("url")):
                 raise Unavailable(f"No server is running in {home}. Start one: wellworn serve --home {home}")
         return Client(url, self.api_key, timeout)
+
+    def address(self) -> Address:
+        return Locator(self.client().url, self.api_key).find()
+
+    def folder(self) -> Path:
+        return (self.home or default_home()).expanduser()
 
 
 LOCAL = Connection()

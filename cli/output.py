@@ -69,6 +69,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def minute(moment: str | None) -> str | None:
+    """A time from the server, which is in UTC."""
+    return moment and moment[:16].replace("T", " ")
+
+
 def bar(share: float, style: str = "cyan") -> Text:
     filled = int(max(0, min(1, share)) * _BAR_CELLS)
     return Text.assemble(("█" * filled, style), ("░" * (_BAR_CELLS - filled), "dim"))

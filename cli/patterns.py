@@ -8,10 +8,10 @@ from rich.table import Table
 from wellworn.cli import decisions, output
 from wellworn.cli.options import LOCAL, AsJson, Connection
 from wellworn.cli.output import state, text
+from wellworn.cli.paging import first_nodes
 from wellworn.cli.signature_text import outline
-from wellworn.core import limits
 from wellworn.core.canonical import Json
-from wellworn.core.errors import BadInput, NotFound
+from wellworn.core.errors import NotFound
 
 TEMPLATES_SHOWN = 3
 
@@ -69,17 +69,9 @@ def list_patterns(
     limit
         The most to list.
     """
-    if limit < 1:
-        raise BadInput(f"--limit must be at least 1, not {limit}.", field="limit")
-    client = connection.client()
     wanted = {"namespace": namespace, "nodeType": node_type, "layer": layer, "search": search}
     wanted["state"] = in_state and in_state.upper()
-    patterns: list[Json] = []
-    more = True
-    while more and len(patterns) < limit:
-        page = client.query(_LIST, **wanted, first=min(limit - len(patterns), limits.PAGE))["patterns"]
-        patterns += [edge["node"] for edge in page["edges"]]
-        more, wanted["after"] = page["pageInfo"]["hasNextPage"], page["pageInfo"]["endCursor"]
+    patterns = first_nodes(connection.client(), _LIST, limit, **wanted)
     if json:
         output.show_json(patterns)
     elif not patterns:
@@ -87,8 +79,6 @@ def list_patterns(
     else:
         header = ["id", "node type", "state", ">runs", ">projects", ">success"]
         output.show(output.table(header, map(_row, patterns)))
-    if more:
-        output.complain(f"There are more than {limit:,}. Raise --limit to see them.")
 
 
 def _row(pattern: Json) -> list[object]:
@@ -187,7 +177,7 @@ def criteria(figures: list[Json]) -> Table:
 
 def _event(event: Json) -> list[object]:
     subject = f"{event['templateId']}: " if event["templateId"] else ""
-    return [event["at"][:16].replace("T", " "), state(event["state"]), subject + event["reason"]]
+    return [output.minute(event["at"]), state(event["state"]), subject + event["reason"]]
 
 
 @app.command

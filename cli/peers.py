@@ -4,10 +4,9 @@ from pathlib import Path
 
 from cyclopts import App
 
-from wellworn.cli.expiry import shown_moment
 from wellworn.cli.logs.source import naming_faults
 from wellworn.cli.options import LOCAL, AsJson, Connection
-from wellworn.cli.output import fields, show, show_json, table
+from wellworn.cli.output import fields, minute, show, show_json, table
 from wellworn.core import limits
 from wellworn.core.canonical import Json
 from wellworn.core.errors import TooLarge
@@ -70,7 +69,7 @@ def list_peers(*, json: AsJson = False, connection: Connection = LOCAL) -> None:
 
 def _row(peer: Json) -> list[object]:
     came = peer["received"] or {}
-    held = [came.get("patterns", 0), came.get("templates", 0), shown_moment(came.get("checkedAt"))]
+    held = [came.get("patterns", 0), came.get("templates", 0), minute(came.get("checkedAt"))]
     return [peer["namespace"], peer["name"], peer["url"], *held, came.get("problem")]
 
 

@@ -5,13 +5,12 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from wellworn import Client
-from wellworn.cli.options import LOCAL, AsJson, Connection
+from wellworn.cli.options import LOCAL, Apply, AsJson, Connection
 from wellworn.cli.output import fields, show, show_json, table, text
+from wellworn.cli.paging import first_nodes
 from wellworn.core import limits
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, NotFound
-
-Apply = Annotated[bool, Parameter(help="Do it. Without this, nothing is changed.")]
 
 _SUMMARY = "id state target subject namespace reason at patternCount implCount"
 _REPORT = f"""{_SUMMARY} artifacts(first: $first, after: $after) {{
@@ -24,8 +23,8 @@ _BY_NAME = f"""mutation($namespace: String!, $target: NamedTarget!, $name: Strin
   {{ {_REPORT} }} }}"""
 _STORED = f"query($id: ID!, $first: Int!, $after: String) {{ recall(id: $id) {{ {_REPORT} }} }}"
 _UNDO = f"mutation($id: ID!, $first: Int!, $after: String) {{ recall: undoRecall(id: $id) {{ {_REPORT} }} }}"
-_LIST = f"""query($n: String!, $first: Int!) {{
-  recalls(namespace: $n, first: $first) {{ edges {{ node {{ {_SUMMARY} }} }} }} }}"""
+_LIST = f"""query($n: String!, $first: Int!, $after: String) {{ recalls(namespace: $n, first: $first, after: $after) {{
+  edges {{ node {{ {_SUMMARY} }} }} pageInfo {{ hasNextPage endCursor }} }} }}"""
 _SHOWN = 20
 _NEXT_STEP = {
     "PREVIEW": "Nothing was changed. To apply it, add --apply --reason TEXT.",
@@ -47,6 +46,7 @@ def recall(
     reason: str = "",
     apply: Apply = False,
     undo: bool = False,
+    limit: int = 50,
     json: AsJson = False,
     connection: Connection = LOCAL,
 ) -> None:
@@ -68,6 +68,8 @@ def recall(
         Why. It is needed with --apply.
     undo
         Take back the past recall.
+    limit
+        The most past recalls to list.
     """
     names = {"ACTOR": actor, "EVALUATOR": evaluator, "DEPENDENCY": dependency}
     named = [(target, name) for target, name in names.items() if name is not None]
@@ -89,7 +91,7 @@ def recall(
             which = {"namespace": namespace, "target": target, "name": name}
             report = _report(client, _BY_NAME, which | how, whole=json)
         else:
-            return _list(client, namespace, json)
+            return _show_list(first_nodes(client, _LIST, limit, n=namespace), json)
     return show_json(report) if json else _show(report)
 
 
@@ -135,10 +137,7 @@ def _show(report: Json) -> None:
     show("", _NEXT_STEP[report["state"]].format(id=report["id"]))
 
 
-def _list(client: Client, namespace: str | None, json: bool) -> None:
-    recalls = [
-        edge["node"] for edge in client.query(_LIST, n=namespace, first=limits.PAGE)["recalls"]["edges"]
-    ]
+def _show_list(recalls: list[Json], json: bool) -> None:
     if json:
         return show_json(recalls)
     rows = [(r["id"], r["at"][:10], r["state"], r["subject"], r["implCount"], r["reason"]) for r in recalls]

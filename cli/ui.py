@@ -3,12 +3,11 @@
 import webbrowser
 from contextlib import suppress
 
-import urllib3
-
-from wellworn import wire
-from wellworn.address import Locator
 from wellworn.cli.options import LOCAL, Connection
-from wellworn.core.errors import Unauthenticated, Unavailable
+from wellworn.cli.routes import posted, refusal
+from wellworn.core.errors import Unauthenticated
+
+_PATIENCE_SECONDS = 10
 
 
 def ui(*, link: bool = False, connection: Connection = LOCAL) -> None:
@@ -19,7 +18,7 @@ def ui(*, link: bool = False, connection: Connection = LOCAL) -> None:
     link
         Print a link that signs in once, and open nothing.
     """
-    url, key = Locator(connection.client().url, connection.api_key).find()
+    url, key = connection.address()
     if not key:
         raise Unauthenticated(f"No key was found for {url}. Run `wellworn serve`, or set WELLWORN_API_KEY.")
     if link:
@@ -39,16 +38,7 @@ def open_control_center(url: str, key: str) -> None:
 
 def sign_in_link(url: str, key: str) -> str:
     """The link holds a ticket and not the key, since it shows in the process list and the browser's history."""
-    try:
-        with urllib3.PoolManager(retries=False, timeout=10) as http:
-            response = http.request("POST", f"{url}/api/ticket", headers={"authorization": f"Bearer {key}"})
-    except urllib3.exceptions.HTTPError:
-        raise Unavailable(
-            f"Cannot reach Wellworn at {url}. Run `wellworn serve`, or set WELLWORN_URL."
-        ) from None
-    with suppress(ValueError, LookupError, TypeError):
-        answer = response.json()
-        if response.status != 200:
-            raise wire.error_of(answer["errors"][0])
-        return f"{url}/#ticket={answer['ticket']}"
-    raise Unavailable(f"{url} answered with HTTP status {response.status}, and not as Wellworn does.")
+    with posted(url, key, "/api/ticket", _PATIENCE_SECONDS) as answer:
+        with suppress(ValueError, LookupError, TypeError):
+            return f"{url}/#ticket={answer.json()['ticket']}"
+        raise refusal(url, answer)

@@ -8,6 +8,7 @@ from typing import Self
 
 from wellworn import Client, Decision, Outcome
 from wellworn.cli.backtest.tally import Call, Tally
+from wellworn.cli.given import as_sent
 from wellworn.core import templates, work
 from wellworn.core.canonical import Json, digest
 from wellworn.core.errors import WellwornError
@@ -16,10 +17,6 @@ from wellworn.core.verdicts import Standing, counting, standing_of
 
 PREFIX = "backtest"
 ASSUMED = work.Verdict(evaluator="assumed by the backtest", accepted=True)
-
-_ERASE = (
-    "mutation($namespace: String!) { eraseNamespace(namespace: $namespace, dryRun: false) { implCount } }"
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +50,7 @@ class Backtest:
     def __exit__(self, *_: object) -> None:
         while self._tenants:
             try:
-                self.client.query(_ERASE, namespace=self._tenants[-1])
+                self.client.erase_namespace(self._tenants[-1])
             except WellwornError as error:
                 left = ", ".join(self._tenants)
                 raise type(error)(f"{error} Remove what is left with `wellworn erase`: {left}") from None
@@ -81,7 +78,7 @@ class Backtest:
         calls: list[Call] = []
         followed: list[str] = []
         for asked, done in templates.walk(run):
-            decision = self.client.match(_plain(asked), development=self.plan.development)
+            decision = self.client.match(as_sent(asked), development=self.plan.development)
             offers = [decision.replay] if decision.replay else decision.drafts
             answer = templates.answer_digest(asked, done, self._rules)
             same = [self._answer(asked, offer) == answer for offer in offers]
@@ -90,7 +87,7 @@ class Backtest:
         # A run that was replayed whole is checked by nobody, and an unjudged run teaches nothing.
         unchecked = all(call.zone is Zone.REPLAY for call in calls) and not self.plan.check_replays
         if standing is not Standing.UNJUDGED and not unchecked:
-            self.client.record(_plain(run) | {"followed": list(dict.fromkeys(followed))})
+            self.client.record(as_sent(run) | {"followed": list(dict.fromkeys(followed))})
         self.tally.add(standing, calls)
         return calls
 
@@ -124,10 +121,6 @@ class Backtest:
     def _answer(self, asked: work.Work, offer: Outcome) -> str:
         parts = {name: offer.to_json()[name] for name in work.Outcome.model_fields}
         return templates.answer_digest(asked, work.Outcome.model_validate(parts), self._rules)
-
-
-def _plain(model: work.Work | work.Run) -> dict[str, Json]:
-    return model.model_dump(mode="json", by_alias=True)
 
 
 def _rightness(same: bool, standing: Standing, done: work.Outcome) -> bool | None:

@@ -60,6 +60,7 @@ def test_peers_pair_pull_and_carry_a_file(wellworn, api, org, tmp_path):
         "policy set o trust=high",
         "peer import o missing",
         "audit --limit=-1",
+        "audit --limit 0",
     ],
 )
 def test_bad_arguments_are_refused(wellworn, arguments):

@@ -1,8 +1,10 @@
 import json
+import subprocess
 
 import pytest
 
 from tests.support import greeting, service
+from wellworn.cli.serve import SERVE_COMMAND
 
 HOSTILE = "[bold red]x[/] :smile: \x1b]0;title\x07\x1b[2J\x9b31m\r\u202e"
 
@@ -103,3 +105,15 @@ def test_stored_text_is_printed_as_text(wellworn, api, work, monkeypatch):
 def test_a_bad_option_is_named(wellworn, work, arguments, words):
     ran = wellworn("record", *work, "--actor", "model", *arguments)
     assert (ran.code, words in ran.err) == (2, True), ran.err
+
+
+@pytest.mark.parametrize("command", ["match", "record"])
+def test_a_mistyped_option_is_named_and_not_taken_for_the_file(wellworn, command):
+    ran = wellworn(command, "--nodetype", "sql")
+    assert (ran.code, "--nodetype" in ran.err, "--node-type" in ran.err) == (2, True, True)
+
+
+def test_a_lone_hyphen_is_standard_input(wellworn, api):
+    command = [*SERVE_COMMAND[:-1], "match", "-", "--namespace", api.namespace("shop")]
+    ran = subprocess.run(command, input='{"nodeType": "sql"}', capture_output=True, text=True)
+    assert (ran.stderr, ran.stdout.startswith("CREATE at NONE")) == ("", True)

@@ -1,0 +1,38 @@
+"""The server's routes beside GraphQL, which the SDK does not speak."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import urllib3
+
+from wellworn import wire
+from wellworn.core.errors import Unavailable, WellwornError
+
+_CONNECT_SECONDS = 10
+
+
+@contextmanager
+def posted(url: str, key: str | None, path: str, seconds: float) -> Iterator[urllib3.BaseHTTPResponse]:
+    """A successful answer, with its body still to be read. It may fall silent for `seconds`."""
+    headers = {"authorization": f"Bearer {key}"} if key else {}
+    timeout = urllib3.Timeout(connect=_CONNECT_SECONDS, read=seconds)
+    try:
+        with (
+            urllib3.PoolManager(retries=False, timeout=timeout) as http,
+            http.request("POST", url + path, headers=headers, preload_content=False) as answer,
+        ):
+            if answer.status != 200:
+                raise refusal(url, answer)
+            yield answer
+    except urllib3.exceptions.NewConnectionError:
+        raise Unavailable(
+            f"Cannot reach Wellworn at {url}. Run `wellworn serve`, or set WELLWORN_URL."
+        ) from None
+    except urllib3.exceptions.HTTPError as error:
+        raise Unavailable(f"The connection to {url} failed: {error}") from None
+
+
+def refusal(url: str, answer: urllib3.BaseHTTPResponse) -> WellwornError:
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        return wire.error_of(answer.json()["errors"][0])
+    return Unavailable(f"{url} answered with HTTP status {answer.status}, and not as Wellworn does.")
