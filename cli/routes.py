@@ -6,7 +6,8 @@ from contextlib import contextmanager, suppress
 import urllib3
 
 from wellworn import wire
-from wellworn.core.errors import Unavailable, WellwornError
+from wellworn.core.errors import Unauthenticated, Unavailable, WellwornError
+from wellworn.link import NO_KEY
 
 _CONNECT_SECONDS = 10
 
@@ -21,6 +22,8 @@ def posted(url: str, key: str | None, path: str, seconds: float) -> Iterator[url
             urllib3.PoolManager(retries=False, timeout=timeout) as http,
             http.request("POST", url + path, headers=headers, preload_content=False) as answer,
         ):
+            if answer.status == 401 and not key:
+                raise Unauthenticated(NO_KEY.format(url=url))
             if answer.status != 200:
                 raise refusal(url, answer)
             yield answer

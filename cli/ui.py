@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from wellworn.cli.options import LOCAL, Connection
 from wellworn.cli.routes import posted, refusal
-from wellworn.core.errors import Unauthenticated
 
 _PATIENCE_SECONDS = 10
 
@@ -19,15 +18,13 @@ def ui(*, link: bool = False, connection: Connection = LOCAL) -> None:
         Print a link that signs in once, and open nothing.
     """
     url, key = connection.address()
-    if not key:
-        raise Unauthenticated(f"No key was found for {url}. Run `wellworn serve`, or set WELLWORN_API_KEY.")
     if link:
         print(sign_in_link(url, key))
     else:
         open_control_center(url, key)
 
 
-def open_control_center(url: str, key: str) -> None:
+def open_control_center(url: str, key: str | None) -> None:
     """Where there is no browser to open, as over SSH, the link is printed."""
     address = sign_in_link(url, key)
     if webbrowser.open(address):
@@ -36,7 +33,7 @@ def open_control_center(url: str, key: str) -> None:
         print(f"Open the Control Center with this link. It works once, within two minutes.\n  {address}")
 
 
-def sign_in_link(url: str, key: str) -> str:
+def sign_in_link(url: str, key: str | None) -> str:
     """The link holds a ticket and not the key, since it shows in the process list and the browser's history."""
     with posted(url, key, "/api/ticket", _PATIENCE_SECONDS) as answer:
         with suppress(ValueError, LookupError, TypeError):

@@ -15,7 +15,7 @@ from wellworn.transport import Response, Transport
 _PAUSES = (0.05, 0.25)
 _TOLERATED_SKEW_SECONDS = 10
 _REFUSALS = {401: Unauthenticated, 403: Forbidden, 413: TooLarge}
-_NO_KEY = (
+NO_KEY = (
     "No key was found for {url}. Set WELLWORN_API_KEY or, for a server on this machine "
     "that was started with --home, set WELLWORN_HOME."
 )
@@ -85,7 +85,7 @@ class Link:
         if written := response.headers.get(revisions.HEADER):
             self.known.written.note(written)
         if response.status == 401 and not key:
-            raise Unauthenticated(_NO_KEY.format(url=url))
+            raise Unauthenticated(NO_KEY.format(url=url))
         answer = _parsed(url, response, "data", "errors")
         if answer.get("errors"):
             raise wire.error_of(answer["errors"][0])
