@@ -25,7 +25,7 @@ _REPEATS = [[literal, "|", literal] for literal in _LITERALS.values()]
 Tokens = list[str]
 
 
-@dataclass
+@dataclass(slots=True)
 class Symbol:
     kind: str
     name: str = ""

@@ -1,7 +1,8 @@
 """A file parsed, and its nodes labelled by its language's query."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
+from functools import cache
 from pathlib import PurePosixPath
 
 from tree_sitter import Node, QueryCursor
@@ -24,6 +25,16 @@ def path_of(file: File) -> PurePosixPath:
     return PurePosixPath(file.path.replace("\\", "/"))
 
 
+@cache
+def _with_role(roles: frozenset[str], role: str) -> frozenset[str]:
+    return roles | {role}
+
+
+@cache
+def _families(*roles: str) -> set[str]:
+    return {role.partition(".")[0] for role in roles if "." in role or role == "package"}
+
+
 class Syntax:
     def __init__(self, file: File) -> None:
         self.path = path_of(file)
@@ -37,18 +48,22 @@ class Syntax:
 
         cursor = QueryCursor(language.query, match_limit=_OPEN_MATCHES)
         cursor.set_max_start_depth(DEPTH)
-        self._roles: dict[int, set[str]] = defaultdict(set)
+        self._roles: dict[int, frozenset[str]] = {}
         self._matches: dict[str, list[Captures]] = defaultdict(list)
-        for _, captures in cursor.matches(self.root):
+        found = deque(cursor.matches(self.root))
+        # Each match is let go once it is read, and nodes share their sets of roles. Otherwise a large file
+        # keeps so many objects alive that looking for cycles among them costs more than reading it.
+        while found:
+            _, captures = found.popleft()
             for role, nodes in captures.items():
                 for node in nodes:
-                    self._roles[node.id].add(role)
-            for family in {role.partition(".")[0] for role in captures if "." in role or role == "package"}:
+                    self._roles[node.id] = _with_role(self.roles(node), role)
+            for family in _families(*captures):
                 self._matches[family].append(captures)
         if cursor.did_exceed_match_limit:  # a literal may have gone unlabelled
             raise Unreadable("nested too deeply")
 
-    def roles(self, node: Node) -> set[str] | frozenset[str]:
+    def roles(self, node: Node) -> frozenset[str]:
         return self._roles.get(node.id, _NO_ROLES)
 
     def matches(self, family: str) -> Iterator[dict[str, Node]]:
