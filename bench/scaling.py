@@ -2,20 +2,31 @@
 
 uv run python -m bench.scaling                    # on a server of its own
 uv run python -m bench.scaling --home DIR         # on the one that is running in that home
+
+A backup copies all of a server, so that case always starts its own, and a Neo4j to restore into.
 """
 
 import argparse
+import asyncio
 import secrets
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from io import StringIO
 from pathlib import Path
 
 import psutil
 
 import wellworn
+from wellworn.cli.backup import backup
+from wellworn.cli.options import Connection
 from wellworn.cli.serve import running_server
+from wellworn.graph.admin import backup_file
+from wellworn.graph.admin.restore import restore
+from wellworn.graph.local import LocalNeo4j
+from wellworn.graph.settings import Settings
+from wellworn.graph.storage.database import connected
 from wellworn.home import read_address, read_admin_key
 
 _RECORD = "mutation($runs: JSON!) { recordJson(runs: $runs) }"
@@ -32,7 +43,8 @@ def total_{n}(orders: list[dict], rate: float) -> float:
     return round(total, 2)
 '''
 
-Phases = Iterator[tuple[str, Callable[[], object]]]
+Phases = Iterable[tuple[str, Callable[[], object]]]
+Measured = dict[str, tuple[float, float]]
 
 
 class Project:
@@ -46,6 +58,19 @@ class Project:
         run = {"work": work, "actor": "model", "verdict": _ACCEPT, **fields}
         if notes := self._client.query(_RECORD, runs=[run])["recordJson"][0]["notes"]:
             raise SystemExit(f"A file was not read: {notes}")
+
+    def fill(self, numbers: range) -> None:
+        for start in range(0, len(numbers), 500):
+            runs = [
+                {
+                    "work": self.work(input={"order": f"o{n}"}),
+                    "output": f"o{n} is packed",
+                    "actor": "model",
+                    "verdict": _ACCEPT,
+                }
+                for n in numbers[start : start + 500]
+            ]
+            self._client.query(_RECORD, runs=runs)
 
     def match(self, work: dict) -> dict:
         return self._client.query(_MATCH, works=[work])["matchJson"][0]
@@ -105,7 +130,7 @@ def repetitive_text(project: Project, characters: int) -> Phases:
 CASES = ((source_file, 100_000), (thread, 50), (repetitive_text, 10_000))
 
 
-def measure(phases: Phases, worker: psutil.Process) -> dict[str, tuple[float, float]]:
+def measure(phases: Phases, worker: psutil.Process) -> Measured:
     """For each phase, the seconds that it took, and the worker's CPU seconds. A quick match is repeated."""
     found = {}
     for name, phase in phases:
@@ -119,24 +144,80 @@ def measure(phases: Phases, worker: psutil.Process) -> dict[str, tuple[float, fl
     return found
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--home", type=Path, help="of a running server with one worker")
-    home = parser.parse_args().home
+@contextmanager
+def serving(home: Path | None) -> Iterator[tuple[wellworn.Client, str, psutil.Process]]:
+    """A client, its key and the server's worker."""
     with ExitStack() as stack:
         if home is None:
             home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             stack.enter_context(running_server(home))
-        address = read_address(home)
-        client = stack.enter_context(wellworn.Client(address["url"], read_admin_key(home), timeout=300))
-        worker = psutil.Process(int(address["pid"]))
-        print(f"{'':58}{'ms':>9}{'ms at 10x':>11}{'time':>8}{'CPU':>8}")
+        address, key = read_address(home), read_admin_key(home)
+        client = stack.enter_context(wellworn.Client(address["url"], key, timeout=300))
+        yield client, key, psutil.Process(int(address["pid"]))
+
+
+def report(case: str, small: Measured, large: Measured) -> None:
+    for phase, (seconds, cpu) in small.items():
+        more, more_cpu = large[phase]
+        ratios = f"{more / seconds:7.1f}x{more_cpu / max(cpu, 1e-6):7.1f}x"
+        print(f"{f'{case}: {phase}':58}{seconds * 1000:9.1f}{more * 1000:11.1f}{ratios}", flush=True)
+
+
+def requests(home: Path | None) -> None:
+    with serving(home) as (client, _, worker):
         for case, size in CASES:
             _, small, large = (measure(case(Project(client), n), worker) for n in (size, size, 10 * size))
-            for phase, (seconds, cpu) in small.items():
-                name, (more, more_cpu) = f"{case.__name__} of {size:,}: {phase}", large[phase]
-                ratios = f"{more / seconds:7.1f}x{more_cpu / max(cpu, 1e-6):7.1f}x"
-                print(f"{name:58}{seconds * 1000:9.1f}{more * 1000:11.1f}{ratios}", flush=True)
+            report(f"{case.__name__} of {size:,}", small, large)
+
+
+def backups(runs: int) -> None:
+    """Each size is done twice, and the first time warms up. A restore's CPU time is this process's."""
+    with (
+        serving(None) as (client, key, worker),
+        tempfile.TemporaryDirectory() as folder,
+        LocalNeo4j(Path(folder, "target")) as target,
+    ):
+        project, file = Project(client), Path(folder, "all.backup")
+        settings = Settings(
+            neo4j_uri=target.uri,
+            neo4j_password=target.password,
+            neo4j_username=target.username,
+            neo4j_database="neo4j",
+        )
+
+        def save() -> None:
+            with redirect_stdout(StringIO()):
+                backup(file, force=True, connection=Connection(url=client.url, api_key=key))
+
+        def load() -> None:
+            asyncio.run(restore(settings, file, backup_file.check(file)))
+
+        def copy() -> Measured:
+            asyncio.run(empty(settings))
+            return measure([("backup", save)], worker) | measure([("restore", load)], psutil.Process())
+
+        found = []
+        for first, last in ((0, runs), (runs, 10 * runs)):
+            project.fill(range(first, last))
+            copy()
+            found.append(copy())
+        report(f"an org of {runs:,} runs", *found)
+
+
+async def empty(settings: Settings) -> None:
+    async with connected(settings) as db:
+        while await db.run("instance/read") and await db.run("backup/clear", limit=5_000):
+            pass
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--home", type=Path, help="of a running server with one worker")
+    parser.add_argument("--runs", type=int, default=2_000, help="in the smaller backup")
+    options = parser.parse_args()
+    print(f"{'':58}{'ms':>9}{'ms at 10x':>11}{'time':>8}{'CPU':>8}")
+    requests(options.home)
+    backups(options.runs)
 
 
 if __name__ == "__main__":
