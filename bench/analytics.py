@@ -9,9 +9,9 @@ keeps the sums. With NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD it adds the tw
 
 import argparse
 import asyncio
+import operator
 import os
 import secrets
-import statistics
 import tempfile
 import time
 from collections.abc import Callable
@@ -23,6 +23,7 @@ from random import Random
 
 import urllib3
 
+from bench.speed.timing import medians
 from wellworn.cli.serve import RunningServer, running_server
 from wellworn.core.policy import Zone
 from wellworn.core.trust import DAY
@@ -40,7 +41,7 @@ from wellworn.graph.store import Store
 
 SMALL, DAYS, PROJECTS, NODE_TYPES = 10_000, 90, 20, 12
 RUNS_A_PATTERN, RUNS_A_PIPELINE, BATCH = 10, 100, 2_000
-WARM_UP, ROUNDS = 60, 40
+CALLS = 360  # the first sixth warms up
 NOW = time.time()
 FRAME = {
     "query": """{ whoami { namespace roles } orgs: namespaces(level: 1) { namespace }
@@ -133,15 +134,8 @@ def requests(server: RunningServer, org: str, size: int) -> dict[str, Callable[[
     }
 
 
-def medians(*calls: Callable[[], object]) -> list[float]:
-    """In milliseconds. The calls take turns, so that they meet the same load."""
-    times: list[list[float]] = [[] for _ in calls]
-    for _ in range(WARM_UP + ROUNDS):
-        for call, own in zip(calls, times, strict=True):
-            began = time.perf_counter()
-            call()
-            own.append(1000 * (time.perf_counter() - began))
-    return [statistics.median(own[WARM_UP:]) for own in times]
+def in_turns(*calls: Callable[[], object]) -> list[float]:
+    return medians(*((operator.call, [call] * CALLS) for call in calls))
 
 
 def main() -> None:
@@ -163,7 +157,7 @@ def main() -> None:
             return requests(server, org, runs)
 
         small = org_of(SMALL)
-        alone = {name: medians(call)[0] for name, call in small.items()}
+        alone = {name: in_turns(call)[0] for name, call in small.items()}
         large = org_of(size)
         print(
             "\nMedian ms over HTTP. The small org is timed before the large one is stored, and again in turns with it."
@@ -172,7 +166,7 @@ def main() -> None:
             f"The ratio is to the faster of those two.\n{'':30}{SMALL:>10,}{'again':>10}{size:>12,}{'ratio':>8}"
         )
         for name, before in alone.items():
-            again, grown = medians(small[name], large[name])
+            again, grown = in_turns(small[name], large[name])
             print(f"{name:30}{before:10.1f}{again:10.1f}{grown:12.1f}{grown / min(before, again):8.2f}")
 
 

@@ -8,7 +8,6 @@ A figure is the median milliseconds on the small org, then the large org's time 
 import json
 import os
 import secrets
-import shutil
 import subprocess
 import sys
 from argparse import ArgumentParser
@@ -19,6 +18,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page, sync_playwright
 
+from bench import chromium
 from bench.speed.rig import Rig, rigged
 from bench.speed.timing import body, medians
 from bench.speed.workloads import ACCEPT, Fields, load
@@ -26,7 +26,6 @@ from wellworn.cli.ui import sign_in_link
 
 _SMALL = 200
 _CALLS = {"GraphQL": 120, "SDK": 120, "CLI": 6, "page": 6}
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 _PATTERNS = (
     "query($n: String!) { patterns(namespace: $n, first: 20) { edges { node { id state observations } } } }"
 )
@@ -139,7 +138,7 @@ def main() -> None:
         sync_playwright() as playwright,
     ):
         orgs = [Org(rig, "small").fill(_SMALL), Org(rig, "large").fill(runs)]
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET).new_page()
+        page = playwright.chromium.launch(executable_path=chromium.PATH, args=chromium.FLAGS).new_page()
         page.goto(sign_in_link(*rig.server))
         page.wait_for_selector("main h1")
         print(f"| {_SMALL} runs, then {runs:,} | {' | '.join(_CALLS)} |\n|---|{'---|' * len(_CALLS)}")

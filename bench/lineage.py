@@ -6,17 +6,18 @@ The graph is built in a Neo4j of its own, and kept for the next run if --home is
 """
 
 import argparse
+import operator
 import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
 
 import psutil
 from neo4j import GraphDatabase, Session
 
 from bench.large_graph import LargeGraph, large_graph
+from bench.speed.timing import medians
 from wellworn import Client
 from wellworn.cli.serve import running_server
 from wellworn.home import read_address
@@ -40,14 +41,8 @@ UNDO = "mutation($id: ID!) { recall: undoRecall(id: $id) { id state } }"
 def compare(
     name: str, bare: Callable[[], object], served: Callable[[], object], rounds: int, most: int
 ) -> None:
-    """The two take turns, so that they meet the same load. The first third of the rounds warms them up."""
-    times: tuple[list[float], list[float]] = ([], [])
-    for _ in range(rounds * 3 // 2):
-        for call, taken in zip((bare, served), times, strict=True):
-            began = time.perf_counter()
-            call()
-            taken.append(time.perf_counter() - began)
-    floor, ours = (median(taken[-rounds:]) * 1000 for taken in times)
+    calls = max(6, rounds * 6 // 5)  # the first sixth warms up
+    floor, ours = medians((operator.call, [bare] * calls), (operator.call, [served] * calls))
     print(f"{name:<52}{floor:>9.1f} ms{ours:>9.1f} ms{ours / floor:>8.2f}  (target {most})")
 
 

@@ -7,17 +7,16 @@ Every tenant has a key, a crystallized template and a promoted pattern, and has 
 """
 
 import argparse
-import statistics
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import orjson
 import urllib3
 
+from bench.speed.timing import medians
 from wellworn import Client
 from wellworn.cli.serve import RunningServer, running_server
 
@@ -36,7 +35,7 @@ MATCH = "query($works: JSON!) { matchJson(works: $works) }"
 CODE = (
     "class {0}Service:\n    def get(self, id: str) -> dict: ...\n    def delete(self, id: str) -> None: ...\n"
 )
-ROUNDS, MATCHES_A_ROUND = 40, 50
+MATCHES = 2_400
 
 
 def question(org: str) -> dict:
@@ -79,18 +78,23 @@ class Instance:
             self.keys = dict(zip(orgs, pool.map(lambda org: found(client, org), orgs), strict=True))
             if tenants > 1:
                 list(pool.map(lambda n: client.query(grant, n=orgs[n - 1], t=orgs[n]), range(tenants)))
-        self._turns = cycle(orgs)
 
-    def seconds(self, case: str) -> float:
-        """One match, by the next tenant in turn."""
-        org, (work, zone) = next(self._turns), CASES[case]
-        body = orjson.dumps({"query": MATCH, "variables": {"works": [work(org)]}})
-        headers = {"authorization": f"Bearer {self.keys[org]}", "content-type": "application/json"}
-        began = time.perf_counter()
+    def requests(self, case: str, count: int) -> list[tuple[bytes, dict, str]]:
+        """Matches by each tenant in turn: the body, the headers, and the zone that the answer must have."""
+        work, zone = CASES[case]
+        return [
+            (
+                orjson.dumps({"query": MATCH, "variables": {"works": [work(org)]}}),
+                {"authorization": f"Bearer {self.keys[org]}", "content-type": "application/json"},
+                zone,
+            )
+            for org in islice(cycle(self.keys), count)
+        ]
+
+    def match(self, request: tuple[bytes, dict, str]) -> None:
+        body, headers, zone = request
         answer = self._pool.request("POST", "/graphql", body=body, headers=headers)
-        took = time.perf_counter() - began
-        assert answer.json()["data"]["matchJson"][0]["zone"] == zone, answer.data
-        return took
+        assert orjson.loads(answer.data)["data"]["matchJson"][0]["zone"] == zone, answer.data
 
 
 def main() -> None:
@@ -104,13 +108,9 @@ def main() -> None:
         print(f"{'median ms':10} {'1 tenant':>10} {f'{tenants:,} tenants':>14} {'ratio':>7}")
         for case in CASES:
             for instance in instances:
-                for _ in range(max(tenants, 200)):
-                    instance.seconds(case)
-            times: list[list[float]] = [[], []]
-            for _ in range(ROUNDS):
-                for instance, taken in zip(instances, times, strict=True):
-                    taken += [instance.seconds(case) for _ in range(MATCHES_A_ROUND)]
-            one, many = (1000 * statistics.median(taken) for taken in times)
+                for request in instance.requests(case, max(tenants, 200)):
+                    instance.match(request)
+            one, many = medians(*((each.match, each.requests(case, MATCHES)) for each in instances))
             print(f"{case:10} {one:10.3f} {many:14.3f} {many / one:7.2f}")
 
 

@@ -1,32 +1,22 @@
 """Headless Chromium. Playwright's async API shares the test session's event loop, which its sync API cannot."""
 
-import shutil
-
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from bench import chromium
 from wellworn.cli.ui import sign_in_link
 
-_QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="session")
 async def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
+    if chromium.PATH is None:
         pytest.skip("The Control Center's tests need chromium on PATH.")
     async with async_playwright() as playwright:
-        chromium = await playwright.chromium.launch(executable_path=path, args=_QUIET)
-        yield chromium
-        await chromium.close()
+        launched = await playwright.chromium.launch(executable_path=chromium.PATH, args=chromium.FLAGS)
+        yield launched
+        await launched.close()
 
 
 @pytest.fixture
