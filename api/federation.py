@@ -9,8 +9,9 @@ from wellworn.graph.sharing import federation
 
 
 async def bundle(request: Request) -> Response:
-    body = b""
+    body = bytearray()
     async for chunk in request.stream():
-        if len(body := body + chunk) > limits.PULL_BYTES:
+        body += chunk
+        if len(body) > limits.PULL_BYTES:
             break
     return PlainTextResponse(await federation.answer(web.store_of(request), body.decode(errors="replace")))
