@@ -11,6 +11,7 @@ from wellworn.core.namespace import ROOT, project_of, scope_of, subtree, tenant_
 from wellworn.core.trust import day_of, trust
 from wellworn.graph.access import Caller, Role
 from wellworn.graph.evidence.crystallization import criteria_of
+from wellworn.graph.removal.markers import Recall
 from wellworn.graph.sharing.copies import Origin
 from wellworn.graph.storage.ledgers import Trust, trust_id
 from wellworn.graph.storage.nodes import (
@@ -37,7 +38,7 @@ class ShortPage(list[Impl]):
 
 def may_see(caller: Caller, row: Row) -> bool:
     """Content is its namespace's, and structure its tenant's."""
-    if isinstance(row, Impl | SpecNode):
+    if isinstance(row, Impl | SpecNode | Recall):
         return caller.sees(row.namespace)
     if isinstance(row, Template):
         return caller.sees(row.origin)

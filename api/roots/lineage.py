@@ -1,8 +1,5 @@
 """Walking the graph, and finding the spec nodes and dependencies to start from."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
-
 import strawberry
 from strawberry import ID
 
@@ -17,13 +14,11 @@ from wellworn.api.types.lineage import (
     load_spec_node,
     walk,
 )
-from wellworn.api.types.paging import Connection, Edge, PageInfo
+from wellworn.api.types.paging import Connection, connection
 from wellworn.graph import browser, lineage
 from wellworn.graph.lineage import Direction
 from wellworn.graph.reading import page_size
 from wellworn.graph.storage import nodes
-
-N = TypeVar("N")
 
 
 @strawberry.type(description="A ready query for Neo4j Browser.")
@@ -32,12 +27,6 @@ class BrowserLink:
     title: str
     query: str
     url: str | None = strawberry.field(description="Null where the server knows no address for Browser.")
-
-
-def _by_id(rows: list[Any], first: int, node: Callable[..., N]) -> Connection[N]:
-    edges = [Edge(cursor=row.id, node=node(row=row)) for row in rows[:first]]
-    end = edges[-1].cursor if edges else None
-    return Connection(edges=edges, page_info=PageInfo(has_next_page=len(rows) > first, end_cursor=end))
 
 
 @strawberry.type
@@ -83,7 +72,7 @@ class LineageQuery:
             after=after,
             limit=page_size(first) + 1,
         )
-        return _by_id(rows, first, SpecNode)
+        return connection(rows, first, cursor=lambda row: row.id, node=lambda row: SpecNode(row=row))
 
     @resolver(
         description="What the runs within a namespace name. `name` is exact; `search` is any part of one."
@@ -101,7 +90,7 @@ class LineageQuery:
         rows = await lineage.search(
             caller, nodes.Dependency, namespace, name=name, text=search, after=after, limit=limit
         )
-        return _by_id(rows, first, Dependency)
+        return connection(rows, first, cursor=lambda row: row.id, node=lambda row: Dependency(row=row))
 
     @resolver(
         description="Queries for Neo4j Browser: about one node, or with no id about the whole database.",

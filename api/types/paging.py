@@ -41,7 +41,14 @@ async def paged(
 ) -> Connection[N]:
     """One page of `fetch(before=, limit=)`, which lists rows by falling position."""
     rows = await fetch(before=END if after is None else _position(after), limit=page_size(first) + 1)
-    edges = [Edge(cursor=f"{position(row):x}", node=node(row)) for row in rows[:first]]
+    return connection(rows, first, cursor=lambda row: f"{position(row):x}", node=node)
+
+
+def connection(
+    rows: list[R], first: int, *, cursor: Callable[[R], str], node: Callable[[R], N]
+) -> Connection[N]:
+    """`rows` were asked for with a limit of one more than `first`, which tells whether more follow."""
+    edges = [Edge(cursor=cursor(row), node=node(row)) for row in rows[:first]]
     end = edges[-1].cursor if edges else None
     more = len(rows) > first or isinstance(rows, ShortPage)
     return Connection(edges=edges, page_info=PageInfo(has_next_page=more, end_cursor=end))

@@ -4,11 +4,12 @@ import secrets
 
 from pydantic import Field
 
-from wellworn.core.errors import BadInput, Forbidden, NotFound
+from wellworn.core.errors import BadInput, Forbidden
 from wellworn.core.model import Model, Name
 from wellworn.core.namespace import ROOT, Subtree
 from wellworn.core.work import Moment
 from wellworn.graph.access import Caller, Key, Role, key_id
+from wellworn.graph.admin.revocation import revoke
 from wellworn.graph.storage.write import Write
 
 
@@ -55,15 +56,4 @@ async def list_keys(caller: Caller) -> list[Key]:
 
 
 async def revoke_key(caller: Caller, revoked_id: str) -> Key:
-    caller.require(Role.ADMIN)
-
-    async def revoke(write: Write) -> Key:
-        key = await write.get(Key, revoked_id)
-        if key is None or not caller.sees(key.namespace):
-            raise NotFound("id: no such key", field="id")
-        caller.require(Role.ADMIN, key.namespace)
-        key.revoked_at = key.revoked_at or write.now
-        write.revokes = True
-        return key
-
-    return await caller.write(ROOT, revoke)
+    return await revoke(caller, Key, revoked_id, "id: no such key")

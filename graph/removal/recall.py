@@ -11,7 +11,7 @@ from wellworn.core.model import Model, Name
 from wellworn.core.namespace import subtree
 from wellworn.graph.access import Caller, Role
 from wellworn.graph.lineage import find
-from wellworn.graph.reading import page_of_runs, select, select_runs, tenant_in
+from wellworn.graph.reading import page_of_runs, read, select, select_runs, tenant_in
 from wellworn.graph.removal.markers import Hold, Marker, Recall, Target, hold, markers_of
 from wellworn.graph.removal.recounting import MARKING, bar, stages_of, survey
 from wellworn.graph.removal.resuming import see_through
@@ -143,10 +143,7 @@ async def take_back(write: Write, recall: Recall) -> None:
 
 async def stored(caller: Caller, recall_id: str) -> Recall | None:
     """A recall's counts and reason are shown only to a key that covers all that it reached."""
-    caller.require(Role.READ)
-    found = await caller.store.db.run("rows/read", ids=[recall_id[: limits.NAME_CHARS]])
-    recall = Recall.model_validate(found[0]) if found and found[0].get("kind") == "Recall" else None
-    return recall if recall and caller.sees(recall.namespace) else None
+    return (await read(caller, Recall, [recall_id[: limits.NAME_CHARS]]))[0]
 
 
 async def list_recalls(caller: Caller, namespace: str, *, before: int = END, limit: int) -> list[Recall]:

@@ -12,6 +12,7 @@ from wellworn.core.model import Model, Name
 from wellworn.core.namespace import ROOT, Subtree, scope_of, subtree, tenant_of, within
 from wellworn.core.work import Moment
 from wellworn.graph.access import Caller, Role
+from wellworn.graph.admin.revocation import revoke
 from wellworn.graph.sharing.consents import EVERYONE, Grant, consents
 from wellworn.graph.sharing.delivery import deliver
 from wellworn.graph.sharing.peers import peer_named
@@ -101,17 +102,7 @@ async def list_grants(caller: Caller) -> list[Grant]:
 
 
 async def revoke_grant(caller: Caller, grant_id: str) -> Grant:
-    caller.require(Role.ADMIN)
-
-    async def revoke(write: Write) -> Grant:
-        grant = await write.get(Grant, grant_id)
-        if grant is None or not caller.sees(grant.namespace):
-            raise NotFound("id: no such grant given from this key's subtree", field="id")
-        caller.require(Role.ADMIN, grant.namespace)
-        grant.revoked_at, write.revokes = grant.revoked_at or write.now, True
-        return grant
-
-    grant = await caller.write(ROOT, revoke)
+    grant = await revoke(caller, Grant, grant_id, "id: no such grant given from this key's subtree")
     return await _delivered(caller, grant, grant.delivered)
 
 
