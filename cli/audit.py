@@ -2,7 +2,8 @@
 
 from wellworn.cli.options import LOCAL, AsJson, Connection
 from wellworn.cli.output import show, show_json, table
-from wellworn.cli.paging import first_nodes
+from wellworn.cli.paging import show_first
+from wellworn.core.canonical import Json
 
 _TRAIL = """query($n: String, $first: Int!, $after: String) { audit(namespace: $n, first: $first, after: $after) {
   edges { node { at action namespace keyId subject arguments } } pageInfo { hasNextPage endCursor } } }"""
@@ -20,9 +21,10 @@ def audit(
     limit
         How many.
     """
-    entries = first_nodes(connection.client(), _TRAIL, limit, n=namespace)
-    if json:
-        return show_json(entries)
+    show_first(connection.client(), _TRAIL, limit, show_json if json else _show, n=namespace)
+
+
+def _show(entries: list[Json]) -> None:
     rows = [
         (
             e["at"][:19].replace("T", " "),
@@ -34,6 +36,6 @@ def audit(
         )
         for e in entries
     ]
-    return show(
+    show(
         table(["UTC", "key", "action", "namespace", "of", "arguments"], rows) if rows else "No admin actions."
     )

@@ -8,7 +8,7 @@ from rich.table import Table
 from wellworn.cli import decisions, output
 from wellworn.cli.options import LOCAL, AsJson, Connection
 from wellworn.cli.output import state, text
-from wellworn.cli.paging import first_nodes
+from wellworn.cli.paging import show_first
 from wellworn.cli.signature_text import outline
 from wellworn.core.canonical import Json
 from wellworn.core.errors import NotFound
@@ -71,14 +71,12 @@ def list_patterns(
     """
     wanted = {"namespace": namespace, "nodeType": node_type, "layer": layer, "search": search}
     wanted["state"] = in_state and in_state.upper()
-    patterns = first_nodes(connection.client(), _LIST, limit, **wanted)
-    if json:
-        output.show_json(patterns)
-    elif not patterns:
-        output.show(f"No patterns found in {namespace}.")
-    else:
-        header = ["id", "node type", "state", ">runs", ">projects", ">success"]
-        output.show(output.table(header, map(_row, patterns)))
+    show_first(connection.client(), _LIST, limit, output.show_json if json else _show_list, **wanted)
+
+
+def _show_list(patterns: list[Json]) -> None:
+    header = ["id", "node type", "state", ">runs", ">projects", ">success"]
+    output.show(output.table(header, map(_row, patterns)) if patterns else "No patterns were found.")
 
 
 def _row(pattern: Json) -> list[object]:

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 from wellworn import Client
 from wellworn.cli.options import LOCAL, Apply, AsJson, Connection
 from wellworn.cli.output import fields, show, show_json, table, text
-from wellworn.cli.paging import first_nodes
+from wellworn.cli.paging import show_first
 from wellworn.core import limits
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, NotFound
@@ -91,7 +91,7 @@ def recall(
             which = {"namespace": namespace, "target": target, "name": name}
             report = _report(client, _BY_NAME, which | how, whole=json)
         else:
-            return _show_list(first_nodes(client, _LIST, limit, n=namespace), json)
+            return show_first(client, _LIST, limit, show_json if json else _show_list, n=namespace)
     return show_json(report) if json else _show(report)
 
 
@@ -137,8 +137,6 @@ def _show(report: Json) -> None:
     show("", _NEXT_STEP[report["state"]].format(id=report["id"]))
 
 
-def _show_list(recalls: list[Json], json: bool) -> None:
-    if json:
-        return show_json(recalls)
+def _show_list(recalls: list[Json]) -> None:
     rows = [(r["id"], r["at"][:10], r["state"], r["subject"], r["implCount"], r["reason"]) for r in recalls]
-    return show(table(["id", "day", "state", "of", ">artifacts", "reason"], rows) if rows else "No recalls.")
+    show(table(["id", "day", "state", "of", ">artifacts", "reason"], rows) if rows else "No recalls.")
