@@ -12,9 +12,10 @@ from strawberry.http import GraphQLHTTPResponse
 from strawberry.schema.exceptions import InvalidOperationTypeError
 from strawberry.types import ExecutionResult
 
-from wellworn.api import bodies, web
+from wellworn.api import bodies, plans, web
 from wellworn.api.center.routes import graphiql
 from wellworn.api.context import Context
+from wellworn.api.direct import Resolved
 from wellworn.api.errors import public
 from wellworn.core.errors import BadInput, WellwornError
 
@@ -25,7 +26,7 @@ _GRAPHQL = "application/graphql-response+json"
 _GRAPHQL_JSON = f"{_GRAPHQL}; charset=utf-8"
 
 
-class Endpoint(GraphQL[Context, None]):
+class Endpoint(GraphQL[Context, Resolved | None]):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, bodies.limited(receive))
         if _wants_page(request):
@@ -33,7 +34,7 @@ class Endpoint(GraphQL[Context, None]):
             return
         try:
             context = Context(await web.caller_of(request))
-            response = await self.run(request, context=context, root_value=None)
+            response = await self._respond(request, context)
             web.note_revisions(response, context.caller)
         except WellwornError as error:
             response = web.error_response(error)
@@ -44,6 +45,14 @@ class Endpoint(GraphQL[Context, None]):
         if response.media_type == "application/json":
             _label(response, request.headers.get("accept", ""))
         await response(scope, receive, send)
+
+    async def _respond(self, request: Request, context: Context) -> Response:
+        found = (
+            await plans.answer(bodies.decode(await request.body()), context) if _is_usual(request) else None
+        )
+        if isinstance(found, dict):
+            return web.json_response({"data": found})
+        return await self.run(request, context=context, root_value=found)
 
     def decode_json(self, data: str | bytes) -> Any:
         decoded = bodies.decode(data)
@@ -70,6 +79,16 @@ class Endpoint(GraphQL[Context, None]):
         response: GraphQLHTTPResponse = {"data": result.data} if executed else {}
         response["errors"] = [public(error) for error in result.errors]
         return response
+
+
+def _is_usual(request: Request) -> bool:
+    """Whether it posts JSON, and wants JSON back."""
+    headers = request.headers
+    return (
+        request.method == "POST"
+        and headers.get("content-type", "").partition(";")[0] == "application/json"
+        and "text/event-stream" not in headers.get("accept", "")
+    )
 
 
 def _wants_page(request: Request) -> bool:

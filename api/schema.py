@@ -1,24 +1,22 @@
 """The GraphQL schema. `python -m wellworn.api.schema` prints it."""
 
 import logging
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from functools import lru_cache
 from typing import Any
 
 import strawberry
-from graphql import DocumentNode, GraphQLError, parse, specified_rules, validate
-from strawberry.extensions import SchemaExtension, max_aliases, query_depth_limiter
+from graphql import GraphQLError
 from strawberry.schema.exceptions import InvalidOperationTypeError
 from strawberry.tools import merge_types
 from strawberry.types import ExecutionContext, ExecutionResult
 from strawberry.types.graphql import OperationType
 
 from wellworn.api.audited import audit_all
-from wellworn.api.cost import check_cost
-from wellworn.api.direct import resolve_directly
+from wellworn.api.direct import resolve_directly, resume_roots
 from wellworn.api.errors import is_unexpected, refusal
 from wellworn.api.flat import Executor
+from wellworn.api.preparing import Preparing
 from wellworn.api.roots.administration import AdministrationMutation, AdministrationQuery
 from wellworn.api.roots.analytics import AnalyticsQuery, Subscription
 from wellworn.api.roots.library import LibraryMutation, LibraryQuery
@@ -27,8 +25,7 @@ from wellworn.api.roots.loop import LoopMutation, LoopQuery
 from wellworn.api.roots.recall import RecallMutation, RecallQuery
 from wellworn.api.roots.sharing import SharingMutation, SharingQuery
 from wellworn.api.roots.verification import VerificationQuery
-from wellworn.core import limits
-from wellworn.core.errors import BadInput, TooLarge, WellwornError
+from wellworn.core.errors import BadInput, WellwornError
 
 log = logging.getLogger(__name__)
 
@@ -49,47 +46,6 @@ _MUTATIONS = (
     RecallMutation,
     SharingMutation,
 )
-_LIMITS = [
-    query_depth_limiter.create_validator(limits.QUERY_DEPTH, None, None),
-    max_aliases.create_validator(limits.QUERY_ALIASES),
-]
-_CACHED_CHARS = 8_000
-
-
-def _prepare(query: str) -> tuple[DocumentNode, list[GraphQLError], bool]:
-    """The document, its errors, and whether its cost depends on its variables."""
-    try:
-        document = parse(query, max_tokens=limits.QUERY_TOKENS)
-        excess = validate(schema._schema, document, _LIMITS)
-        if excess:
-            raise TooLarge(f"query: {excess[0].message}", field="query")
-        errors = validate(schema._schema, document, specified_rules)
-        return document, errors, not errors and check_cost(schema._schema, document, None)
-    except RecursionError:
-        raise TooLarge("query: nests too deeply", field="query") from None
-    except GraphQLError as error:
-        if "Parsing aborted" not in error.message:
-            raise
-        raise TooLarge(
-            f"query: has more than {limits.QUERY_TOKENS} tokens; use variables", field="query"
-        ) from None
-
-
-_prepare_cached = lru_cache(maxsize=256)(_prepare)
-
-
-class _Prepared(SchemaExtension):
-    """Parses a query, holds it to the limits and validates it, once for each distinct text."""
-
-    def on_operation(self) -> Iterator[None]:
-        context = self.execution_context
-        if query := context.query:
-            document, errors, varies = (_prepare_cached if len(query) < _CACHED_CHARS else _prepare)(query)
-            if varies:
-                check_cost(schema._schema, document, context.variables or {})
-            context.graphql_document = document
-            context.pre_execution_errors = list(errors)
-        yield
 
 
 class _Schema(strawberry.Schema):
@@ -128,11 +84,12 @@ schema = _Schema(
     query=merge_types("Query", _QUERIES),
     mutation=merge_types("Mutation", _MUTATIONS),
     subscription=Subscription,
-    extensions=[_Prepared],
+    extensions=[Preparing],
     execution_context_class=Executor,
 )
 resolve_directly(schema._schema)
 audit_all(schema._schema.mutation_type)
+resume_roots(schema._schema)
 
 if __name__ == "__main__":
     print(schema.as_str())

@@ -1,53 +1,99 @@
 """Reads plain fields by a function that is compiled once for each query, and not by the general executor.
 
-A field is plain if its resolver needs only its object, and all that is selected below it is plain too.
+A field is plain if its resolver needs only its object. A reader that comes to any other field, or to an
+error, raises. A plain resolver changes nothing, so the executor can then do the whole field again.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NoReturn
 
-from graphql import FieldNode, GraphQLList, GraphQLNonNull, GraphQLObjectType, is_leaf_type
+from graphql import (
+    FieldNode,
+    FragmentDefinitionNode,
+    FragmentSpreadNode,
+    GraphQLList,
+    GraphQLNonNull,
+    GraphQLObjectType,
+    is_leaf_type,
+)
 
+from wellworn.api.coercion import Unusual
 from wellworn.api.direct import PLAIN
+from wellworn.api.fields import Later
 from wellworn.api.metered import Metered
+from wellworn.core.sizes import Allowance
 
-Reader = Callable[[Any, Metered], Any]
+Reader = Callable[[Any, Allowance], Any]
+Fragments = Mapping[str, FragmentDefinitionNode]
 _MOST_REMEMBERED = 1_024
+_MOST_FIELDS = 1_000
+"""In one reader. Fragments within fragments could otherwise spell out millions."""
 # The node is kept beside its reader, so that no other can take its id.
-_readers: dict[tuple[int, str], tuple[FieldNode, Reader | None]] = {}
+_readers: dict[tuple[int, str], tuple[FieldNode, Reader]] = {}
 
 
-def _field_reader(parent: GraphQLObjectType, node: Any) -> Reader | None:
-    field = (
-        parent.fields.get(node.name.value) if isinstance(node, FieldNode) and not node.directives else None
-    )
-    if field is None or PLAIN not in field.extensions:
-        return None
-    get, complete = field.extensions[PLAIN], _value_reader(field.type, node)
-    return complete and (lambda source, executor: complete(get(source), executor))
+def _unusual(*_: object) -> NoReturn:
+    raise Unusual
 
 
-def _value_reader(kind: Any, node: Any) -> Reader | None:
-    if isinstance(kind, GraphQLNonNull):
-        return _present_reader(kind.of_type, node)
-    present = _present_reader(kind, node)
-    return present and (lambda value, executor: None if value is None else present(value, executor))
+class Compiler:
+    def __init__(self, fragments: Fragments) -> None:
+        self._fragments, self._room = fragments, _MOST_FIELDS
 
+    def field(self, parent: GraphQLObjectType, node: FieldNode) -> Reader:
+        if node.name.value == "__typename":
+            return lambda _, allowance: allowance.spend(parent.name)
+        field = parent.fields.get(node.name.value)
+        if field is None or PLAIN not in field.extensions:
+            return _unusual
+        get, complete = field.extensions[PLAIN], self.value(field.type, node)
+        return lambda source, allowance: complete(get(source), allowance)
 
-def _present_reader(kind: Any, node: Any) -> Reader | None:
-    if is_leaf_type(kind):
-        return lambda value, executor: executor.complete_leaf_value(kind, value)
-    if isinstance(kind, GraphQLList):
-        # Anything but a real list, such as a Flat, raises and is left to the executor.
-        item = _value_reader(kind.of_type, node)
-        return item and (lambda values, executor: [item(value, executor) for value in list.__iter__(values)])
-    fields: dict[str, Reader] = {}
-    for selected in node.selection_set.selections:
-        reader = _field_reader(kind, selected) if isinstance(kind, GraphQLObjectType) else None
-        if reader is None or (name := (selected.alias or selected.name).value) in fields:
-            return None
-        fields[name] = reader
-    return lambda value, executor: {name: read(value, executor) for name, read in fields.items()}
+    def value(self, kind: Any, node: FieldNode) -> Reader:
+        required = isinstance(kind, GraphQLNonNull)
+        present = self._present(kind.of_type if required else kind, node)
+
+        def read(value: Any, allowance: Allowance) -> Any:
+            if value is None and not required:
+                return None
+            if value is None or type(value) is Later:
+                raise Unusual
+            return present(value, allowance)
+
+        return read
+
+    def _present(self, kind: Any, node: FieldNode) -> Reader:
+        if is_leaf_type(kind):
+            coerce = kind.coerce_output_value
+            return lambda value, allowance: allowance.spend(coerce(value))
+        if isinstance(kind, GraphQLList):
+            # Anything but a real list, such as a Flat, raises.
+            item = self.value(kind.of_type, node)
+            return lambda values, allowance: [item(value, allowance) for value in list.__iter__(values)]
+        selected = self._selected(node) if isinstance(kind, GraphQLObjectType) else None
+        if selected is None:
+            return _unusual
+        fields = [(name, self.field(kind, each)) for name, each in selected.items()]
+        return lambda value, allowance: {name: read(value, allowance) for name, read in fields}
+
+    def _selected(self, node: Any) -> dict[str, FieldNode] | None:
+        """By the names in the answer. None if a directive, or two selections under one name, need the executor."""
+        found: dict[str, FieldNode] = {}
+        waiting = list(reversed(node.selection_set.selections))
+        while waiting:
+            selection, self._room = waiting.pop(), self._room - 1
+            if selection.directives or self._room < 0:
+                return None
+            if not isinstance(selection, FieldNode):
+                # In a valid query, a fragment within an object always applies to it.
+                spread = isinstance(selection, FragmentSpreadNode)
+                fragment = self._fragments[selection.name.value] if spread else selection
+                waiting += reversed(fragment.selection_set.selections)
+            elif (name := (selection.alias or selection.name).value) in found and selection.selection_set:
+                return None
+            else:
+                found.setdefault(name, selection)
+        return found
 
 
 class Shortcutting(Metered):
@@ -59,10 +105,12 @@ class Shortcutting(Metered):
         if key not in _readers:
             if len(_readers) == _MOST_REMEMBERED:
                 _readers.clear()
-            _readers[key] = node, _field_reader(parent_type, node)
-        if (read := _readers[key][1]) and len(field_details_list) == 1:
+            _readers[key] = node, Compiler(self.fragment_definitions).field(parent_type, node)
+        if (read := _readers[key][1]) is not _unusual and len(field_details_list) == 1:
+            room = self.allowance.room
             try:
-                return read(source, self)
-            except Exception:  # A plain resolver changes nothing, so the executor can meet the error again.
-                pass
+                return read(source, self.allowance)
+            except Exception:
+                if self.allowance.room >= 0:  # An answer that is too large stays so.
+                    self.allowance.room = room
         return super().execute_field(parent_type, source, field_details_list, path, position_context)

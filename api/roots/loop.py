@@ -7,12 +7,11 @@ from wellworn.api import plain
 from wellworn.api.context import Info
 from wellworn.api.fields import of, resolver
 from wellworn.api.inputs import RunInput, VerdictInput, WorkInput
-from wellworn.api.metered import Weighed
 from wellworn.api.scalars import JSON, Mode
 from wellworn.api.types.decision import Decision
 from wellworn.api.types.impl import FileNote, Impl, notes_of
 from wellworn.api.types.pattern import Pattern
-from wellworn.core.sizes import Allowance
+from wellworn.core.sizes import Allowance, Weighed
 from wellworn.core.work import Run, Verdict, Work
 from wellworn.graph import judge, match, record
 

@@ -3,7 +3,7 @@
 import strawberry
 from strawberry import ID, Private
 
-from wellworn.api.fields import of, resolver
+from wellworn.api.fields import Later, of, resolver
 from wellworn.api.scalars import JSON
 from wellworn.api.types.impl import File, Impl
 from wellworn.api.types.pattern import Constraint, Pattern
@@ -99,6 +99,11 @@ class Explanation:
         return Seed(seed=miss, decided=self.decided) if miss else None
 
 
+def _seed_of(decided: decision.Decision) -> Seed | None:
+    seed = decided.inquiry.seed
+    return Seed(seed=seed, decided=decided) if seed else None
+
+
 @strawberry.type
 class Decision:
     decided: Private[decision.Decision]
@@ -115,12 +120,14 @@ class Decision:
         row = self.decided.pattern
         return Pattern(row=row) if row else None
 
-    @strawberry.field
-    async def pattern_seed(self) -> Seed | None:
-        if self.decided.replay:
+    @resolver(graphql_type=Seed | None)
+    def pattern_seed(self) -> Seed | Later | None:
+        async def vetted() -> Seed | None:
             await borrowing.vet_seed(self.decided.inquiry)
-        seed = self.decided.inquiry.seed
-        return Seed(seed=seed, decided=self.decided) if seed else None
+            return _seed_of(self.decided)
+
+        seed = _seed_of(self.decided)
+        return Later(vetted) if seed and seed.seed.pattern.origin_id and self.decided.replay else seed
 
     @resolver(description="Set only in the REPLAY zone.")
     def replay(self) -> Outcome | None:
@@ -131,9 +138,12 @@ class Decision:
     def drafts(self) -> list[Outcome]:
         return [Outcome(proposal=draft, decided=self.decided) for draft in self.decided.drafts]
 
-    @resolver(description="The nearest accepted runs, in the EXPLORE zone.")
-    async def precedents(self) -> list[Impl]:
-        return [Impl(row=row) for row in await self.decided.precedents()]
+    @resolver(description="The nearest accepted runs, in the EXPLORE zone.", graphql_type=list[Impl])
+    def precedents(self) -> list[Impl] | Later:
+        async def found() -> list[Impl]:
+            return [Impl(row=row) for row in await self.decided.precedents()]
+
+        return Later(found) if self.decided.zone is Zone.EXPLORE else []
 
     @strawberry.field
     def explain(self) -> Explanation:
