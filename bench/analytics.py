@@ -59,9 +59,7 @@ class History:
         dice, org = Random(start), write.tenant
 
         def put(model: Row, name: str, **fields: object) -> Row:
-            return write.put(
-                model.model_copy(update={"id": f"{name}_{org}", "seq": write.next_seq(), **fields})
-            )
+            return write.put(model.copy(id=f"{name}_{org}", seq=write.next_seq(), **fields))
 
         for n in range(max(start, 1), min(start + BATCH, self.size)):
             at, project = NOW - DAYS * DAY * (1 - n / self.size), f"{org}/p{dice.randrange(PROJECTS)}"

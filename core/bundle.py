@@ -1,5 +1,6 @@
 """What one side shares with another, be that a project, a tenant or a peer."""
 
+from dataclasses import replace
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 
@@ -61,10 +62,10 @@ class SharedTemplate(Entry):
     def named(self, template_id: str) -> tuple[templates.Template, list[templates.Context]]:
         """The template and its contexts under ids that no other in a library has."""
         contexts = [
-            context.model_copy(update={"id": f"{template_id}:{number}", "template": template_id})
+            replace(context, id=f"{template_id}:{number}", template=template_id)
             for number, context in enumerate(self.contexts)
         ]
-        return self.template.model_copy(update={"id": template_id}), contexts
+        return replace(self.template, id=template_id), contexts
 
     def is_sound(self) -> bool:
         """Whether an index can take it in and let it go. A program is plain JSON, so only trying tells."""

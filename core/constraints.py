@@ -1,18 +1,17 @@
 """A pattern's constraints: inferred from its first input, widened by later ones, or stated by callers."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from operator import not_
 from typing import Annotated, Self, TypeVar
 
 from pydantic import Field
-from pydantic.dataclasses import dataclass
 
 from wellworn.core import limits
 from wellworn.core.canonical import Json
 from wellworn.core.inference import infer, long_shots, weaker
 from wellworn.core.metadata import ABSENT, Token, find, held, holds_text, number, token
-from wellworn.core.model import Model
+from wellworn.core.model import Slim
 from wellworn.core.namespace import scope_of
 from wellworn.core.work import ConstraintType, StatedConstraint, Work
 
@@ -28,9 +27,8 @@ T = TypeVar("T")
 Sparse = Annotated[T, Field(exclude_if=not_)]
 
 
-# A worker holds a million of these, and a model takes ten times the memory of slots.
-@dataclass(frozen=True, slots=True)
-class Constraint:
+@dataclass(slots=True)
+class Constraint(Slim):
     path: str
     type: ConstraintType
     value: Json = None
@@ -64,11 +62,12 @@ def admits(constraints: "Constraints | Iterable[Constraint]", input: Json) -> bo
     return all(passes(check, input) for check in checks)
 
 
-class Constraints(Model):
+@dataclass(slots=True, kw_only=True)
+class Constraints(Slim):
     """A fold over a pattern's runs. A step returns the same object when it changes nothing."""
 
-    checks: list[Constraint] = Field(default_factory=list)
-    aside: list[Constraint] = Field(default_factory=list)
+    checks: list[Constraint] = field(default_factory=list)
+    aside: list[Constraint] = field(default_factory=list)
     """Inferred constraints that a joining run failed. They are not checked, but can come back."""
     founded: bool = False
 

@@ -11,6 +11,8 @@ from wellworn.core.canonical import Json, canonical
 ROOT = "metadata"
 ABSENT = object()
 
+_LARGEST = int(sys.float_info.max)
+
 Token = str | bytes
 Key = str | tuple[str, ...]
 
@@ -66,6 +68,8 @@ def find(input: Json, path: str) -> Json:
 
 def token(value: Json) -> Token:
     """Equal for equal JSON alone. Python's own `==` takes `true` for 1."""
+    if type(value) is bool:
+        return b"true" if value else b"false"
     return value if type(value) is str else canonical(value)
 
 
@@ -81,7 +85,7 @@ def held(value: Json, wanted: Collection[Token]) -> Iterable[Token]:
 def number(value: Json) -> float | None:
     """A JSON number as the nearest double."""
     if type(value) is int:
-        return float(max(-sys.float_info.max, min(value, sys.float_info.max)))
+        return float(value) if -_LARGEST < value < _LARGEST else sys.float_info.max * (1 if value > 0 else -1)
     return value if type(value) is float else None
 
 

@@ -48,6 +48,16 @@ class Model(BaseModel):
         return [cls.parse(item, f"{field}[{number}]") for number, item in enumerate(items)]
 
 
+class Slim:
+    """The base of a dataclass that a worker holds by the hundred thousand. A model takes five times the memory.
+
+    Pydantic checks one when it reads it from JSON, and not when our own code makes it.
+    """
+
+    __slots__ = ()
+    __pydantic_config__ = Model.model_config
+
+
 def exact_json(value: Json, depth: int = 0) -> Json:
     """Refuse what JSON cannot hold exactly."""
     kind = type(value)

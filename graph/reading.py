@@ -57,7 +57,7 @@ async def visible(caller: Caller, kind: type[R], ids: Sequence[str]) -> list[R |
         rows = await _all_runs(caller, ids)
     else:
         found = await caller.store.db.run("rows/read", ids=list(ids))
-        rows = [kind.model_validate(each) for each in found if each.get("kind") == kind.__name__]
+        rows = [kind.of(each) for each in found if each.get("kind") == kind.__name__]
     by_id = {row.id: row for row in rows if isinstance(row, kind) and may_see(caller, row)}
     return [by_id.get(row_id) for row_id in ids]
 
@@ -65,7 +65,7 @@ async def visible(caller: Caller, kind: type[R], ids: Sequence[str]) -> list[R |
 async def _runs(caller: Caller, ids: Sequence[str], chars: int) -> list[Impl]:
     found, cut = await caller.store.db.run("impls/read", ids=list(dict.fromkeys(ids)), chars=chars)
     # A run that is erased while it is read comes back with no properties.
-    runs = [run for run in map(Impl.model_validate, filter(None, found)) if may_see(caller, run)]
+    runs = [run for run in map(Impl.of, filter(None, found)) if may_see(caller, run)]
     return ShortPage(runs) if cut else runs
 
 
@@ -97,7 +97,7 @@ async def read(caller: Caller, kind: type[R], ids: Sequence[str]) -> list[R | No
 
 async def select(caller: Caller, kind: type[R], query: str, /, **parameters: Any) -> list[R]:
     caller.require(Role.READ)
-    return [kind.model_validate(found) for found in await caller.store.db.run(query, **parameters)]
+    return [kind.of(found) for found in await caller.store.db.run(query, **parameters)]
 
 
 def page_size(first: int, field: str = "first") -> int:

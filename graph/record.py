@@ -176,7 +176,7 @@ async def _store(write: Write, arrival: _Arrival) -> Recorded:
     impl = await write.get(Impl, arrival.impl.id)
     duplicate, was_founder = impl is not None, impl is not None and impl.founder
     if impl is None:
-        impl = write.put(arrival.impl.model_copy(update={"seq": write.next_seq()}))
+        impl = write.put(arrival.impl.copy(seq=write.next_seq()))
         for kind, target in (
             ("IMPLEMENTS", arrival.spec),
             *(("DEPENDS_ON", row) for row in arrival.dependencies),

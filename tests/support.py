@@ -1,9 +1,11 @@
 """A plain GraphQL caller for tests, and the small pieces of work that many of them share."""
 
 import json
+from functools import cache
 from itertools import count
 
 import urllib3
+from pydantic import TypeAdapter
 
 ADMIN_KEY = "test-admin-key"
 ACCEPT = {"evaluator": "checker", "accepted": True}
@@ -142,3 +144,12 @@ def differences(api):
     """What `verify` finds in the org."""
     query = "query($o: String) { verify(org: $o) { differences { id kind field stored expected } } }"
     return api(query, o=api.org)["differences"]
+
+
+_adapter = cache(TypeAdapter)
+
+
+def reread(value):
+    """The value after it was stored as JSON and read again."""
+    adapter = _adapter(type(value))
+    return adapter.validate_json(adapter.dump_json(value, by_alias=True))

@@ -1,6 +1,7 @@
 """Turns one accepted run into a program: each value of its outcome is a constant, or a copy from its work."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby, islice
 
 from wellworn.core.canonical import Json, canonical
@@ -51,9 +52,7 @@ def abstract(run: Run, facts: Facts) -> tuple[Program, list[Span]]:
     if echoes := list(
         _echoes(program, facts | {"spans": [(run.work.text or "")[slice(*span)] for span in taken]})
     ):
-        program = Program(
-            **{name: getattr(program, name) for name in Program.model_fields} | {"echoes": echoes}
-        )
+        program = replace(program, echoes=echoes)
     return program, taken
 
 

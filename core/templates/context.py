@@ -1,12 +1,11 @@
 """One situation in which a template was seen: all of the work that its outcome does not copy."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from zlib import crc32
 
-from pydantic import Field
-
 from wellworn.core.canonical import Json, canonical, digest
-from wellworn.core.model import Model
+from wellworn.core.model import Slim
 from wellworn.core.templates.paths import blanked
 from wellworn.core.templates.program import Mask
 from wellworn.core.templates.rules import Thread
@@ -16,7 +15,8 @@ _MOST_DETAILS = 48
 _LONGEST_PATH = 120
 
 
-class Context(Model):
+@dataclass(slots=True, kw_only=True)
+class Context(Slim):
     id: str
     template: str
     position: int
@@ -25,16 +25,16 @@ class Context(Model):
     boundary: str
     flow: str
     wording: Wording | None = None
-    details: dict[str, str] = Field(default_factory=dict)
+    details: dict[str, str] = field(default_factory=dict)
     """Digests of some uncopied values, by path, to tell how near other work is."""
     runs: int = 0
     bindings: str = ""
     """The values of all holes together, in its latest runs."""
     closed_bindings: str = ""
     """The same for the holes that were closed at the time."""
-    amounts: dict[int, tuple[Json, Json]] = Field(default_factory=dict)
+    amounts: dict[int, tuple[Json, Json]] = field(default_factory=dict)
     """By hole, the least and the most seen here: one region's limits say nothing of another's."""
-    examples: list[list[str]] = Field(default_factory=list)
+    examples: list[list[str]] = field(default_factory=list)
     """The spans of its latest runs, from which paraphrases are read."""
 
 

@@ -1,12 +1,11 @@
 """What a template's evidence says of its holes. Its size does not grow with that evidence."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
-from pydantic import Field
-
 from wellworn.core.canonical import Json, canonical, digest
-from wellworn.core.model import Model
+from wellworn.core.model import Slim
 from wellworn.core.templates import profile
 from wellworn.core.templates.paths import leaves, named
 from wellworn.core.templates.program import Program
@@ -26,16 +25,18 @@ def mark_of(value: Json) -> str:
     return digest(value, size=3)
 
 
-class Hole(Model):
+@dataclass(slots=True, kw_only=True)
+class Hole(Slim):
     streak: int = 0
     """New values in a row that were predicted rightly."""
     values: str = ""
-    traits: profile.Profile = Field(default_factory=dict)
+    traits: profile.Profile = field(default_factory=dict)
 
 
-class Guard(Model):
+@dataclass(slots=True, kw_only=True)
+class Guard(Slim):
     observations: int = 0
-    holes: list[Hole] = Field(default_factory=list)
+    holes: list[Hole] = field(default_factory=list)
     misses: int = 0
     surprises: int = 0
     """Misses on values that looked like those on which it was right."""
@@ -77,8 +78,13 @@ class Guard(Model):
             holes.append(Hole(streak=streak, values=values_seen, traits=traits))
         bindings = sum(len(canonical(leaf)) for _, leaf in leaves(list(values))) if values else 0
         described = (self.described or program.size) + bindings
-        sums = {"observations": self.observations + 1, "described": described, "listed": self.listed + length}
-        return self.model_copy(update={"holes": holes, **sums})
+        return replace(
+            self,
+            holes=holes,
+            observations=self.observations + 1,
+            described=described,
+            listed=self.listed + length,
+        )
 
     def after_miss(self, values: Sequence[Json]) -> Self:
         familiar = not any(
@@ -86,10 +92,8 @@ class Guard(Model):
         )
         # A miss with no streak behind it is no new surprise.
         surprised = familiar and any(hole.streak for hole in self.holes)
-        holes = [hole.model_copy(update={"streak": 0}) for hole in self.holes]
-        return self.model_copy(
-            update={"holes": holes, "misses": self.misses + 1, "surprises": self.surprises + surprised}
-        )
+        holes = [replace(hole, streak=0) for hole in self.holes]
+        return replace(self, holes=holes, misses=self.misses + 1, surprises=self.surprises + surprised)
 
     def emptied(self) -> Self:
         """Without anything that a run gave it. Only the count of its misses stays."""

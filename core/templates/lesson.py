@@ -1,9 +1,10 @@
 """One judged run, held against templates: whether they give it, and what one of them learns from it."""
 
-from functools import cached_property
+from dataclasses import replace
 
 from wellworn.core.canonical import Json, canonical, digest
 from wellworn.core.hashing import flows, work_hash
+from wellworn.core.lazy import lazy
 from wellworn.core.templates.abstraction import abstract
 from wellworn.core.templates.catalogue import Catalogue
 from wellworn.core.templates.context import (
@@ -45,7 +46,7 @@ class Lesson:
         self._abstracted: tuple[Program, Wording | None, list[str]] | None = None
         self._remainders: dict[str, list[Json]] = {}
 
-    @cached_property
+    @lazy
     def _answers(self) -> dict[int, str]:
         """The digest of what the run did, by the number of steps after which it did so."""
         return {
@@ -126,7 +127,7 @@ class Lesson:
         guard = template.guard.after_hit(
             program, values, len(canonical(outcome)), self.rules, predicted=predicted
         )
-        catalogue.put_template(template.model_copy(update={"guard": guard}))
+        catalogue.put_template(template.under(guard))
 
         closed, index, whole, partial = guard.closed(self.rules), 0, "", ""
         amounts: dict[int, float] = {}
@@ -140,19 +141,19 @@ class Lesson:
             old = catalogue.context(ids[position]) or self._new_context(
                 template, ids[position], position, running[position] + worded, wording
             )
-            update: dict[str, object] = {"runs": old.runs + 1}
+            new = replace(old, runs=old.runs + 1)
             if amounts:
                 seen = {n: (*old.amounts.get(n, ()), amount) for n, amount in amounts.items()}
-                update["amounts"] = old.amounts | {n: (min(each), max(each)) for n, each in seen.items()}
+                new.amounts = old.amounts | {n: (min(each), max(each)) for n, each in seen.items()}
             if whole:
-                update["bindings"] = remembered(old.bindings, whole, _BINDINGS_REMEMBERED)
+                new.bindings = remembered(old.bindings, whole, _BINDINGS_REMEMBERED)
             if partial not in ("", whole):
-                update["closed_bindings"] = remembered(old.closed_bindings, partial, _BINDINGS_REMEMBERED)
+                new.closed_bindings = remembered(old.closed_bindings, partial, _BINDINGS_REMEMBERED)
             if spans and position == program.given and sum(map(len, spans)) <= _LONGEST_EXAMPLE:
-                update["examples"] = [*(example for example in old.examples if example != spans), spans][
+                new.examples = [*(example for example in old.examples if example != spans), spans][
                     -_EXAMPLES:
                 ]
-            catalogue.put_context(old.model_copy(update=update))
+            catalogue.put_context(new)
 
     def _new_context(
         self, template: Template, context_id: str, position: int, situation: str, wording: Wording | None
@@ -170,10 +171,10 @@ class Lesson:
             details=details_of(self._remainders[template.id][position], position),
         )
 
-    @cached_property
+    @lazy
     def _boundary(self) -> str:
         return work_hash(self.run.work, 3)
 
-    @cached_property
+    @lazy
     def _flows(self) -> list[str]:
         return flows(self.run.work, self._steps)

@@ -113,13 +113,13 @@ class Library(Catalogue):
 
     def _miss(self, offer: Offer) -> None:
         template = offer.template
-        self.put_template(template.model_copy(update={"guard": template.guard.after_miss(offer.values)}))
+        self.put_template(template.under(template.guard.after_miss(offer.values)))
         self.missed.add(template.id)
 
     def reset(self, template_id: str) -> None:
         if template := self.template(template_id):
             self.remove_contexts(template_id)
-            self.put_template(template.model_copy(update={"guard": template.guard.emptied()}))
+            self.put_template(template.under(template.guard.emptied()))
 
     def relearn(self, template_id: str, lesson: Lesson, *, counts: bool) -> None:
         """After a reset, give a template one of its runs again. With `counts` it may lengthen streaks."""

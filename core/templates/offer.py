@@ -1,11 +1,12 @@
 """A template held against one piece of work."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from dataclasses import dataclass
 from itertools import takewhile
 
 from wellworn.core.canonical import Json, canonical, digest
-from wellworn.core.model import Model
+from wellworn.core.lazy import lazy
+from wellworn.core.model import Slim
 from wellworn.core.templates import profile
 from wellworn.core.templates.context import Context
 from wellworn.core.templates.guard import Guard, Hole, mark_of
@@ -16,10 +17,14 @@ from wellworn.core.templates.rules import Rules
 from wellworn.core.work import Outcome
 
 
-class Template(Model):
+@dataclass(slots=True, kw_only=True)
+class Template(Slim):
     id: str
     program: Program
     guard: Guard
+
+    def under(self, guard: Guard) -> "Template":
+        return Template(id=self.id, program=self.program, guard=guard)
 
     @property
     def merit(self) -> tuple[float, int, str]:
@@ -72,7 +77,7 @@ class Offer:
         """For a guess: says what sets the work apart from the context."""
         self._rules = rules
 
-    @cached_property
+    @lazy
     def admitted(self) -> bool:
         """Whether the evidence covers this work."""
         return self.unseen is None and next(self._objections(), None) is None

@@ -1,19 +1,19 @@
 """A template's outcome with its holes, and what follows from where the holes are."""
 
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import NamedTuple
-
-from pydantic import Field
 
 from wellworn.core.canonical import Json, canonical, digest
 from wellworn.core.hashing import is_map, shape
-from wellworn.core.model import Model
+from wellworn.core.lazy import lazy
+from wellworn.core.model import Slim
 from wellworn.core.templates.nodes import Facts, Node, copies, fill, shown
 from wellworn.core.templates.paths import Cut, Path, cut_of, named
 from wellworn.core.work import File, Outcome, Primitive, Step
 
 
-class Action(Model):
+@dataclass(slots=True, kw_only=True)
+class Action(Slim):
     op: str
     primitive: Primitive
     args: Node
@@ -33,26 +33,28 @@ class Mask(NamedTuple):
     cut: Cut
 
 
-class Program(Model):
+@dataclass(kw_only=True)
+class Program(Slim):
     node_type: str
     layer: str
     given: int = 0
     """How many steps came with the work. They are input; `actions` follow them."""
-    actions: list[Action] = Field(default_factory=list)
+    actions: list[Action] = field(default_factory=list)
     output: Node
-    files: list[tuple[Node, Node]] = Field(default_factory=list)
-    echoes: list[tuple[list[Json], Node]] = Field(default_factory=list)
+    files: list[tuple[Node, Node]] = field(default_factory=list)
+    echoes: list[tuple[list[Json], Node]] = field(default_factory=list)
     """Parts of the work that only repeat its holes, as a tool's result repeats an id."""
 
-    @cached_property
+    @lazy
     def key(self) -> str:
-        return digest(self.model_dump())
+        actions = [[a.op, a.primitive.value, a.args, a.waits] for a in self.actions]
+        return digest([self.node_type, self.layer, self.given, actions, self.output, self.files, self.echoes])
 
-    @cached_property
+    @lazy
     def size(self) -> int:
         return len(canonical(self.show()))
 
-    @cached_property
+    @lazy
     def places(self) -> dict[Path, str]:
         """Each path that it copies, with the first place where that goes."""
         nodes = [(action.op, action.args) for action in self.actions] + [("", self.output)]
@@ -63,18 +65,18 @@ class Program(Model):
                 found.setdefault(path, place)
         return found
 
-    @cached_property
+    @lazy
     def holes(self) -> list[Path]:
         """In the order in which a thread learns them. A repeated list is one hole."""
         roots = {path[: path.index(None)] if None in path else path for path in self.places}
         return sorted(roots, key=lambda path: (known_after(path), repr(path)))
 
-    @cached_property
+    @lazy
     def roles(self) -> list[str]:
         """For each span of the text, where it goes. Spans of one role tend to hold like values."""
         return [self.places[path] for path in sorted(path for path in self.places if path[0] == "spans")]
 
-    @cached_property
+    @lazy
     def mask(self) -> Mask:
         paths = [path for path in self.places if path[0] != "spans"] + [
             tuple(path) for path, _ in self.echoes

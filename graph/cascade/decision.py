@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
 
 from wellworn.core import tokens
 from wellworn.core.canonical import Json
 from wellworn.core.constraints import Constraint
+from wellworn.core.lazy import lazy
 from wellworn.core.namespace import scope_of
 from wellworn.core.policy import Zone
 from wellworn.graph.access import Caller
@@ -47,7 +47,7 @@ class Decision:
         source = self.best or self.inquiry.seed
         return source.pattern if source else self.shared
 
-    @cached_property
+    @lazy
     def id(self) -> str:
         if self.best and (self.replay or self.audit):
             return self.outcome_id(self.best)
@@ -68,7 +68,7 @@ class Decision:
             )
         )
 
-    @cached_property
+    @lazy
     def _intent(self) -> str:
         return tokens.intent_digest(self.inquiry.work)
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from wellworn.core import templates
+from wellworn.core.lazy import lazy
 from wellworn.core.namespace import scope_of
 from wellworn.core.policy import Zone
 from wellworn.core.ranking import Ranking
@@ -63,7 +63,7 @@ class Inquiry:
         self.passed_over.append(pattern_id)
         del self.seed
 
-    @cached_property
+    @lazy
     def seed(self) -> Seed | None:
         ranking = self.shelf.rankings[self.development]
         if not self.passed_over:
@@ -104,7 +104,7 @@ class Inquiry:
     def _expired(self, pattern: PatternTemplate) -> bool:
         return self.view.policies.of(self.view.tenant).expired(pattern.founded_at, self.now)
 
-    @cached_property
+    @lazy
     def dispute(self) -> Question | None:
         if not self.scope.disputed:
             return None

@@ -1,10 +1,10 @@
 """What is worked out from a run alone, once, and where possible before the tenant's lock is taken."""
 
 import asyncio
-from functools import cached_property
 
 from wellworn.core import templates
 from wellworn.core.hashing import work_hash
+from wellworn.core.lazy import lazy
 from wellworn.core.namespace import scope_of
 from wellworn.core.signature import Extraction, extract
 from wellworn.core.work import Run
@@ -21,12 +21,8 @@ class Study:
         self._lesson: templates.Lesson | None = None
         self._answers: tuple[list[str], list[tuple[str, str]]] | None = None
 
-    @cached_property
+    @lazy
     def extraction(self) -> Extraction | None:
-        return self._extract()
-
-    def _extract(self) -> Extraction | None:
-        # Apart from the property, whose lock in Python 3.11 would hold up every other run's.
         return extract(self.run.files, self.work) if self.run.files else None
 
     def lesson(self, rules: templates.Rules) -> templates.Lesson:
@@ -37,15 +33,15 @@ class Study:
     async def prepare(self, rules: templates.Rules, size: int) -> None:
         """Do the slow parts of a run of this many characters ahead of time, off the event loop."""
         if size > _INLINE_CHARS:
-            self.extraction = await asyncio.to_thread(self._extract)
+            await asyncio.to_thread(lambda: self.extraction)
         if size > _INLINE_CHARS * 4:
             await asyncio.to_thread(lambda: (self.lesson(rules).abstracted(), self.answers(rules)))
 
-    @cached_property
+    @lazy
     def boundary_id(self) -> str:
         return boundary_id(self.scope, work_hash(self.work, 3))
 
-    @cached_property
+    @lazy
     def wording_id(self) -> str | None:
         text = wording_text(self.work)
         return wording_id(self.scope, text) if text else None

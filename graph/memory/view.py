@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from time import monotonic
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from wellworn.core.canonical import digest
 from wellworn.core.policy import Policy, Settings, effective
@@ -137,7 +137,8 @@ class View:
         after = ""
         while part.most_rows is None or len(part.rows) < part.most_rows:
             page = await self._db.run("rows/part", part=part.name, after=after, limit=_PAGE)
-            await part.apply([revive(properties) for properties in page], ())
+            known: dict[Any, Any] = {}
+            await part.apply([revive(properties, known) for properties in page], ())
             if not page:
                 break
             after = page[-1]["id"]

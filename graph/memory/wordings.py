@@ -37,7 +37,7 @@ async def embed_stale(store: Store) -> bool:
     if not store.embedder.ready:
         return False
     found = await store.db.run("wordings/stale", model=store.embedder.name, limit=_AT_ONCE)
-    stale = [Wording.model_validate(properties) for properties in found]
+    stale = [Wording.of(properties) for properties in found]
     vectors = {wording.text: (await store.embed([wording.text]))[0] for wording in stale}
     for tenant in {wording.tenant for wording in stale}:
         ids = [wording.id for wording in stale if wording.tenant == tenant]

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from functools import cached_property
 
-from pydantic import Field
+from msgspec import field
 
 from wellworn.core.model import Model
 from wellworn.core.namespace import scope_of, within
@@ -24,7 +24,7 @@ class Target(StrEnum):
 class Staged(Row):
     """Resumable work that goes through stages, each a page at a time."""
 
-    stages: list[str] = Field(default_factory=list)
+    stages: list[str] = field(default_factory=list)
     cursor: int = 0
 
 
@@ -74,8 +74,8 @@ class Hold(Model):
 
 
 class Markers(Resident):
-    recalls: Packed[list[Marker]] = Field(default_factory=list)
-    holds: Packed[list[Hold]] = Field(default_factory=list)
+    recalls: Packed[list[Marker]] = field(default_factory=list)
+    holds: Packed[list[Hold]] = field(default_factory=list)
 
     @property
     def spent(self) -> bool:

@@ -8,7 +8,7 @@ from wellworn.graph.storage.write import Write
 
 
 async def keep(write: Write, impl: Impl) -> None:
-    impl.place = KeptPlace(since=write.next_seq(), **impl.model_dump(include=set(KeptPlace.model_fields)))
+    impl.place = KeptPlace(since=write.next_seq(), **impl.pick(KeptPlace.model_fields.keys() - {"since"}))
     for row in await _holders(write, impl.place):
         row.set_aside += 1
 

@@ -34,6 +34,6 @@ async def prune(caller: Caller, namespace: str, ages: Ages, *, dry_run: bool) ->
         return wanted
 
     async def start(write: Write) -> Pruning:
-        return begin(write, wanted.model_copy())
+        return begin(write, wanted.copy())
 
     return await see_through(caller, await caller.write(tenant, start))

@@ -44,8 +44,9 @@ async def review_and_prune(write: Write, review: Review) -> None:
     content = min(filter(None, (policy.prune_content_days for policy in policies)), default=None)
     patterns = min(filter(None, (policy.prune_pattern_days for policy in policies)), default=None)
     if not review.pending and (content or patterns):
-        own = {"id": f"pruning:{write.tenant}", "tenant": write.tenant, "namespace": write.tenant}
-        begin(write, Pruning(by_policy=True, content_days=content, pattern_days=patterns, **own))
+        org = write.tenant
+        own = Pruning(id=f"pruning:{org}", tenant=org, namespace=org, by_policy=True)
+        begin(write, own.copy(content_days=content, pattern_days=patterns))
 
 
 async def prunable(

@@ -84,7 +84,7 @@ async def _recall(
         found = await survey(caller.store.db, wanted, limit=_FIRST_PAGE)
         wanted.impl_count, wanted.pattern_count = found["implCount"], found["patternCount"]
         return Report(wanted, found["page"])
-    begun = await caller.write(tenant, lambda write: apply(write, wanted.model_copy()))
+    begun = await caller.write(tenant, lambda write: apply(write, wanted.copy()))
     return Report(await see_through(caller, begun, _PATIENCE_SECONDS))
 
 
@@ -103,7 +103,7 @@ async def apply(write: Write, recall: Recall) -> Recall:
         write, Hold(id=recall.id, namespace=recall.namespace, patterns=frozenset(affected), after=after)
     )
     markers = await markers_of(write)
-    marker = Marker(revision=write.change.revision, **recall.model_dump(include=set(Marker.model_fields)))
+    marker = Marker(revision=write.change.revision, **recall.pick(Marker.model_fields.keys() - {"revision"}))
     markers.recalls = [*markers.recalls, marker]
     await bar(write, recall)
     write.put(recall).pending = write.revokes = True

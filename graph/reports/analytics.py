@@ -112,7 +112,7 @@ def states(counts: Mapping[str, int], kind: str) -> dict[str, int]:
 async def totals_of(caller: Caller, tops: list[str]) -> dict[str, dict[str, int]]:
     """The all-time counts of each subtree that `events.tops` gave."""
     ids = {id_of(Place(Total, level)) for top in tops for level in (top, project_of(top))}
-    rows = map(Total.model_validate, await caller.store.db.run("rows/read", ids=list(ids)))
+    rows = map(Total.of, await caller.store.db.run("rows/read", ids=list(ids)))
     counts = {row.namespace: row.counts for row in rows}
     # Below a project, the patterns are the project's, as in the list of them.
     return {
@@ -134,7 +134,7 @@ async def _patterns(caller: Caller, tops: list[str], span: Span) -> list[figures
         latest=_PATTERNS * 2 if span.since or span.until else 0,
     )
     used: dict[str, tuple[int, int]] = {}
-    for usage in map(Usage.model_validate, found):
+    for usage in map(Usage.of, found):
         (successes, uses), before = usage.between(first, last), used.get(usage.pattern_id, (0, 0))
         if uses:
             used[usage.pattern_id] = (before[0] + successes, before[1] + uses)

@@ -5,12 +5,11 @@ Each is kept at every level of a namespace, so that an org's figures cost no mor
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import lru_cache
 from math import inf
 from typing import Any, NamedTuple
 
-from pydantic import Field
+from msgspec import Struct, field
 
 from wellworn.core.namespace import ancestry
 from wellworn.core.trust import day_of
@@ -24,7 +23,7 @@ UNASKED = "unasked"
 
 class Sum(Row):
     namespace: str
-    counts: Packed[dict[str, int]] = Field(default_factory=dict)
+    counts: Packed[dict[str, int]] = field(default_factory=dict)
 
     @property
     def spent(self) -> bool:
@@ -83,8 +82,7 @@ def levels(place: Place) -> list[Place]:
     return [place._replace(namespace=level) for level in ancestry(place.namespace)[1:]]
 
 
-@dataclass
-class Addition:
+class Addition(Struct):
     counts: Counter[str] = field(default_factory=Counter)
     first_at: float = inf
 

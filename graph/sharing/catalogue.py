@@ -113,7 +113,7 @@ async def _listings(store: Store, view: View, grant: Grant) -> list[Listing]:
     # A pairing alone, which stands here as a grant with no receiver, shows only what has crystallized.
     if grant.to or grant.peer:
         proofs |= dict.fromkeys(await store.db.run("sharing/promoted", project=project, **where))
-    rows = map(PatternTemplate.model_validate, await store.db.run("rows/read", ids=sorted(proofs)))
+    rows = map(PatternTemplate.of, await store.db.run("rows/read", ids=sorted(proofs)))
     patterns = {
         row.id: row for row in rows if row.only in (None, project) and offered(view, row, grant.org, now)
     }

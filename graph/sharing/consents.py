@@ -2,7 +2,7 @@
 
 from math import inf
 
-from pydantic import Field
+from msgspec import field
 
 from wellworn.core.bundle import ShareLevel
 from wellworn.core.namespace import ROOT, tenant_of
@@ -36,9 +36,9 @@ class Grant(Consent):
     peer_id: str | None = None
     peer: str | None = None
     expires_at: float | None = None
-    accepted: list[str] = Field(default_factory=list)
+    accepted: list[str] = field(default_factory=list)
     """The namespaces that agreed to receive it."""
-    delivered: list[str] = Field(default_factory=list)
+    delivered: list[str] = field(default_factory=list)
     """Those that may hold copies, until these are cleared away."""
 
     def in_force(self, now: float) -> bool:

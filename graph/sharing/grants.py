@@ -77,7 +77,7 @@ async def create_grant(caller: Caller, request: GrantRequest) -> Grant:
             raise TooLarge(f"An org has at most {limits.GRANTS} grants in force. Revoke some first.")
         if peer and not agreed.peer(peer.id):
             raise NotFound("peer: no such peer", field="peer")
-        return write.put(wanted.model_copy())
+        return write.put(wanted.copy())
 
     grant = await caller.write(ROOT, store)
     return await _delivered(caller, grant, grant.accepted)

@@ -101,12 +101,12 @@ class Packer:
         ]
         where = {"ids": [row.id for row in loans], "limit": limits.SHARED_CONTEXTS}
         for stored, contexts in await db.run("sharing/lent", **where) if loans else ():
-            row = Template.model_validate(stored)
+            row = Template.of(stored)
             entries.append(
                 SharedTemplate(
                     version=self.versions[row.id],
                     template=templates.Template(id=self._name(row.id), program=row.program, guard=row.guard),
-                    contexts=[Context.model_validate(context).seen for context in contexts],
+                    contexts=[Context.of(context).seen for context in contexts],
                     **{name: fact for name, fact in self._facts[row.id].items() if name != "grown"},
                 )
             )

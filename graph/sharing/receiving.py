@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass, replace
 from operator import add
+from typing import Any
 
 from wellworn.core.bundle import UNDISCLOSED, Bundle, SharedPattern, SharedTemplate
 from wellworn.core.constraints import Constraint, Constraints
@@ -111,7 +112,7 @@ async def _copy(write: Write, origin: Origin, entry: SharedPattern, source: Sour
         Constraint(**dict(check), origin=origin.into if holds_text(check.value) else None)
         for check in entry.constraints
     ]
-    shared = {
+    shared: dict[str, Any] = {
         "name": f"{entry.node_type or 'boundary'} {copy_id[4:10]} from {origin.name}",
         "node_type": entry.node_type or UNDISCLOSED,
         "layer": entry.layer or UNDISCLOSED,
@@ -129,13 +130,14 @@ async def _copy(write: Write, origin: Origin, entry: SharedPattern, source: Sour
         for name, value in shared.items():
             setattr(copy, name, value)
     else:
-        own = {"id": copy_id, "tenant": write.tenant, "seq": write.next_seq(), "founded_at": write.now}
+        own: dict[str, Any] = {
+            "id": copy_id,
+            "tenant": write.tenant,
+            "seq": write.next_seq(),
+            "founded_at": write.now,
+        }
         only = project_of(origin.into) if origin.into != write.tenant else None
-        copy = write.put(
-            PatternTemplate.model_validate(
-                shared | own | {"surface": "", "origin_id": origin.id, "only": only}
-            )
-        )
+        copy = write.put(PatternTemplate(**shared, **own, surface="", origin_id=origin.id, only=only))
         write.link(copy_id, "DERIVED_FROM", origin.id)
     write.unsettle(copy)
 

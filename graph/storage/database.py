@@ -1,5 +1,6 @@
 """The connection to Neo4j: sessions, transactions, retries, and its errors as ours."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from ssl import SSLCertVerificationError
@@ -62,12 +63,35 @@ async def _value(result: AsyncResult) -> Any:
 class Transaction:
     def __init__(self, managed: AsyncManagedTransaction | AsyncTransaction) -> None:
         self._managed = managed
+        self._sent: asyncio.Task[Any] | None = None
 
     async def run(self, query: str, /, **parameters: Any) -> Any:
+        await self.finish()
+        return await self._run(query, parameters)
+
+    async def send(self, query: str, /, **parameters: Any) -> None:
+        """Start a query, and go on. If it fails, so does whatever comes next."""
+        await self.finish()
+        self._sent = asyncio.create_task(self._run(query, parameters))
+
+    async def finish(self) -> None:
+        """Wait for the query that was sent."""
+        if sent := self._sent:
+            self._sent = None
+            await sent
+
+    async def abandon(self) -> None:
+        if sent := self._sent:
+            self._sent = None
+            sent.cancel()
+            await asyncio.gather(sent, return_exceptions=True)
+
+    async def _run(self, query: str, parameters: dict[str, Any]) -> Any:
         return await _value(await self._managed.run(cypher.load(query), parameters))
 
     async def stream(self, query: str, /, **parameters: Any) -> AsyncIterator[Any]:
         """For a result that no index can cut into pages. The driver holds a thousand rows at a time."""
+        await self.finish()
         async for row in await self._managed.run(cypher.load(query), parameters):
             yield row[0]
 
@@ -133,7 +157,14 @@ class Database:
 
         @unit_of_work(timeout=WRITE_SECONDS)
         async def attempt(managed: AsyncManagedTransaction) -> T:
-            return await work(Transaction(managed))
+            tx = Transaction(managed)
+            try:
+                return await work(tx)
+            except asyncio.CancelledError:
+                await tx.abandon()
+                raise
+            finally:
+                await tx.finish()
 
         async with self.session() as session:
             return await session.execute_write(attempt)

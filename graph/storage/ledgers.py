@@ -1,6 +1,6 @@
 """The nodes that keep running sums and settings, so that neither a match nor a write reads history."""
 
-from pydantic import Field
+from msgspec import field
 
 from wellworn.core.policy import Settings
 from wellworn.core.trust import Days
@@ -45,7 +45,7 @@ class Review(Resident):
     ignore_stamp: str | None = None
     """The ignored paths under which its guards and questions were learned."""
     day: int = 0
-    stages: list[str] = Field(default_factory=list)
+    stages: list[str] = field(default_factory=list)
     before: int = END
 
 
@@ -57,8 +57,8 @@ class Question(Row):
     """One exact piece of work, with the answers that were accepted and rejected for it."""
 
     scope: str
-    accepted: Packed[dict[str, int]] = Field(default_factory=dict)
-    rejected: Packed[dict[str, int]] = Field(default_factory=dict)
+    accepted: Packed[dict[str, int]] = field(default_factory=dict)
+    rejected: Packed[dict[str, int]] = field(default_factory=dict)
 
     @property
     def spent(self) -> bool:

@@ -4,7 +4,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
-from pydantic import Field
+from msgspec import field
 from pydantic_core import from_json
 
 from wellworn.core import templates
@@ -78,24 +78,24 @@ class Impl(Row):
     at: float
     content: str
     """The run as JSON, without its verdict and the ids that it followed."""
-    verdicts: Packed[list[Verdict]] = Field(default_factory=list)
-    notes: Packed[list[tuple[str, str]]] = Field(default_factory=list)
+    verdicts: Packed[list[Verdict]] = field(default_factory=list)
+    notes: Packed[list[tuple[str, str]]] = field(default_factory=list)
     """Each file that gave no signature, with the reason."""
     zone: Zone | None = None
-    seeds: Packed[dict[str, Zone]] = Field(default_factory=dict)
+    seeds: Packed[dict[str, Zone]] = field(default_factory=dict)
     """Every pattern that it was seeded, drafted or replayed from."""
     seed_id: str | None = None
     """The one of them of which it is a use."""
     reused: bool = False
     """Whether its outcome is a draft or a replay, unchanged."""
-    replayed: Packed[list[Replayed]] = Field(default_factory=list)
+    replayed: Packed[list[Replayed]] = field(default_factory=list)
     decided: int = 0
     """The tenant's revision at the earliest decision that it followed."""
-    drafted_from: list[str] = Field(default_factory=list)
+    drafted_from: list[str] = field(default_factory=list)
     """The earliest runs of the templates that it followed, where they are not their patterns' founders."""
-    reached_by: list[str] = Field(default_factory=list)
+    reached_by: list[str] = field(default_factory=list)
     """The recalls in force that bear on it or on one of its verdicts."""
-    recalls: list[str] = Field(default_factory=list)
+    recalls: list[str] = field(default_factory=list)
     """Those of them that stop it being evidence."""
     place: Packed[KeptPlace | None] = None
     pruned: bool = False
@@ -105,7 +105,7 @@ class Impl(Row):
 
     standing: Standing = Standing.UNJUDGED
     recalled: bool = False
-    evaluators: list[str] = Field(default_factory=list)
+    evaluators: list[str] = field(default_factory=list)
     day: int = 0
     admitted: int | None = None
     """Its place in the order of acceptance."""
@@ -115,8 +115,8 @@ class Impl(Row):
     founder: bool = False
     surface: str | None = None
     delta: float | None = None
-    refuted: list[str] = Field(default_factory=list)
-    answers: Packed[list[tuple[str, str]]] = Field(default_factory=list)
+    refuted: list[str] = field(default_factory=list)
+    answers: Packed[list[tuple[str, str]]] = field(default_factory=list)
     """For each point of its thread, the id of the Question and the digest of its answer."""
     boundary_id: str | None = None
     wording_id: str | None = None
@@ -165,16 +165,16 @@ class PatternTemplate(Row):
     signature: str
     """JSON: a Signature for code, else the shape of the outcome."""
     surface: str
-    constraints: Packed[Constraints] = Field(default_factory=Constraints)
+    constraints: Packed[Constraints] = field(default_factory=Constraints)
     founded_at: float
     founder_id: str | None = None
-    former_founders: list[str] = Field(default_factory=list)
+    former_founders: list[str] = field(default_factory=list)
     pruned_constraints: Packed[Constraints | None] = None
     """The fold over its runs that have lost their content, from which a rebuild begins."""
 
     state: PromotionState = PromotionState.CANDIDATE
     deprecated_for: str | None = None
-    barred_by: list[str] = Field(default_factory=list)
+    barred_by: list[str] = field(default_factory=list)
     """The recalls in force of this very pattern."""
     set_aside: int = 0
     """Recalled runs that keep a place in it."""
@@ -183,7 +183,7 @@ class PatternTemplate(Row):
 
     only: str | None = None
     """The one project to which it is shown and offered."""
-    muted: list[str] = Field(default_factory=list)
+    muted: list[str] = field(default_factory=list)
     """Projects that opted out after they joined it. Their runs count, and no longer shape it."""
 
     origin_id: str | None = None
@@ -196,7 +196,7 @@ class PatternTemplate(Row):
     uses: int = 0
     successes: int = 0
     abandoned: int = 0
-    support: Packed[dict[str, int]] = Field(default_factory=dict)
+    support: Packed[dict[str, int]] = field(default_factory=dict)
     """Accepted runs by "project surface"."""
 
     rebuilt_to: int = 0
@@ -274,11 +274,11 @@ class Template(Row):
     """Recalled runs that keep a place in it. With only those it is stored, but not in use."""
 
     observations: int = 0
-    contributors: Packed[dict[str, int]] = Field(default_factory=dict)
+    contributors: Packed[dict[str, int]] = field(default_factory=dict)
     """Accepted runs by the id of their actor's Trust."""
-    pairs: Packed[dict[str, int]] = Field(default_factory=dict)
+    pairs: Packed[dict[str, int]] = field(default_factory=dict)
     verdicts: Packed[Days] = ()
-    replays: Packed[list[tuple[str, bool]]] = Field(default_factory=list)
+    replays: Packed[list[tuple[str, bool]]] = field(default_factory=list)
     """Its latest judged replays: the run, and whether it held."""
     audits: int = 0
     failed_audits: int = 0

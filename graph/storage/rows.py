@@ -1,21 +1,38 @@
-"""A node of the graph as a model, and the way between the two."""
+"""A node of the graph as an object, and the way between the two.
 
-from typing import Annotated, Any, ClassVar, TypeVar
+Rows are structs and not pydantic models, since a worker holds hundreds of thousands and a write copies each
+that it touches. What a caller sends is checked before it becomes one.
+"""
 
-from pydantic import BeforeValidator, ConfigDict, PlainSerializer
-from pydantic_core import from_json, to_json
+from collections.abc import Callable, Iterable
+from enum import Enum
+from functools import cache, partial
+from itertools import compress
+from operator import is_not
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    NamedTuple,
+    Self,
+    TypeVar,
+    dataclass_transform,
+    get_args,
+    get_type_hints,
+)
+
+from msgspec import Struct, StructMeta, field
+from msgspec.structs import astuple, replace
+from pydantic import TypeAdapter
+from pydantic_core import to_json
 
 from wellworn.core.canonical import Json, digest
-from wellworn.core.model import Model
 
 T = TypeVar("T")
 
 # Neo4j properties hold no maps, mixed lists or huge integers, so such fields are stored as JSON text.
-Packed = Annotated[
-    T,
-    BeforeValidator(lambda value: from_json(value) if isinstance(value, str) else value),
-    PlainSerializer(lambda value: None if value is None else pack(value)),
-]
+Packed = Annotated[T, "packed"]
+Properties = dict[str, Any]
 
 END = 2**63 - 1
 """Past every `seq`."""
@@ -33,10 +50,15 @@ def resident_part(tenant: str) -> str:
     return f"resident:{tenant}"
 
 
-class Row(Model):
+class _Kind(StructMeta):
+    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> Any:
+        return super().__new__(cls, name, bases, namespace, kw_only=True, rename="camel", gc=False)
+
+
+@dataclass_transform(kw_only_default=True, field_specifiers=(field,))
+class Row(Struct, metaclass=_Kind):
     """A subclass's name is its node's label. A write assigns to fields and never mutates their values."""
 
-    model_config = ConfigDict(extra="ignore")
     kinds: ClassVar[dict[str, type["Row"]]] = {}
 
     id: str
@@ -44,9 +66,32 @@ class Row(Model):
     pending: bool | None = None
     """True while resumable work on it is unfinished; see `upkeep`."""
 
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
+    def __init_subclass__(cls) -> None:
         Row.kinds[cls.__name__] = cls
+
+    @classmethod
+    def of(cls, properties: Properties, known: dict[Any, Any] | None = None) -> Self:
+        """From a node's properties. Rows that are read with one `known` share their equal values."""
+        known = {} if known is None else known
+        fields = {}
+        for name, stored_as, load, _ in _columns(cls):
+            if (value := properties.get(stored_as)) is None:
+                continue
+            if type(value) is not str:
+                fields[name] = load(value) if load else value
+            elif load is None:
+                fields[name] = known.setdefault(value, value)
+            elif (key := (load, value)) in known:
+                fields[name] = known[key]
+            else:
+                fields[name] = known[key] = load(value)
+        return cls(**fields)
+
+    def copy(self, **changes: Any) -> Self:
+        return replace(self, **changes)
+
+    def pick(self, names: Iterable[str]) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names}
 
     @property
     def part(self) -> str | None:
@@ -58,14 +103,52 @@ class Row(Model):
         """Whether its sums have fallen to nothing, so that it is deleted."""
         return False
 
-    def derived(self) -> dict[str, Any]:
+    def derived(self) -> Properties:
         """Properties worked out from the fields, for Cypher to read."""
         return {}
 
-    def properties(self, fields: set[str] | None = None) -> dict[str, Any]:
-        stored = self.model_dump(by_alias=True, include=fields)
-        return stored | self.derived() | {"kind": type(self).__name__, "part": self.part}
+    def differs(self, old: "Row") -> bool:
+        return any(map(is_not, astuple(self), astuple(old)))
+
+    def properties(self, since: "Row | None" = None) -> Properties:
+        """All of them, or those that were assigned after the copy `since` was made. None removes one."""
+        values = astuple(self)
+        pairs: Iterable[tuple[_Column, Any]] = zip(_columns(type(self)), values, strict=True)
+        if since is not None:
+            pairs = compress(pairs, map(is_not, values, astuple(since)))
+        stored = {
+            stored_as: dump(value).decode() if dump and value is not None else value
+            for (_, stored_as, _, dump), value in pairs
+        }
+        stored.update(self.derived(), kind=type(self).__name__, part=self.part)
+        return stored
 
 
-def revive(properties: dict[str, Any]) -> Row:
-    return Row.kinds[properties["kind"]].model_validate(properties)
+class _Column(NamedTuple):
+    name: str
+    stored_as: str
+    load: Callable[[Any], Any] | None
+    dump: Callable[[Any], bytes] | None
+
+
+@cache
+def _columns(kind: type[Row]) -> list[_Column]:
+    hints, columns = get_type_hints(kind, include_extras=True), []
+    for name, stored_as in zip(kind.__struct_fields__, kind.__struct_encode_fields__, strict=True):
+        hint = hints[name]
+        if "packed" in getattr(hint, "__metadata__", ()):
+            adapter = TypeAdapter(hint)
+            dump = partial(adapter.serializer.to_json, by_alias=True, warnings=False)
+            columns.append(_Column(name, stored_as, adapter.validator.validate_json, dump))
+        else:
+            load = TypeAdapter(hint).validator.validate_python if _holds_enum(hint) else None
+            columns.append(_Column(name, stored_as, load, None))
+    return columns
+
+
+def _holds_enum(hint: Any) -> bool:
+    return (isinstance(hint, type) and issubclass(hint, Enum)) or any(map(_holds_enum, get_args(hint)))
+
+
+def revive(properties: Properties, known: dict[Any, Any] | None = None) -> Row:
+    return Row.kinds[properties["kind"]].of(properties, known)

@@ -49,6 +49,8 @@ class Write:
         self._originals: dict[str, Row] = {}
         self._stored: dict[str, Row | None] = {}
         self._absent: set[str] = set()
+        self._new: set[str] = set()
+        """Rows that are known to have no node yet."""
         self._deleted: set[str] = set()
         self._links: dict[tuple[str, str], list[dict[str, Any]]] = {}
         self._unlinks: list[dict[str, Any]] = []
@@ -69,7 +71,7 @@ class Write:
         """Take in a stored row that was read elsewhere; if it is here already, this write's copy stands."""
         if row.id not in self.rows:
             self._originals[row.id] = self._stored[row.id] = row
-            self.rows[row.id] = row.model_copy()
+            self.rows[row.id] = row.copy()
         own = self.rows[row.id]
         assert isinstance(own, type(row))
         return own
@@ -77,7 +79,7 @@ class Write:
     async def select(self, kind: type[R], query: str, /, **parameters: Any) -> list[R]:
         """The rows that a query returns. It sees all that was changed so far."""
         await self.flush()
-        return [self.adopt(kind.model_validate(found)) for found in await self.tx.run(query, **parameters)]
+        return [self.adopt(kind.of(found)) for found in await self.tx.run(query, **parameters)]
 
     async def fetch(self, ids: Iterable[str | None]) -> None:
         """Read many rows in one round trip, ahead of `get`."""
@@ -111,6 +113,8 @@ class Write:
         """Store a row whole, whether or not it exists."""
         self._log(self._stored.get(row.id))
         self.rows[row.id], self._stored[row.id] = row, None
+        if row.id in self._absent and row.id not in self._deleted:
+            self._new.add(row.id)
         self._absent.discard(row.id)
         self._deleted.discard(row.id)
         return row
@@ -120,6 +124,7 @@ class Write:
         self.rows.pop(row.id, None)
         self.unsettled.pop(row.id, None)
         self.resumed.pop(row.id, None)
+        self._new.discard(row.id)
         self._absent.add(row.id)
         self._deleted.add(row.id)
 
@@ -144,7 +149,7 @@ class Write:
         self._log(row)
         # A row that has left the index is saved again, to clear its `part`.
         if row.part:
-            self._stored[row.id] = row.model_copy()
+            self._stored[row.id] = row.copy()
 
     def original(self, row: R) -> R | None:
         """The row as it was before this write."""
@@ -171,29 +176,35 @@ class Write:
         return held or await self.get(Template, template_id)
 
     async def flush(self) -> None:
+        """Send what has changed. Neo4j saves it while this goes on, and before any later query."""
         await self.take_lessons()
-        saved = [entry for row in self.rows.values() if (entry := self._difference(row))]
+        created, saved = [], []
+        for row in self.rows.values():
+            stored = self._stored[row.id]
+            if stored is None or row.differs(stored):
+                self._log(stored)
+                self._log(row)
+                self._stored[row.id] = row.copy()
+                if stored is None and row.id in self._new:
+                    created.append(
+                        {key: value for key, value in row.properties().items() if value is not None}
+                    )
+                else:
+                    saved.append(row.properties(stored) | {"id": row.id})
         if len(self._logged) != len(self.change.ids) or not self._begun:
             self._begun = True
             self.change.ids, self.change.parts = [i for i, _ in self._logged], [p for _, p in self._logged]
-            saved.append({"id": self.change.id, "label": "Change", "properties": self.change.properties()})
-        if saved or self._deleted or self._links or self._unlinks:
-            linked = [edge for edges in self._links.values() for edge in edges]
-            deleted, unlinked = list(self._deleted), self._unlinks
-            self._deleted, self._links, self._unlinks = set(), {}, []
-            await self.tx.run("rows/save", saved=saved, deleted=deleted, linked=linked, unlinked=unlinked)
-
-    def _difference(self, row: Row) -> dict[str, Any] | None:
-        stored, fields = self._stored[row.id], None
-        if stored is not None:
-            old = stored.__dict__
-            fields = {name for name, value in row.__dict__.items() if value is not old[name]}
-            if not fields:
-                return None
-        self._log(stored)
-        self._log(row)
-        self._stored[row.id] = row.model_copy()
-        return {"id": row.id, "label": type(row).__name__, "properties": row.properties(fields)}
+            saved.append(self.change.properties())
+        changes = {
+            "created": created,
+            "saved": saved,
+            "deleted": list(self._deleted),
+            "linked": [edge for edges in self._links.values() for edge in edges],
+            "unlinked": self._unlinks,
+        }
+        self._new, self._deleted, self._links, self._unlinks = set(), set(), {}, []
+        if any(changes.values()):
+            await self.tx.send("rows/save", changes=changes)
 
     def _log(self, row: Row | None) -> None:
         if row is not None and (part := row.part):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from pydantic.alias_generators import to_camel
+
 from wellworn.core.canonical import digest
 from wellworn.core.namespace import project_of
 from wellworn.core.trust import Days
@@ -19,6 +21,10 @@ def _named(field: str, counts: Sums) -> dict[str, int]:
     return {f"{field}[{name}]": count for name, count in counts.items()}
 
 
+def _fields(row: Row, *names: str) -> dict[str, int]:
+    return {to_camel(name): count for name, count in row.pick(names).items()}
+
+
 def _days(days: Days) -> dict[str, int]:
     accepted = _named("verdicts", {f"day {day}, accepted": count for day, count, _ in days})
     return accepted | _named("verdicts", {f"day {day}, judged": count for day, _, count in days})
@@ -27,13 +33,11 @@ def _days(days: Days) -> dict[str, int]:
 def stored(row: Row) -> Sums:
     match row:
         case PatternTemplate():
-            plain = {"observations", "uses", "successes", "abandoned", "set_aside"}
-            return row.model_dump(by_alias=True, include=plain) | _named("support", row.support)
+            plain = _fields(row, "observations", "uses", "successes", "abandoned", "set_aside")
+            return plain | _named("support", row.support)
         case Template():
             return {
-                **row.model_dump(
-                    by_alias=True, include={"observations", "audits", "failed_audits", "set_aside"}
-                ),
+                **_fields(row, "observations", "audits", "failed_audits", "set_aside"),
                 **_named("contributors", row.contributors),
                 **_named("pairs", row.pairs),
                 **_days(row.verdicts),

@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support import reread
 from wellworn.core import limits
 from wellworn.core.constraints import MOST_DOUBTED, Constraint, Constraints, admits, passes
 from wellworn.core.inference import MOST_INFERRED
 from wellworn.core.tally import MOST_CONSTRAINTS
-from wellworn.core.work import StatedConstraint, Work
+from wellworn.core.work import ConstraintType, StatedConstraint, Work
 
 JSON = st.recursive(
     st.sampled_from([None, True, False, 0, 1, 2.5, 2**70, "get", "put", "Free text"]),
@@ -71,7 +72,7 @@ def stating(path, kind, value=None, required=False):
     ],
 )
 def test_each_type_of_constraint(path, kind, value, input, expected):
-    assert passes(Constraint(path=f"metadata.{path}", type=kind, value=value), input) is expected
+    assert passes(Constraint(path=f"metadata.{path}", type=ConstraintType(kind), value=value), input) is expected
 
 
 def test_the_first_run_gives_flags_bounds_and_whether_each_list_is_empty():
@@ -127,9 +128,7 @@ def test_a_pattern_founded_without_input_infers_nothing_later():
 def test_two_abandoning_runs_make_required_what_they_both_failed():
     once = learned({"auth": True, "soft": True}).abandoned(work({"auth": False, "soft": False}))
     assert not any(check.required for check in once.checks)
-    twice = Constraints.model_validate_json(once.model_dump_json()).abandoned(
-        work({"auth": False, "soft": True})
-    )
+    twice = reread(once).abandoned(work({"auth": False, "soft": True}))
     assert [check.path for check in twice.checks if check.required] == ["metadata.auth"]
     assert twice.abandoned(work({"auth": False, "soft": True})) is twice
     assert not any(check.required for check in twice.widened(work({"auth": False}), []).checks)
@@ -198,6 +197,6 @@ def test_a_run_that_joined_is_never_dropped_and_is_admitted_until_runs_abandon(r
         else:
             constraints = constraints.abandoned(work(input))
             abandons += 1
-        assert Constraints.model_validate_json(constraints.model_dump_json()) == constraints
+        assert reread(constraints) == constraints
         binding = [check for check in constraints.checks if check.required or abandons < 2]
         assert all(admits(binding, earlier) for earlier in joined)

@@ -21,7 +21,7 @@ def candidate(id="p", state="VALIDATED", checks=(), conventions=None, success=0.
 
 
 def exists(key, required=False):
-    return Constraint(path=f"metadata.{key}", type="EXISTS", required=required)
+    return Constraint(path=f"metadata.{key}", type=ConstraintType.EXISTS, required=required)
 
 
 def best(candidates, asked, development=False):

@@ -2,7 +2,8 @@
 
 from itertools import count
 
-from wellworn.core.templates import Context, Lesson, Library, Rules, Template
+from tests.support import reread
+from wellworn.core.templates import Lesson, Library, Rules
 from wellworn.core.work import Run, Work
 
 
@@ -24,9 +25,9 @@ class Pupil:
         fork = self.library.fork()
         result = change(fork)
         for context in fork.contexts.values():
-            self.library.put_context(Context.model_validate_json(context.model_dump_json()))
+            self.library.put_context(reread(context))
         for template in fork.templates.values():
-            self.library.put_template(Template.model_validate_json(template.model_dump_json()))
+            self.library.put_template(reread(template))
         return result
 
     def learn(self, **run):
