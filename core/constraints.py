@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from operator import not_
 from typing import Annotated, Self, TypeVar
 
-from pydantic import Field
+from msgspec import Raw, Struct
+from msgspec.json import Decoder
+from pydantic import Field, TypeAdapter
 
 from wellworn.core import limits
 from wellworn.core.canonical import Json
@@ -161,3 +164,23 @@ def _restated(checks: list[Constraint], stated: Sequence[StatedConstraint], scop
 
 def _subject(check: Constraint) -> tuple[object, ...]:
     return _test(check) if check.type is ConstraintType.CONTAINS else (check.path, check.type)
+
+
+class _Unread(Struct):
+    checks: list[Raw]
+    aside: list[Raw]
+    founded: bool
+
+
+_split = Decoder(_Unread).decode
+_read_one = lru_cache(maxsize=4096)(TypeAdapter(Constraint).validator.validate_json)
+
+
+def read_constraints(stored: str) -> Constraints:
+    """Patterns of one node type make the same tests again and again. Read here, they share one object for each."""
+    unread = _split(stored)
+    return Constraints(
+        checks=list(map(_read_one, map(bytes, unread.checks))),
+        aside=list(map(_read_one, map(bytes, unread.aside))),
+        founded=unread.founded,
+    )

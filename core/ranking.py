@@ -1,6 +1,9 @@
 """The best seed among one tenant's patterns of a node type and layer, without a loop over them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from operator import attrgetter
+from struct import Struct
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +40,8 @@ _COLUMNS = {
 _NOISE = 0.5 * 10**-PLACES
 _VIEWS = 32
 _FEW = 8
+_ID = Struct(">QQ")
+_is_required = attrgetter("required")
 _OUT_OF_REACH = np.uint8(9)  # more than any score
 
 
@@ -70,29 +75,44 @@ class Ranking:
     def get(self, id: str) -> Candidate | None:
         return self._candidates[self._slots[id]] if id in self._slots else None
 
-    def put(self, candidate: Candidate) -> None:
-        """Add a candidate, or replace the one with its id."""
-        checks, state = candidate.constraints, STATES.index(candidate.state) + 1
-        if len(checks) > MOST_CONSTRAINTS:
+    def put(self, *candidates: Candidate) -> None:
+        """Add candidates, or replace those with their ids."""
+        if any(len(candidate.constraints) > MOST_CONSTRAINTS for candidate in candidates):
             raise ValueError(f"a candidate can have at most {MOST_CONSTRAINTS} constraints")
+        placed = {self._place(candidate): candidate for candidate in {c.id: c for c in candidates}.values()}
+        self._tally.add((slot, candidate.constraints) for slot, candidate in placed.items())
+        slots, styles = np.fromiter(placed, np.intp), dict[tuple[int, str | None], int]()
+        rows = [self._row(candidate, styles) for candidate in placed.values()]
+        for column, cells in zip(self._columns.values(), zip(*rows, strict=True), strict=bool(rows)):
+            column[slots] = np.array(cells, column.dtype)
+        self._touch(placed)
+
+    def _place(self, candidate: Candidate) -> int:
         self.remove(candidate.id)
         if not self._vacant:
             self._grow()
         slot = self._slots[candidate.id] = self._vacant.pop()
         self._candidates[slot] = candidate
-        self._owners.add(candidate.only)
-        self._tally.add(slot, checks)
-        style = candidate.conventions or None, candidate.only
-        number = self._style_numbers.setdefault(canonical(style), len(self._styles))
-        if number == len(self._styles):
-            self._styles.append(style)
-        name = candidate.id.encode().ljust(16, b"\0")
-        required = sum(check.required for check in checks)
-        order = -candidate.observations, int.from_bytes(name[:8]), int.from_bytes(name[8:16])
-        row = state, len(checks), required, number, candidate.success, *order
-        for column, cell in zip(self._columns.values(), row, strict=True):
-            column[slot] = cell
-        self._touch(slot)
+        return slot
+
+    def _row(self, candidate: Candidate, styles: dict[tuple[int, str | None], int]) -> tuple[float, ...]:
+        """Its cell in each column. `styles` spares the look-up for conventions that are one object."""
+        if (key := (id(candidate.conventions), candidate.only)) not in styles:
+            style = candidate.conventions or None, candidate.only
+            styles[key] = self._style_numbers.setdefault(canonical(style), len(self._styles))
+            if styles[key] == len(self._styles):
+                self._styles.append(style)
+                self._owners.add(candidate.only)
+        checks = candidate.constraints
+        return (
+            STATES.index(candidate.state) + 1,
+            len(checks),
+            sum(map(_is_required, checks)),
+            styles[key],
+            candidate.success,
+            -candidate.observations,
+            *_ID.unpack(candidate.id.encode()[:16].ljust(16, b"\0")),
+        )
 
     def remove(self, id: str) -> None:
         if (slot := self._slots.pop(id, None)) is None:
@@ -101,7 +121,7 @@ class Ranking:
         self._tally.discard(slot, candidate.constraints)
         self._columns["state"][slot] = 0
         self._vacant.append(slot)
-        self._touch(slot)
+        self._touch([slot])
 
     score = staticmethod(score)
 
@@ -202,9 +222,9 @@ class Ranking:
             + weights.success * success
         )
 
-    def _touch(self, slot: int) -> None:
+    def _touch(self, slots: Collection[int]) -> None:
         for view in self._views.values():
-            view.stale.add(slot)
+            view.stale.update(slots)
 
     def _grow(self) -> None:
         more = max(8, self._size // 8)

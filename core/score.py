@@ -34,7 +34,7 @@ class Weights(Model):
         return (self.candidate, self.validated, self.promoted)[STATES.index(state)]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Candidate:
     id: str
     state: str

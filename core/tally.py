@@ -34,13 +34,17 @@ class _Column:
         self.cells: NDArray[Any] | None = None
         self.slots: NDArray[np.intp] | None = None
 
-    def set(self, slot: int, cell: float | None) -> None:
-        if cell is None:
-            del self.members[slot]
-        else:
-            self.members[slot] = cell
-        if self.cells is not None and self.slots is None and slot < len(self.cells):
-            self.cells[slot] = self._blank if cell is None else cell
+    def put(self, slots: list[int], cell: float) -> None:
+        self.members.update(dict.fromkeys(slots, cell))
+        self._write(slots, cell)
+
+    def remove(self, slot: int) -> None:
+        del self.members[slot]
+        self._write([slot], self._blank)
+
+    def _write(self, slots: list[int], cell: float) -> None:
+        if self.cells is not None and self.slots is None and max(slots) < len(self.cells):
+            self.cells[slots] = cell
         else:
             self.cells = None
 
@@ -85,21 +89,34 @@ class Tally:
     def __init__(self) -> None:
         self._root = _Path()
 
-    def add(self, slot: int, constraints: Iterable[Constraint]) -> None:
-        for check in constraints:
-            path = self._root
-            for key in keys_of(check.path):
-                branches = path.branches(key)
-                path = branches.get(key) or branches.setdefault(key, _Path())
-            columns = path.tests.setdefault(check.type, {}).setdefault(_operand(check), [])
-            sign = _SIGNS.get(check.type)
-            for column in columns:
-                if column.required == check.required and slot not in column.members:
-                    break
-            else:
-                columns.append(column := _Column(sign is not None, check.required))
-            bound = number(check.value) if sign else None
-            column.set(slot, 1 if sign is None else np.inf if bound is None else sign * bound)
+    def add(self, entries: Iterable[tuple[int, Iterable[Constraint]]]) -> None:
+        """Each slot with its constraints. One that many slots share, as one object, finds its column once."""
+        sharing: dict[int, tuple[Constraint, list[int]]] = {}
+        for slot, constraints in entries:
+            for check in constraints:
+                if (known := sharing.get(id(check))) is None:
+                    sharing[id(check)] = check, [slot]
+                elif known[1][-1] == slot:
+                    self._add(check, [slot])
+                else:
+                    known[1].append(slot)
+        for check, slots in sharing.values():
+            self._add(check, slots)
+
+    def _add(self, check: Constraint, slots: list[int]) -> None:
+        path = self._root
+        for key in keys_of(check.path):
+            branches = path.branches(key)
+            path = branches.get(key) or branches.setdefault(key, _Path())
+        columns = path.tests.setdefault(check.type, {}).setdefault(_operand(check), [])
+        sign = _SIGNS.get(check.type)
+        for column in columns:
+            if column.required == check.required and column.members.keys().isdisjoint(slots):
+                break
+        else:
+            columns.append(column := _Column(sign is not None, check.required))
+        bound = number(check.value) if sign else None
+        column.put(slots, 1 if sign is None else np.inf if bound is None else sign * bound)
 
     def discard(self, slot: int, constraints: Iterable[Constraint]) -> None:
         for check in constraints:
@@ -148,7 +165,7 @@ def _discard(path: _Path, keys: tuple[Key, ...], slot: int, check: Constraint) -
         return
     tests, operand = path.tests[check.type], _operand(check)
     column = next(column for column in tests[operand] if slot in column.members)
-    column.set(slot, None)
+    column.remove(slot)
     if not column.members:
         tests[operand].remove(column)
     if not tests[operand]:

@@ -1,6 +1,5 @@
 """The cascade: the first row that holds decides. Matching writes nothing."""
 
-import asyncio
 from collections.abc import Sequence
 from time import perf_counter
 
@@ -14,8 +13,7 @@ from wellworn.graph.cascade.decision import Decision, Level
 from wellworn.graph.cascade.inquiry import Inquiry, Proposal
 from wellworn.graph.sharing import borrowing
 from wellworn.graph.storage.nodes import TemplateState
-
-_WORKS_BETWEEN_TURNS = 16
+from wellworn.graph.turns import Turns
 
 
 async def match(caller: Caller, work: Work, *, development: bool = False) -> Decision:
@@ -40,14 +38,13 @@ async def match(caller: Caller, work: Work, *, development: bool = False) -> Dec
 async def match_many(caller: Caller, works: Sequence[Work], *, development: bool = False) -> list[Decision]:
     caller.require(Role.READ)
     decisions: list[Decision] = []
-    allowance = Allowance()
-    for number, work in enumerate(works, 1):
+    allowance, turns = Allowance(), Turns()
+    for work in works:
         if decisions:  # Only now, so that a batch of one pays nothing.
             for proposal in filter(None, (decisions[-1].replay, *decisions[-1].drafts)):
                 allowance.spend_on(proposal.offer.outcome)
+            await turns.give_way()
         decisions.append(await match(caller, work, development=development))
-        if number % _WORKS_BETWEEN_TURNS == 0:
-            await asyncio.sleep(0)
     return decisions
 
 

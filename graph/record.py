@@ -1,6 +1,5 @@
 """Recording runs: each becomes an Impl with its edges, and its verdict makes it evidence."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -23,8 +22,11 @@ from wellworn.graph.storage.nodes import Dependency, Impl, PatternTemplate, Repl
 from wellworn.graph.storage.rows import derived_id
 from wellworn.graph.storage.write import Write
 from wellworn.graph.storage.writer import Writes
+from wellworn.graph.turns import Turns
 
 _CAPTION_CHARS = 60
+_RUNS_A_SAVE = 200
+"""Neo4j saves these while the next are studied."""
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,10 @@ class _Arrival:
 async def record(caller: Caller, runs: Sequence[Run]) -> list[Recorded]:
     """All or nothing."""
     caller.require(Role.RECORD)
-    arrivals = []
+    arrivals, turns = [], Turns()
     for number, run in enumerate(runs):
         arrivals.append(await _arrive(caller, run, f"runs[{number}]"))
-        await asyncio.sleep(0)  # Matches go on between the runs of a large batch.
+        await turns.give_way()
     if not arrivals:
         return []
     accepted = (run.work for run in runs if run.verdict and run.verdict.accepted)
@@ -61,14 +63,16 @@ async def record(caller: Caller, runs: Sequence[Run]) -> list[Recorded]:
 
     async def store_all(writes: Writes) -> list[Recorded]:
         results = []
-        for arrival in arrivals:
+        for number, arrival in enumerate(arrivals, 1):
             write = writes[arrival.impl.tenant]
             results.append(await _store(write, arrival))
             wordings.attach(caller.store, write, arrival.study.wording_id, vectors)
-            await asyncio.sleep(0)
+            if number % _RUNS_A_SAVE == 0:
+                await write.flush()
+            await turns.give_way()
         return results
 
-    reads = [row_id for arrival in arrivals for row_id in arrival.reads]
+    reads = list({row_id for arrival in arrivals for row_id in arrival.reads})
     return await caller.write_all({arrival.impl.tenant for arrival in arrivals}, store_all, reads, len(runs))
 
 
@@ -122,8 +126,8 @@ async def _arrive(caller: Caller, run: Run, field: str) -> _Arrival:
     ]
     reads = [impl.id, spec.id, *(row.id for row in dependencies), *impl.seeds, *tallies.ids_to_read(impl)]
     if run.verdict:
-        reads += [trust_id(tenant, impl.actor, impl.domain), study.boundary_id, study.wording_id or ""]
         reads += [question for question, _ in study.answers(rules)]
+        reads += [trust_id(tenant, impl.actor, impl.domain), study.boundary_id, study.wording_id or ""]
     followed = sorted({claim.template for claim in claims if claim.template})
     return _Arrival(study, impl, spec, dependencies, followed, reads + followed)
 

@@ -6,7 +6,7 @@ from wellworn.core.templates.lesson import Lesson
 from wellworn.core.templates.library import Library
 from wellworn.core.templates.offer import Offer, Template
 from wellworn.core.templates.program import Program
-from wellworn.core.templates.rules import Rules
+from wellworn.core.templates.rules import Rules, Thread
 from wellworn.core.templates.stages import answer_digest, stages, walk, work_digest
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "Program",
     "Rules",
     "Template",
+    "Thread",
     "answer_digest",
     "stages",
     "walk",

@@ -96,7 +96,7 @@ class Catalogue:
         self._removed: set[str] = set()
         self._emptied: set[str] = set()
         self._by_key: dict[str, str] | None = None
-        self._of_template: dict[str, set[str]] = defaultdict(set)
+        self._of_template: dict[str, dict[str, None]] = defaultdict(dict)
         self._situations = _Situations()
         self._families: dict[tuple[str, str, str], _Family] = defaultdict(_Family)
 
@@ -129,7 +129,7 @@ class Catalogue:
     def put_context(self, context: Context) -> None:
         old = self.contexts.get(context.id)
         self.contexts[context.id] = context
-        self._of_template[context.template].add(context.id)
+        self._of_template[context.template][context.id] = None
         self._count(context, 1)
         if old:
             self._count(old, -1)
@@ -139,7 +139,7 @@ class Catalogue:
         if context := self.contexts.pop(context_id, None):
             self._count(context, -1)
             self._situations.remove(context)
-            self._of_template[context.template].discard(context_id)
+            self._of_template[context.template].pop(context_id, None)
 
     def remove_contexts(self, template_id: str) -> None:
         for context_id in list(self._of_template.get(template_id, ())):

@@ -13,7 +13,7 @@ from wellworn.core.templates.catalogue import Catalogue
 from wellworn.core.templates.context import Context, details_of, remainders
 from wellworn.core.templates.offer import Offer, Template, offer_of
 from wellworn.core.templates.program import Mask
-from wellworn.core.templates.rules import Rules, Thread
+from wellworn.core.templates.rules import Thread
 from wellworn.core.templates.tagger import LONGEST_TEXT, Tagger, Tagging, symbol_of, symbols_of
 from wellworn.core.templates.wording import TOKEN, parses
 
@@ -110,9 +110,9 @@ class Guesser:
         else:
             del flow.symbols[context.id], self._copies[context.id]
 
-    def ranked(self, thread: Thread, rules: Rules, offers: list[Offer]) -> Iterator[Offer]:
+    def ranked(self, thread: Thread, offers: list[Offer]) -> Iterator[Offer]:
         flow = self._flows.get(work_hash(thread.work, 2))
-        search = _Search(self._catalogue, flow, thread, rules, offers) if flow else None
+        search = _Search(self._catalogue, flow, thread, offers) if flow else None
         # A wording with spans may fit a text by chance, so only then are offers weighed against guesses.
         if not any(offer.template.program.roles for offer in offers):
             yield from offers
@@ -122,10 +122,8 @@ class Guesser:
 
 
 class _Search:
-    def __init__(
-        self, catalogue: Catalogue, flow: _Flow, thread: Thread, rules: Rules, offers: list[Offer]
-    ) -> None:
-        self._catalogue, self._flow, self._thread, self._rules = catalogue, flow, thread, rules
+    def __init__(self, catalogue: Catalogue, flow: _Flow, thread: Thread, offers: list[Offer]) -> None:
+        self._catalogue, self._flow, self._thread, self._rules = catalogue, flow, thread, thread.rules
         self._offers = offers
         self._text = thread.work.text or ""
         self._position = len(thread.steps)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from wellworn.core.canonical import Json, canonical, digest
-from wellworn.core.hashing import flows, work_hash
+from wellworn.core.hashing import flows
 from wellworn.core.lazy import lazy
 from wellworn.core.templates.abstraction import abstract
 from wellworn.core.templates.catalogue import Catalogue
@@ -41,8 +41,8 @@ class Lesson:
         self.run = run
         self.rules = rules
         self._steps = run.work.steps + run.steps
-        self.thread = Thread(run.work, self._steps, rules)
-        self.start = Thread(run.work, run.work.steps, rules) if run.steps else self.thread
+        self.thread = Thread(run.work, rules, run.steps)
+        self.start = Thread(run.work, rules) if run.steps else self.thread
         self._abstracted: tuple[Program, Wording | None, list[str]] | None = None
         self._remainders: dict[str, list[Json]] = {}
 
@@ -165,15 +165,11 @@ class Lesson:
             template=template.id,
             position=position,
             situation=situation,
-            boundary=self._boundary,
+            boundary=self.start.boundary,
             flow=self._flows[position],
             wording=wording,
             details=details_of(self._remainders[template.id][position], position),
         )
-
-    @lazy
-    def _boundary(self) -> str:
-        return work_hash(self.run.work, 3)
 
     @lazy
     def _flows(self) -> list[str]:

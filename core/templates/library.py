@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 
-from wellworn.core.hashing import work_hash
 from wellworn.core.templates.catalogue import Catalogue
 from wellworn.core.templates.context import plain_wording, running_digests, wording_digest
 from wellworn.core.templates.guard import Guard
 from wellworn.core.templates.guessing import Guesser
 from wellworn.core.templates.lesson import Lesson
 from wellworn.core.templates.offer import Offer, Template, offer_of
-from wellworn.core.templates.rules import Rules, Thread
+from wellworn.core.templates.rules import Thread
 from wellworn.core.templates.stages import exact_digest
 from wellworn.core.templates.wording import parses
-from wellworn.core.work import Work
 
 _MOST_WORDINGS = 100
 
@@ -24,25 +22,27 @@ class Library(Catalogue):
         super().__init__(parent)
         self.missed: set[str] = set()
         """The templates that have taken a miss."""
+        self.tested: set[str] = set()
+        """The templates that fitted the work of the run learned last."""
         self._guesser: Guesser | None = None
 
     def fork(self) -> "Library":
         """An overlay for one write. Its `templates` and `contexts` are what that write has changed."""
         return Library(self)
 
-    def offers(self, work: Work, rules: Rules) -> list[Offer]:
+    def offers(self, thread: Thread) -> list[Offer]:
         """Every template that has been seen in this work's situation, the admitted first."""
-        if not (self.contexts or self._parent):
-            return []
-        offers = [_one_reading(*fit) for fit in self._fits(Thread(work, work.steps, rules), rules)]
-        return sorted(offers, key=lambda offer: (not offer.admitted, offer.template.merit, offer.context.id))
+        offers = [_one_reading(*fit) for fit in self._fits(thread)]
+        if len(offers) > 1:
+            offers.sort(key=lambda offer: (not offer.admitted, offer.template.merit, offer.context.id))
+        return offers
 
-    def drafts(self, work: Work, rules: Rules, offers: list[Offer], limit: int) -> list[Offer]:
+    def drafts(self, thread: Thread, offers: list[Offer], limit: int) -> list[Offer]:
         """The likeliest distinct outcomes: of `offers` and, unless one is admitted, of templates for similar work."""
         if self.contexts and not (offers and offers[0].admitted):
             if self._guesser is None:
                 self._guesser = self.watcher = Guesser(self)
-            candidates = self._guesser.ranked(Thread(work, work.steps, rules), rules, offers)
+            candidates = self._guesser.ranked(thread, offers)
         else:
             candidates = iter(offers)
         distinct: dict[str, Offer] = {}
@@ -52,10 +52,10 @@ class Library(Catalogue):
                 break
         return list(distinct.values())
 
-    def _fits(self, thread: Thread, rules: Rules) -> Iterator[tuple[list[Offer], bool]]:
+    def _fits(self, thread: Thread) -> Iterator[tuple[list[Offer], bool]]:
         """For each context that fits, an offer for each way to read the text, and whether those are all."""
         work, text = thread.work, thread.work.text
-        masks, wordings = self.masks_and_wordings((work.node_type, work.layer, work_hash(work, 3)), text)
+        masks, wordings = self.masks_and_wordings((work.node_type, work.layer, thread.boundary), text)
         literal_first = sorted(
             wordings, key=lambda wording: (-sum(len(str(part)) for part in wording[::2]), str(wording))
         )
@@ -69,7 +69,7 @@ class Library(Catalogue):
                 for template, context in self.in_situation(running + worded) if found else ():
                     if template.program.mask.key == mask.key:
                         offers = (
-                            offer_of(template, context, thread.facts | {"spans": spans}, rules)
+                            offer_of(template, context, thread.facts | {"spans": spans}, thread.rules)
                             for spans in found
                         )
                         if filled := list(filter(None, offers)):
@@ -77,13 +77,14 @@ class Library(Catalogue):
 
     def _tests(self, lesson: Lesson) -> Iterator[tuple[list[Offer], Offer | None]]:
         """Each fit of the run's work, with the offer among its readings that gave the run's first answer."""
-        for offers, _ in list(self._fits(lesson.start, lesson.rules)):
+        for offers, _ in list(self._fits(lesson.start)):
             yield offers, next((offer for offer in offers if lesson.begins_with(offer)), None)
 
     def learn(self, lesson: Lesson, new_id: str) -> str:
         """An accepted run tests each template that fits its work, and is then evidence for exactly one."""
-        right, wrong = [], []
+        right, wrong, self.tested = [], [], set()
         for offers, agreeing in self._tests(lesson):
+            self.tested.add(offers[0].template.id)
             course = lesson.follow(agreeing, self) if agreeing else False
             if course and agreeing:
                 right.append(agreeing)

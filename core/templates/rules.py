@@ -7,7 +7,8 @@ from functools import cached_property
 from pydantic import Field
 
 from wellworn.core.canonical import Json
-from wellworn.core.hashing import dial_zone
+from wellworn.core.hashing import dial_zone, work_hash
+from wellworn.core.lazy import lazy
 from wellworn.core.model import Model
 from wellworn.core.templates.paths import Cut, Path, cut_of, dropped
 from wellworn.core.work import Step, Work
@@ -67,15 +68,23 @@ def facts_of(work: Work, steps: Sequence[Step]) -> dict[str, Json]:
 class Thread:
     """A work and its steps, whole (`facts`) and without the ignored paths (`intent`, `steps`)."""
 
-    def __init__(self, work: Work, steps: Sequence[Step], rules: Rules) -> None:
+    def __init__(self, work: Work, rules: Rules, more: Sequence[Step] = ()) -> None:
+        """`more` are the steps that a run took after those of its work."""
+        steps = [*work.steps, *more]
         self.work = work
+        self.rules = rules
         self.facts = facts_of(work, steps)
         self.ignored: list[list[Json]] = [[] for _ in range(len(steps) + 1)]
         """The ignored values, by the number of steps after which each is known."""
-        intent = {name: value for name, value in self.facts.items() if name != "steps"}
+        intent = self.facts.copy()
+        del intent["steps"]
         self.intent: dict[str, Json] = dropped(intent, rules.cut, self.ignored[0])
         self.steps: list[dict[str, Json]] = list(self.facts["steps"])
         for rule, cut in rules.cut.get("steps", {}).items():
             for index, step in enumerate(self.steps):
                 if rule in (None, str(index)):
                     self.steps[index] = dropped(step, cut, self.ignored[index + 1])
+
+    @lazy
+    def boundary(self) -> str:
+        return work_hash(self.work, 3)

@@ -45,7 +45,7 @@ def walk(run: Run) -> Iterator[tuple[Work, Outcome]]:
 
 
 def _work_digests(thread: Thread) -> list[str]:
-    digests, echoes = [digest(thread.intent)], _echoes(thread.ignored[:1])
+    digests, echoes = [digest(thread.intent)], _echoes(thread.ignored[:1]) if thread.steps else []
     for step in thread.steps:
         digests.append(_linked(digests[-1], step, echoes))
     return digests
@@ -58,8 +58,8 @@ def _linked(before: str, piece: Json, echoes: list[bytes]) -> str:
     return blake3(before.encode() + spelled).hexdigest(16)
 
 
-def work_digest(work: Work, rules: Rules) -> str:
-    return _work_digests(Thread(work, work.steps, rules))[-1]
+def work_digest(thread: Thread) -> str:
+    return _work_digests(thread)[-1]
 
 
 def _echoes(ignored: Iterable[list[Json]]) -> list[bytes]:
@@ -83,18 +83,17 @@ def _answer_digests(outcome: Outcome, echoes: list[bytes]) -> list[str]:
 
 def answer_digest(work: Work, outcome: Outcome, rules: Rules) -> str:
     """An ignored value that the outcome echoes, such as a request id, does not make two answers differ."""
-    echoes = _echoes(Thread(work, work.steps, rules).ignored) if rules.ignore else []
+    echoes = _echoes(Thread(work, rules).ignored) if rules.ignore else []
     return _answer_digests(outcome, echoes)[0]
 
 
-def stages(run: Run, rules: Rules) -> list[tuple[str, str]]:
+def stages(run: Run, thread: Thread) -> list[tuple[str, str]]:
     """The digests of the work and of its answer, after each number of steps at which a caller may ask."""
     steps = run.work.steps + run.steps
-    thread = Thread(run.work, steps, rules)
     found: list[tuple[str, str]] = []
     asked = _work_digests(thread)
     for start, end, complete in segments(steps, len(run.work.steps)):
-        echoes = _echoes(thread.ignored[: start + 1]) if rules.ignore else []
+        echoes = _echoes(thread.ignored[: start + 1]) if thread.rules.ignore else []
         answers = _answer_digests(outcome_of(run, steps[start:end], complete), echoes)
         found += zip(asked[start : end + complete], answers, strict=False)
     return found

@@ -53,11 +53,15 @@ class Inquiry:
         self.shelf = shelf
         self.policy = view.policies.of(work.namespace)
         self.now = caller.store.clock()
-        self.offers = scope.library.offers(work, self.policy.rules)
+        self.offers = scope.library.offers(self.thread) if scope.library.contexts else []
         self.withheld: list[str] = []
         """Why a template that fits this work is not proposed."""
         self.passed_over: list[str] = []
         """Copies that are no longer shared."""
+
+    @lazy
+    def thread(self) -> templates.Thread:
+        return templates.Thread(self.work, self.policy.rules)
 
     def pass_over(self, pattern_id: str) -> None:
         self.passed_over.append(pattern_id)
@@ -74,8 +78,7 @@ class Inquiry:
                 ranking.remove(candidate.id)
             return self._best(ranking)
         finally:
-            for candidate in hidden:
-                ranking.put(candidate)
+            ranking.put(*hidden)
 
     def _best(self, ranking: Ranking) -> Seed | None:
         policy = self.policy
@@ -108,7 +111,7 @@ class Inquiry:
     def dispute(self) -> Question | None:
         if not self.scope.disputed:
             return None
-        asked = templates.work_digest(self.work, self.policy.rules)
+        asked = templates.work_digest(self.thread)
         return self.scope.disputed.get(question_id(scope_of(self.work.namespace), asked))
 
     def answer(self, offer: templates.Offer) -> str:
@@ -138,8 +141,8 @@ class Inquiry:
 
     async def drafts(self) -> list[Proposal]:
         found: list[Proposal | None] = []
-        for limit in (MOST_DRAFTS, _SPARE_DRAFTS):
-            offers = self.scope.library.drafts(self.work, self.policy.rules, self.offers, limit)
+        for limit in (MOST_DRAFTS, _SPARE_DRAFTS) if self.scope.library.contexts else ():
+            offers = self.scope.library.drafts(self.thread, self.offers, limit)
             found = [await self.propose(offer) for offer in offers]
             if all(found):
                 break

@@ -64,10 +64,10 @@ async def _note_misses(write: Write, study: Study, library: templates.Library) -
 
 async def compare_rivals(write: Write, study: Study, template: Template) -> None:
     """Of the crystallized templates that admit this work, only the one that compresses best stays so."""
-    if template.state is not TemplateState.CRYSTALLIZED:
-        return
     library, rivals = await write.library(study.scope), []
-    for offer in library.offers(study.work, write.policy(study.scope).rules):
+    if template.state is not TemplateState.CRYSTALLIZED or library.tested <= {template.id}:
+        return
+    for offer in library.offers(study.lesson(write.policy(study.scope).rules).start):
         row = await write.template(study.scope, offer.template.id)
         if offer.admitted and row and row.state is TemplateState.CRYSTALLIZED and not row.outdone_by:
             rivals.append((offer.template.guard.compression, row.id, row))

@@ -26,7 +26,7 @@ class Study:
         return extract(self.run.files, self.work) if self.run.files else None
 
     def lesson(self, rules: templates.Rules) -> templates.Lesson:
-        if self._lesson is None or self._lesson.rules != rules:
+        if self._lesson is None or (self._lesson.rules is not rules and self._lesson.rules != rules):
             self._lesson = templates.Lesson(self.run, rules)
         return self._lesson
 
@@ -39,7 +39,9 @@ class Study:
 
     @lazy
     def boundary_id(self) -> str:
-        return boundary_id(self.scope, work_hash(self.work, 3))
+        return boundary_id(
+            self.scope, self._lesson.start.boundary if self._lesson else work_hash(self.work, 3)
+        )
 
     @lazy
     def wording_id(self) -> str | None:
@@ -49,7 +51,7 @@ class Study:
     def answers(self, rules: templates.Rules) -> list[tuple[str, str]]:
         """For each point of the thread, the id of its Question and the digest of the answer given."""
         if self._answers is None or self._answers[0] != rules.ignore:
-            stages = templates.stages(self.run, rules)
+            stages = templates.stages(self.run, self.lesson(rules).thread)
             self._answers = (
                 rules.ignore,
                 [(question_id(self.scope, asked), answer) for asked, answer in stages],

@@ -1,6 +1,7 @@
 """What one run adds to the running sums. It depends on the run's node alone, so it can be taken out exactly."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from wellworn.core.canonical import digest
 from wellworn.core.namespace import project_of, scope_of
@@ -86,10 +87,15 @@ async def _templates(write: Write, impl: Impl, accepted: bool, sign: int) -> Non
             template.failed_audits += sign * (replay.audit and not held)
 
 
+@lru_cache(maxsize=4096)
+def _pair(actor: str, evaluator: str) -> str:
+    return digest([actor, evaluator], size=6)
+
+
 def _observe(template: Template, impl: Impl, sign: int) -> None:
     template.observations += sign
     template.contributors = bumped(
         template.contributors, {trust_id(impl.tenant, impl.actor, impl.domain): 1}, sign
     )
-    pairs = {digest([impl.actor, evaluator], size=6): 1 for evaluator in impl.evaluators}
+    pairs = {_pair(impl.actor, evaluator): 1 for evaluator in impl.evaluators}
     template.pairs = bumped(template.pairs, pairs, sign)

@@ -12,6 +12,8 @@ from wellworn.graph.storage.ledgers import Question, Wording, wordings_part
 from wellworn.graph.storage.nodes import Context, PatternTemplate, Template, scope_part, shelf_part
 from wellworn.graph.storage.rows import Row
 
+_RANKED_AT_ONCE = 2_000
+
 
 class Part:
     most_rows: ClassVar[int | None] = None
@@ -134,8 +136,10 @@ class Shelf(Part):
             self._rank(self.rankings[mode], ids, passing)
 
     async def add_ranking(self, development: bool) -> None:
-        ids, ranking = list(self.rows), Ranking()
-        self._rank(ranking, ids, await self._passing(ids, development))
+        ranking, ids = Ranking(), list(self.rows)
+        for start in range(0, len(ids), _RANKED_AT_ONCE):
+            page = ids[start : start + _RANKED_AT_ONCE]
+            self._rank(ranking, page, await self._passing(page, development))
         self.rankings[development] = ranking
 
     async def _passing(self, ids: list[str], development: bool) -> set[str]:
@@ -144,12 +148,14 @@ class Shelf(Part):
         return set(await self._db.run("patterns/filter", ids=ids, development=development, **self._filter))
 
     def _rank(self, ranking: Ranking, ids: list[str], passing: set[str]) -> None:
+        candidates = []
         for pattern_id in ids:
             # The filter may have seen a later revision than the row, which is then read again.
             if pattern_id in passing and (row := self.pattern(pattern_id)) and row.live:
-                ranking.put(_candidate(row))
+                candidates.append(_candidate(row))
             else:
                 ranking.remove(pattern_id)
+        ranking.put(*candidates)
 
 
 def _candidate(row: PatternTemplate) -> Candidate:

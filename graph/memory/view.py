@@ -13,12 +13,13 @@ from wellworn.graph.sharing.copies import Origin
 from wellworn.graph.storage.database import Database
 from wellworn.graph.storage.ledgers import CHANGES_KEPT, Change, PolicySettings, change_id, wordings_part
 from wellworn.graph.storage.nodes import scope_part, shelf_part
-from wellworn.graph.storage.rows import Row, resident_part, revive
+from wellworn.graph.storage.rows import Properties, Row, resident_part, revive
 
 P = TypeVar("P", bound=Part)
 R = TypeVar("R", bound=Row)
 
 _PAGE = 2_000
+_ROWS_A_TURN = 100
 # Neo4j shows a commit piece by piece, so a revision may be seen before all that it wrote.
 # The newest revision of another worker is therefore read again, on each poll, for this long.
 DOUBT_SECONDS = 1.5
@@ -134,14 +135,21 @@ class View:
         return cast(P, part)
 
     async def _load(self, part: P) -> P:
-        after = ""
-        while part.most_rows is None or len(part.rows) < part.most_rows:
-            page = await self._db.run("rows/part", part=part.name, after=after, limit=_PAGE)
-            known: dict[Any, Any] = {}
-            await part.apply([revive(properties, known) for properties in page], ())
-            if not page:
-                break
-            after = page[-1]["id"]
+        """Neo4j reads each page while the one before it is taken in."""
+
+        def page_after(row_id: str) -> asyncio.Task[list[Properties]]:
+            return asyncio.create_task(self._db.run("rows/part", part=part.name, after=row_id, limit=_PAGE))
+
+        reading = page_after("")
+        try:
+            while (part.most_rows is None or len(part.rows) < part.most_rows) and (page := await reading):
+                reading, known = page_after(page[-1]["id"]), dict[Any, Any]()
+                for start in range(0, len(page), _ROWS_A_TURN):
+                    await asyncio.sleep(0)
+                    await part.apply([revive(node, known) for node in page[start : start + _ROWS_A_TURN]], ())
+        finally:
+            reading.cancel()
+            await asyncio.gather(reading, return_exceptions=True)
         return part
 
     def polled(self, revision: int, sent_at: float) -> None:

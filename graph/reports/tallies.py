@@ -88,7 +88,8 @@ class Addition(Struct):
 
     def add(self, counts: Mapping[str, int], sign: int = 1, at: float = inf) -> None:
         for name, count in counts.items():
-            self.counts[name] += sign * count
+            if count:
+                self.counts[name] += sign * count
         self.first_at = min(self.first_at, at)
 
 

@@ -1,4 +1,4 @@
-"""The last step of a write: what it added to the analytics' sums is applied, once for all its runs."""
+"""What a write added to the analytics' sums is applied once, for all its runs."""
 
 from collections import defaultdict
 
@@ -8,14 +8,26 @@ from wellworn.graph.storage.write import Write
 
 
 async def apply_tallies(write: Write) -> None:
+    """Those of the runs that were counted since the last call."""
     additions: dict[Place, Addition] = defaultdict(Addition)
     for place, own in write.tallied.items():
         for level in levels(place):
             additions[level].add(own.counts, at=own.first_at)
+    write.tallied.clear()
+    await _apply(write, additions)
+
+
+async def apply_census(write: Write) -> None:
+    """The last step of a write, once every state is decided."""
+    additions: dict[Place, Addition] = defaultdict(Addition)
     for before, after in write.versions():
         was, now = census(before), census(after)
         for namespace, name in was ^ now:
             additions[Place(Total, namespace)].add({name: 1 if (namespace, name) in now else -1})
+    await _apply(write, additions)
+
+
+async def _apply(write: Write, additions: dict[Place, Addition]) -> None:
     changed = {place: addition for place, addition in additions.items() if any(addition.counts.values())}
     await write.fetch(map(id_of, changed))
     for place, addition in changed.items():

@@ -67,9 +67,8 @@ async def with_loans(inquiry: Inquiry, own: list[Proposal]) -> list[Proposal]:
 
 
 def _offers(inquiry: Inquiry, loans: Loans) -> list[templates.Offer]:
-    work, rules = inquiry.work, inquiry.policy.rules
     try:
-        offers = loans.library.drafts(work, rules, loans.library.offers(work, rules), _LOANS_TRIED)
+        offers = loans.library.drafts(inquiry.thread, loans.library.offers(inquiry.thread), _LOANS_TRIED)
         for offer in offers:
             Outcome.model_validate(offer.outcome.model_dump(warnings=False))
             inquiry.answer(offer)

@@ -1,5 +1,7 @@
 """The nodes that keep running sums and settings, so that neither a match nor a write reads history."""
 
+from functools import lru_cache
+
 from msgspec import field
 
 from wellworn.core.policy import Settings
@@ -29,6 +31,7 @@ class Trust(Resident):
         return not self.verdicts
 
 
+@lru_cache(maxsize=4096)
 def trust_id(tenant: str, actor: str, domain: str) -> str:
     return derived_id("trust", tenant, actor, domain)
 
@@ -89,6 +92,7 @@ class Boundary(Row):
         return scope_part(self.scope)
 
 
+@lru_cache(maxsize=4096)
 def boundary_id(scope: str, l3: str) -> str:
     return derived_id("boundary", scope, l3)
 

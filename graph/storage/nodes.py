@@ -2,14 +2,14 @@
 
 from enum import StrEnum
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any
 
 from msgspec import field
 from pydantic_core import from_json
 
 from wellworn.core import templates
 from wellworn.core.canonical import Json, digest
-from wellworn.core.constraints import Constraints
+from wellworn.core.constraints import Constraints, read_constraints
 from wellworn.core.model import Model
 from wellworn.core.policy import Zone
 from wellworn.core.signature import Signature
@@ -165,7 +165,7 @@ class PatternTemplate(Row):
     signature: str
     """JSON: a Signature for code, else the shape of the outcome."""
     surface: str
-    constraints: Packed[Constraints] = field(default_factory=Constraints)
+    constraints: Annotated[Packed[Constraints], read_constraints] = field(default_factory=Constraints)
     founded_at: float
     founder_id: str | None = None
     former_founders: list[str] = field(default_factory=list)

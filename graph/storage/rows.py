@@ -31,8 +31,11 @@ from wellworn.core.canonical import Json, digest
 T = TypeVar("T")
 
 # Neo4j properties hold no maps, mixed lists or huge integers, so such fields are stored as JSON text.
+# A further mark, a function, reads that text in place of pydantic.
 Packed = Annotated[T, "packed"]
 Properties = dict[str, Any]
+
+_EMPTY: list[Any] = []
 
 END = 2**63 - 1
 """Past every `seq`."""
@@ -73,12 +76,12 @@ class Row(Struct, metaclass=_Kind):
     def of(cls, properties: Properties, known: dict[Any, Any] | None = None) -> Self:
         """From a node's properties. Rows that are read with one `known` share their equal values."""
         known = {} if known is None else known
-        fields = {}
+        fields: dict[str, Any] = {}
         for name, stored_as, load, _ in _columns(cls):
             if (value := properties.get(stored_as)) is None:
                 continue
             if type(value) is not str:
-                fields[name] = load(value) if load else value
+                fields[name] = _EMPTY if value == _EMPTY else load(value) if load else value
             elif load is None:
                 fields[name] = known.setdefault(value, value)
             elif (key := (load, value)) in known:
@@ -136,13 +139,14 @@ def _columns(kind: type[Row]) -> list[_Column]:
     hints, columns = get_type_hints(kind, include_extras=True), []
     for name, stored_as in zip(kind.__struct_fields__, kind.__struct_encode_fields__, strict=True):
         hint = hints[name]
-        if "packed" in getattr(hint, "__metadata__", ()):
+        if marks := getattr(hint, "__metadata__", ()):
             adapter = TypeAdapter(hint)
             dump = partial(adapter.serializer.to_json, by_alias=True, warnings=False)
-            columns.append(_Column(name, stored_as, adapter.validator.validate_json, dump))
+            load = next(filter(callable, marks), adapter.validator.validate_json)
+            columns.append(_Column(name, stored_as, load, dump))
         else:
-            load = TypeAdapter(hint).validator.validate_python if _holds_enum(hint) else None
-            columns.append(_Column(name, stored_as, load, None))
+            convert = TypeAdapter(hint).validator.validate_python if _holds_enum(hint) else None
+            columns.append(_Column(name, stored_as, convert, None))
     return columns
 
 

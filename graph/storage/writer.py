@@ -11,7 +11,7 @@ from wellworn.core import limits
 from wellworn.core.errors import NotFound, Unavailable, WellwornError
 from wellworn.graph.evidence.review import review_if_due
 from wellworn.graph.memory.index import Index
-from wellworn.graph.reports.tallying import apply_tallies
+from wellworn.graph.reports.tallying import apply_census, apply_tallies
 from wellworn.graph.storage.database import Database, Transaction
 from wellworn.graph.storage.settling import settle
 from wellworn.graph.storage.write import Write
@@ -122,8 +122,10 @@ class Writer:
                 await write.fetch(row_id for job in group for row_id in job.reads)
             results = [await _run(job, writes) for job in group]
             for write in writes.values():
+                await apply_tallies(write)  # Now, so that a write that moves no state saves only once.
                 await settle(write)
                 await apply_tallies(write)
+                await apply_census(write)
                 await write.flush()
             for write in writes.values():
                 write.view.committing = applied

@@ -1,4 +1,4 @@
-"""The rules of GraphQL over HTTP. `scripts/conformance.py` runs the whole audit."""
+"""The rules of GraphQL over HTTP. `scripts/conformance/run.py` runs the whole audit."""
 
 import json
 

@@ -72,7 +72,9 @@ def stating(path, kind, value=None, required=False):
     ],
 )
 def test_each_type_of_constraint(path, kind, value, input, expected):
-    assert passes(Constraint(path=f"metadata.{path}", type=ConstraintType(kind), value=value), input) is expected
+    assert (
+        passes(Constraint(path=f"metadata.{path}", type=ConstraintType(kind), value=value), input) is expected
+    )
 
 
 def test_the_first_run_gives_flags_bounds_and_whether_each_list_is_empty():

@@ -3,7 +3,7 @@
 from itertools import count
 
 from tests.support import reread
-from wellworn.core.templates import Lesson, Library, Rules
+from wellworn.core.templates import Lesson, Library, Rules, Thread
 from wellworn.core.work import Run, Work
 
 
@@ -38,12 +38,13 @@ class Pupil:
 
     def drafts(self, **fields):
         work = work_of(**fields)
-        return self.library.drafts(work, self.rules, self.library.offers(work, self.rules), 3)
+        thread = Thread(work, self.rules)
+        return self.library.drafts(thread, self.library.offers(thread), 3)
 
     def draft(self, **fields):
         return self.drafts(**fields)[0].outcome
 
     def admitted(self, **fields):
         """The outputs of the templates whose guards cover the work."""
-        offers = self.library.offers(work_of(**fields), self.rules)
+        offers = self.library.offers(Thread(work_of(**fields), self.rules))
         return [offer.outcome.output for offer in offers if offer.admitted]

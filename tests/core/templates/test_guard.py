@@ -4,7 +4,7 @@ import pytest
 
 from tests.core.templates.support import Pupil, run_of, work_of
 from tests.core.templates.test_abstraction import model_class
-from wellworn.core.templates import Lesson, Rules, answer_digest, stages, walk, work_digest
+from wellworn.core.templates import Lesson, Rules, Thread, answer_digest, stages, walk, work_digest
 
 NAMES = [first + second + "ra" for first in "bdfgklmn" for second in ("a", "e", "io", "ou", "uu")]
 
@@ -228,10 +228,13 @@ def test_the_digests_of_a_recorded_run_are_those_of_its_matches():
         taken = [{"op": "log", "args": request}, {"op": "find", "result": {"at": at, "order": order}}]
         return run_of(input={"request": request, "n": 1}, taken=taken, output=f"{request} done")
 
-    points = stages(run("req-000001", 1), rules)
-    assert points == stages(run("req-000002", 2), rules) != stages(run("req-000001", 1, "A2"), rules)
+    def points_of(run):
+        return stages(run, Lesson(run, rules).thread)
+
+    points = points_of(run("req-000001", 1))
+    assert points == points_of(run("req-000002", 2)) != points_of(run("req-000001", 1, "A2"))
     asked = [
-        (work_digest(work, rules), answer_digest(work, outcome, rules))
+        (work_digest(Thread(work, rules)), answer_digest(work, outcome, rules))
         for work, outcome in walk(run("req-000003", 3))
     ]
     assert (len(points), asked) == (3, [points[0], points[2]])

@@ -1,0 +1,17 @@
+"""Lets other requests go on while a large batch is worked through."""
+
+import asyncio
+from time import perf_counter
+
+_TURN_SECONDS = 0.0004
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._until = perf_counter() + _TURN_SECONDS
+
+    async def give_way(self) -> None:
+        """Pause if the event loop has been held for a turn."""
+        if perf_counter() > self._until:
+            await asyncio.sleep(0)
+            self._until = perf_counter() + _TURN_SECONDS
