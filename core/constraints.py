@@ -167,9 +167,9 @@ def _subject(check: Constraint) -> tuple[object, ...]:
 
 
 class _Unread(Struct):
-    checks: list[Raw]
-    aside: list[Raw]
-    founded: bool
+    checks: tuple[Raw, ...] = ()
+    aside: tuple[Raw, ...] = ()
+    founded: bool = False
 
 
 _split = Decoder(_Unread).decode

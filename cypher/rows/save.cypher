@@ -20,8 +20,8 @@ CALL () {
 CALL () {
   UNWIND $changes.saved AS row
   MERGE (n:Wellworn {id: row.id})
-  ON CREATE SET n:$(row.kind)
-  SET n += row
+  ON CREATE SET n:$(row.properties.kind)
+  SET n += row.properties
 }
 CALL () {
   UNWIND $changes.linked AS edge

@@ -50,7 +50,7 @@ class Write:
         self._stored: dict[str, Row | None] = {}
         self._absent: set[str] = set()
         self._new: set[str] = set()
-        """Rows that are known to have no node yet."""
+        """Ids that were read, and have never had a node. Any other is merged, which is slower."""
         self._deleted: set[str] = set()
         self._links: dict[tuple[str, str], list[dict[str, Any]]] = {}
         self._unlinks: list[dict[str, Any]] = []
@@ -91,7 +91,9 @@ class Write:
             for properties in await self.tx.run("rows/read", ids=unread):
                 if properties["tenant"] == self.tenant and properties.get("kind") in Row.kinds:
                     self.adopt(revive(properties))
-            self._absent.update(row_id for row_id in unread if row_id not in self.rows)
+            absent = [row_id for row_id in unread if row_id not in self.rows]
+            self._absent.update(absent)
+            self._new.update(absent)
 
     async def get(self, kind: type[R], row_id: str | None) -> R | None:
         if row_id not in self.rows:
@@ -113,8 +115,6 @@ class Write:
         """Store a row whole, whether or not it exists."""
         self._log(self._stored.get(row.id))
         self.rows[row.id], self._stored[row.id] = row, None
-        if row.id in self._absent and row.id not in self._deleted:
-            self._new.add(row.id)
         self._absent.discard(row.id)
         self._deleted.discard(row.id)
         return row
@@ -185,16 +185,17 @@ class Write:
                 self._log(stored)
                 self._log(row)
                 self._stored[row.id] = row.copy()
-                if stored is None and row.id in self._new:
+                if row.id in self._new:
+                    self._new.remove(row.id)
                     created.append(
                         {key: value for key, value in row.properties().items() if value is not None}
                     )
                 else:
-                    saved.append(row.properties(stored) | {"id": row.id})
+                    saved.append({"id": row.id, "properties": row.properties(stored)})
         if len(self._logged) != len(self.change.ids) or not self._begun:
             self._begun = True
             self.change.ids, self.change.parts = [i for i, _ in self._logged], [p for _, p in self._logged]
-            saved.append(self.change.properties())
+            saved.append({"id": self.change.id, "properties": self.change.properties()})
         changes = {
             "created": created,
             "saved": saved,
@@ -202,7 +203,7 @@ class Write:
             "linked": [edge for edges in self._links.values() for edge in edges],
             "unlinked": self._unlinks,
         }
-        self._new, self._deleted, self._links, self._unlinks = set(), set(), {}, []
+        self._deleted, self._links, self._unlinks = set(), {}, []
         if any(changes.values()):
             await self.tx.send("rows/save", changes=changes)
 

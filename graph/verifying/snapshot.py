@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from wellworn.graph.storage.database import PAGE, Database
-from wellworn.graph.storage.rows import Row, revive
+from wellworn.graph.storage.rows import Row
+from wellworn.graph.verifying.readable import checked
 
 R = TypeVar("R", bound=Row)
 
@@ -84,7 +85,7 @@ class Snapshot:
     def _read(self, row_id: str) -> Row | None:
         found = self._file.execute("SELECT node FROM nodes WHERE id = ?", [row_id]).fetchone()
         try:
-            return revive(pickle.loads(found[0])[0]) if found else None
+            return checked(pickle.loads(found[0])[0]) if found else None
         except ValidationError:
             return None
 

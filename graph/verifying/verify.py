@@ -16,8 +16,9 @@ from wellworn.graph.memory.view import Policies
 from wellworn.graph.removal.markers import Markers, Recall, markers_id
 from wellworn.graph.storage.ledgers import PolicySettings, Review, review_id
 from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
-from wellworn.graph.storage.rows import Row, revive
+from wellworn.graph.storage.rows import Row
 from wellworn.graph.verifying import counts, runs, states
+from wellworn.graph.verifying.readable import checked
 from wellworn.graph.verifying.snapshot import Difference, Node, Snapshot
 
 
@@ -82,7 +83,7 @@ class _Check:
             self._report.skipped.append(f"{self._tenant}: states, while a new policy or day is applied")
         for node in self._snapshot.nodes():
             try:
-                yield from self._of_node(node, revive(node.properties))
+                yield from self._of_node(node, checked(node.properties))
             except ValidationError as error:
                 first = error.errors(include_input=False)[0]
                 yield from node.differs(

@@ -1,6 +1,7 @@
 import gc
 
 import pytest
+from msgspec.structs import astuple
 
 from tests.lineage_support import (
     build,
@@ -19,6 +20,7 @@ from tests.support import REJECT, ApiError
 from wellworn.graph.memory.index import Index
 from wellworn.graph.removal import erasure
 from wellworn.graph.storage.database import Database
+from wellworn.graph.storage.rows import Row
 
 
 @pytest.fixture
@@ -33,6 +35,9 @@ def strings_under(*roots):
         value = waiting.pop()
         if id(value) not in seen and not callable(value) and not isinstance(value, Database):
             seen[id(value)] = value
+            waiting += (
+                astuple(value) if isinstance(value, Row) else ()
+            )  # The collector does not see into one.
             waiting += [*gc.get_referents(value), *(value if isinstance(value, dict) else ())]
     return [value for value in seen.values() if isinstance(value, str | bytes)]
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core.templates.support import Pupil, run_of
-from wellworn.core.templates import Rules, walk
+from wellworn.core.templates import Rules, Thread, walk
 from wellworn.core.templates.stages import exact_digest
 
 
@@ -158,7 +158,9 @@ def test_whatever_was_learned_is_given_back_for_its_own_work(examples):
         pupil.drafts(text=example["text"], input=example["input"], steps=example["steps"])
         learned = pupil.learn(**example)
         for work, outcome in walk(run_of(**example)):
-            offers = [offer for offer in pupil.library.offers(work, Rules()) if offer.template.id == learned]
+            offers = [
+                offer for offer in pupil.library.offers(Thread(work, Rules())) if offer.template.id == learned
+            ]
             assert offers
             assert all(exact_digest(o.outcome) == exact_digest(outcome) for o in offers[:1] if o.admitted)
             assert offers[0].admitted or offers[0].template.program.roles

@@ -83,11 +83,11 @@ def test_one_off_templates_do_not_crowd_out_one_that_repeats():
     for name in NAMES:
         steady = pupil.learn(input={"name": name}, output=[name, 0])
     work = work_of(input={"name": "yara"})
-    offers = pupil.library.offers(work, pupil.rules)
+    offers = pupil.library.offers(Thread(work, pupil.rules))
     assert (len(offers), offers[0].template.id, offers[0].admitted) == (12, steady, True)
     for number in range(95):
         pupil.library.remove_template(f"t{number}")
-    assert len(pupil.library.offers(work, pupil.rules)) == 6
+    assert len(pupil.library.offers(Thread(work, pupil.rules))) == 6
 
 
 def test_a_second_surprise_doubles_the_wait():
@@ -213,11 +213,11 @@ def test_a_reset_template_keeps_nothing_of_its_runs_and_is_relearned():
         fork.reset("t0")
         assert (
             fork.template("t0").guard.holes,
-            fork.offers(work_of(input={"name": NAMES[0]}), pupil.rules),
+            fork.offers(Thread(work_of(input={"name": NAMES[0]}), pupil.rules)),
         ) == ([], [])
         for name in NAMES:
             fork.relearn("t0", Lesson(run_of(**query(name)), pupil.rules), counts=counts)
-        assert fork.offers(work_of(input={"name": "zara"}), pupil.rules)[0].admitted is counts
+        assert fork.offers(Thread(work_of(input={"name": "zara"}), pupil.rules))[0].admitted is counts
     assert pupil.library.template("t0").guard.observations == len(NAMES)
 
 
