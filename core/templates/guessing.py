@@ -189,7 +189,12 @@ class _Search:
         near = [context_id for context_id in dict.fromkeys(near) if context_id in self._flow.symbols]
         scored = self._read(near) if 0 < len(words) <= LONGEST_TEXT else self._as_worded(near, words)
         known = {(offer.context.id, *offer.facts["spans"]): offer for offer in self._offers}
+        fitted = set()
         for _, context_id, spans, reworded in sorted(scored, key=lambda entry: (-entry[0], entry[1:])):
+            if (context_id, *spans) in known:
+                fitted.add(context_id)
+            elif reworded and context_id in fitted:
+                continue  # Its own wording fits better, and a second reading would only garble that draft.
             template, context = self._pair(context_id)
             unseen = partial(self._unseen, template, context, reworded=reworded)
             facts = self._thread.facts | {"spans": spans}

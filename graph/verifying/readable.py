@@ -20,6 +20,6 @@ def _model(kind: type[Row]) -> type[BaseModel]:
     hints, declared = get_type_hints(kind, include_extras=True), dict[str, Any]()
     for field in fields(kind):
         hint: Any = hints[field.name]
-        stored: Any = Annotated[hint, Json()] if hasattr(hint, "__metadata__") else hint
+        stored: Any = Annotated[hint, Json] if hasattr(hint, "__metadata__") else hint
         declared[field.encode_name] = stored, ... if field.required else None
     return create_model(kind.__name__, **declared)

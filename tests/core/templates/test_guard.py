@@ -283,3 +283,10 @@ def test_whatever_replays_equals_what_a_random_program_gives(seed):
         pupil.learn(input=given, output=program(given))
         history.append((given["flag"], program(given)[1]))
     assert replays or sort in ("threshold", "parity", "rare")
+
+
+def test_a_text_that_fits_a_wording_gets_no_garbled_draft_beside_the_right_one():
+    pupil = Pupil()
+    pupil.learn(text="orders of customer 4711", output="SELECT * FROM orders WHERE customer = 4711")
+    drafts = pupil.drafts(text="orders of customer 1234")
+    assert [draft.outcome.output for draft in drafts] == ["SELECT * FROM orders WHERE customer = 1234"]
