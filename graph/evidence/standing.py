@@ -8,7 +8,7 @@ from wellworn.graph.evidence.founders import set_former_founders
 from wellworn.graph.evidence.rebuilding import start_rebuild
 from wellworn.graph.evidence.study import Study
 from wellworn.graph.removal import catching, places
-from wellworn.graph.storage.ledgers import Boundary, Question, Wording, wording_text
+from wellworn.graph.storage.ledgers import Boundary, Wording, wording_text
 from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
 from wellworn.graph.storage.write import Write
 
@@ -19,14 +19,9 @@ async def add_verdict(write: Write, impl: Impl, study: Study, verdict: Verdict, 
     if not is_repeat(verdict, impl.verdicts, with_run=with_run):
         impl.verdicts = [*impl.verdicts, verdict]
         await restand(write, impl, study)
-    elif impl.standing is Standing.ACCEPTED:
-        write.revokes |= await _is_second_answer(write, impl)
-
-
-async def _is_second_answer(write: Write, impl: Impl) -> bool:
-    """The retry of a second answer waits too."""
-    questions = [await write.get(Question, question_id) for question_id, _ in impl.answers]
-    return any(question and len(question.accepted) > 1 for question in questions)
+    elif impl.admitted is not None:
+        # So does that of an accepted run which took something away, as a second answer or a closed hole does.
+        write.revokes |= await write.revoked_at(impl.admitted)
 
 
 async def restand(write: Write, impl: Impl, study: Study, *, counted: bool = True) -> None:

@@ -134,6 +134,7 @@ class Change(Row):
     revision: int
     ids: list[str]
     parts: list[str]
+    revokes: bool = False
 
 
 CHANGES_KEPT = 512

@@ -67,6 +67,12 @@ class Write:
         self._seq += count
         return self._seq - count + 1
 
+    async def revoked_at(self, seq: int) -> bool:
+        """Whether the write that gave out this number took something away, if it is recent enough to tell."""
+        revision = seq // SEQS_A_REVISION
+        change = await self.get(Change, change_id(self.tenant, revision))
+        return change is not None and change.revision == revision and change.revokes
+
     def adopt(self, row: R) -> R:
         """Take in a stored row that was read elsewhere; if it is here already, this write's copy stands."""
         if row.id not in self.rows:
@@ -192,8 +198,12 @@ class Write:
                     )
                 else:
                     saved.append({"id": row.id, "properties": row.properties(stored)})
-        if len(self._logged) != len(self.change.ids) or not self._begun:
-            self._begun = True
+        if (
+            len(self._logged) != len(self.change.ids)
+            or self.revokes != self.change.revokes
+            or not self._begun
+        ):
+            self._begun, self.change.revokes = True, self.revokes
             self.change.ids, self.change.parts = [i for i, _ in self._logged], [p for _, p in self._logged]
             saved.append({"id": self.change.id, "properties": self.change.properties()})
         changes = {

@@ -123,17 +123,33 @@ def test_a_dead_worker_is_cleared_away(api, store, cypher, eventually, org):
     assert eventually(lambda: not cypher("MATCH (w:Wellworn {id: $id}) RETURN w", **other))
 
 
-def test_the_retry_of_a_second_answer_waits_for_other_workers_too(api, store, org, monkeypatch):
+@pytest.fixture
+def waits(store, org, monkeypatch):
+    """How often a write of the org has waited for other workers."""
     waited = []
 
     async def outwait(tenants):
         waited.extend(tenants)
 
     monkeypatch.setattr(store.index, "outwait_others", outwait)
+    return lambda: waited.count(org)
+
+
+def test_the_retry_of_a_second_answer_waits_for_other_workers_too(api, waits):
     first, second = (api.run(api.work(text="Which?"), output=answer) for answer in ("this", "that"))
-    for run, waits in ((first, 0), (first, 0), (second, 1), (second, 2)):
+    for run, expected in ((first, 0), (first, 0), (second, 1), (second, 2)):
         api.record_all([run])
-        assert waited.count(org) == waits
+        assert waits() == expected
+
+
+def test_the_retry_of_a_run_that_closed_a_hole_waits_for_other_workers_too(api, waits):
+    api.teach(greeting(api, number) for number in range(100))
+    assert api.match(greeting(api, 500)[0])["zone"] == "REPLAY"
+    surprise = api.run(greeting(api, 501)[0], output="Something else")
+    for expected in (1, 2):
+        api.record_all([surprise])
+        assert waits() == expected
+    assert api.match(greeting(api, 500)[0])["zone"] != "REPLAY"
 
 
 def test_one_orgs_broken_work_holds_up_no_other(api, cypher, org, eventually):
