@@ -11,7 +11,7 @@ import psutil
 
 from bench.speed import peers
 from bench.speed.rig import Rig
-from bench.speed.timing import EMPTY, Http, body, medians, report
+from bench.speed.timing import EMPTY, NO_WORK, Http, body, medians, report
 from bench.speed.workloads import Fields, load
 from wellworn.cli.serve import running_server
 from wellworn.core import vectors
@@ -50,22 +50,19 @@ def _seed_requests(rig: Rig, tenant: str) -> list[bytes]:
 def seeds(rig: Rig) -> None:
     few, many, http = rig.size(2_000), rig.size(100_000), rig.http
     baseline = peers.filter_and_score(rig.folder, _shelf(rig, "few", few))
-    works = [rig.made.spec_node("few/new") for _ in range(_SLOW_CALLS)]
-    ours, empty, loop = medians(
-        (http, _seed_requests(rig, "few")), (http, [EMPTY] * _CALLS), (baseline, works)
+    works, seed = (
+        [rig.made.spec_node("few/new") for _ in range(_SLOW_CALLS)],
+        _expecting(http, "zone", "ADAPT"),
     )
-    name = f"Seed among {few:,}, over HTTP"
-    report(name, f"{ours:.2f} ms", f"filter and loop, {loop:.1f} ms", loop / ours, at_least=15)
-    report(name, f"{ours:.2f} ms", f"an empty request, {empty:.2f} ms", ours / empty, at_most=2)
-
     own = [body(SEED, w=rig.made.spec_node("few/library")) for _ in range(_CALLS)]
-    ours, empty = medians((http, own), (http, [EMPTY] * _CALLS))
-    report(
-        "The same in the project of those runs, which also gets drafts",
-        f"{ours:.2f} ms",
-        f"an empty request, {empty:.2f} ms",
-        ours / empty,
+    ours, drafted, floor, loop = medians(
+        (seed, _seed_requests(rig, "few")), (seed, own), (http, [NO_WORK] * _CALLS), (baseline, works)
     )
+    name, baseline_text = f"Seed among {few:,}, over HTTP", f"filter and loop, {loop:.1f} ms"
+    report(name, f"{ours:.2f} ms", baseline_text, loop / ours, at_least=15)
+    report(name, f"{ours:.2f} ms", f"a request with no work, {floor:.2f} ms", ours / floor, at_most=2)
+    name = "The same in the project of those runs, which also gets drafts"
+    report(name, f"{drafted:.2f} ms", baseline_text, loop / drafted, at_least=15)
 
     batches = [[rig.made.spec_node("few/new") for _ in range(1000)] for _ in range(12)]
     batch, loop = medians((rig.client.match_many, batches), (baseline, works))
@@ -77,20 +74,15 @@ def seeds(rig: Rig) -> None:
         at_least=100,
     )
 
-    rates = [
-        (http.rate(_seed_requests(rig, "few") * 2, 16), http.rate([EMPTY] * 2 * _CALLS, 16)) for _ in range(3)
-    ]
-    matches, empties = map(statistics.median, zip(*rates, strict=True))
-    report(
-        "Matches a second, one worker",
-        f"{matches:,.0f}",
-        f"empty requests, {empties:,.0f}",
-        matches / empties,
-        at_least=0.7,
-    )
+    streams = [_seed_requests(rig, "few") * 2, [EMPTY] * 2 * _CALLS, [NO_WORK] * 2 * _CALLS]
+    rates = [[http.rate(requests, 16) for requests in streams] for _ in range(5)]
+    matches, empties, floor = map(statistics.median, zip(*rates, strict=True))
+    name = "Matches a second, one worker"
+    report(name, f"{matches:,.0f}", f"empty queries, {empties:,.0f}", matches / empties, at_least=0.7)
+    report(name, f"{matches:,.0f}", f"requests with no work, {floor:,.0f}", matches / floor)
 
     _shelf(rig, "many", many)
-    large, small = medians((http, _seed_requests(rig, "many")), (http, _seed_requests(rig, "few")))
+    large, small = medians((seed, _seed_requests(rig, "many")), (seed, _seed_requests(rig, "few")))
     report(
         f"Seed among {many:,}",
         f"{large:.2f} ms",
@@ -103,17 +95,18 @@ def seeds(rig: Rig) -> None:
 
 def _fresh_worker(rig: Rig, patterns: int) -> None:
     home, start = rig.folder / "fresh", perf_counter()
-    with running_server(home, env=rig.environment) as server:
-        healthy = perf_counter() - start
-        Http(server)(body(SEED, w=rig.made.spec_node("many/new")))
-        seconds = perf_counter() - start
-        process = psutil.Process(int((read_address(home) or {})["pid"]))
-        size = max(each.memory_info().rss for each in [process, *process.children(recursive=True)]) / 2**30
     name = f"A new worker at {patterns:,} patterns"
-    report(
-        f"{name}: first seed", f"{seconds:.1f} s (healthy at {healthy:.1f} s)", "5 s", seconds / 5, at_most=1
-    )
-    report(f"{name}: memory", f"{size:.2f} GB", "1 GB", size, at_most=1)
+    with running_server(home, env=rig.environment) as server:
+        taken, sizes = [perf_counter() - start], []
+        for project in ("new", "library"):
+            Http(server)(body(SEED, w=rig.made.spec_node(f"many/{project}")))
+            taken.append(perf_counter() - start)
+            sizes.append(psutil.Process(int((read_address(home) or {})["pid"])).memory_info().rss / 1e9)
+    report(f"{name}: healthy", f"{taken[0]:.1f} s", "5 s", taken[0] / 5, at_most=1)
+    report(f"{name}: first seed among all of them", f"{taken[1]:.1f} s", "5 s", taken[1] / 5, at_most=1)
+    report(f"{name}: first drafts from as many templates", f"{taken[2]:.1f} s", "5 s", taken[2] / 5)
+    report(f"{name}: memory", f"{sizes[0]:.2f} GB", "1 GB", sizes[0], at_most=1)
+    report(f"{name}: memory with those templates", f"{sizes[1]:.2f} GB", "1 GB", sizes[1], at_most=1)
 
 
 def replays(rig: Rig) -> None:
@@ -129,10 +122,13 @@ def replays(rig: Rig) -> None:
     gptcache = peers.gptcache(rig.folder / "replays", prompts, rig.model)
     requests, replay = [body(REPLAY, w=work) for work in works], _expecting(rig.http, "zone", "REPLAY")
     with peers.litellm(prompts, asked) as litellm:
-        ours, semantic, exact = medians((replay, requests), (gptcache, asked), (litellm, asked))
+        ours, semantic, exact, floor = medians(
+            (replay, requests), (gptcache, asked), (litellm, asked), (rig.http, [NO_WORK] * _CALLS)
+        )
     name = f"Replay among {size:,} templates, over HTTP"
     report(name, f"{ours:.2f} ms", f"GPTCache, {semantic:.1f} ms", semantic / ours, at_least=15)
     report(name, f"{ours:.2f} ms", f"LiteLLM on Redis, {exact:.1f} ms", exact / ours, at_least=4)
+    report(name, f"{ours:.2f} ms", f"a request with no work, {floor:.2f} ms", ours / floor)
     (langchain,) = medians((peers.langchain(rig.folder, prompts), made.random.choices(prompts, k=_CALLS)))
     alone = asyncio.run(_in_process(rig, works))
     report(
@@ -177,16 +173,13 @@ def similar_text(rig: Rig) -> None:
         rig.client.set_policy(tenant, similarity=0.3)
     stored, requests = _wordings(rig, "texts", few)
     gptcache = peers.gptcache(rig.folder / "texts", stored, rig.model)
-    ours, theirs = medians(
-        (semantic, requests), (gptcache, [json.loads(r)["variables"]["w"]["text"] for r in requests])
+    texts = [json.loads(request)["variables"]["w"]["text"] for request in requests]
+    ours, theirs, model = medians(
+        (semantic, requests), (gptcache, texts), (lambda text: rig.model.embed([text]), texts)
     )
-    report(
-        f"Similar text among {few:,}, over HTTP",
-        f"{ours:.1f} ms",
-        f"GPTCache, {theirs:.1f} ms",
-        theirs / ours,
-        at_least=4,
-    )
+    name = f"Similar text among {few:,}, over HTTP"
+    report(name, f"{ours:.1f} ms", f"GPTCache, {theirs:.1f} ms", theirs / ours, at_least=4)
+    report(name, f"{ours:.1f} ms", f"the embedding model alone, {model:.1f} ms", ours / model)
     _, more = _wordings(rig, "moretexts", many)
     large, small = medians((semantic, more), (semantic, requests))
     report(

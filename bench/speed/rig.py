@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 from neo4j import Driver, GraphDatabase
 
 from bench.speed.timing import Http
@@ -17,6 +18,7 @@ from wellworn.graph.memory.embedding import Embedder
 from wellworn.graph.settings import Settings
 from wellworn.graph.store import Store
 from wellworn.graph.upkeep import running
+from wellworn.home import read_address
 
 
 @dataclass
@@ -29,6 +31,7 @@ class Rig:
     made: Workloads
     model: Embedder
     scale: float
+    neo4j_pid: int
 
     def size(self, full: int) -> int:
         return max(60, int(full * self.scale))
@@ -36,6 +39,13 @@ class Rig:
     @property
     def settings(self) -> Settings:
         return Settings(**{name.lower(): value for name, value in self.environment.items()})
+
+    def processor_seconds(self) -> tuple[float, float]:
+        """What the worker and Neo4j have used so far."""
+        worker = int((read_address(self.folder / "home") or {})["pid"])
+        return sum(psutil.Process(worker).cpu_times()[:2]), sum(
+            psutil.Process(self.neo4j_pid).cpu_times()[:2]
+        )
 
     def driver(self) -> Driver:
         uri, *auth = (self.environment[f"NEO4J_{name}"] for name in ("URI", "USERNAME", "PASSWORD"))
@@ -57,4 +67,5 @@ def rigged(folder: Path, seed: int, scale: float) -> Iterator[Rig]:
     with LocalNeo4j(folder / "database") as db:
         environment = {"NEO4J_URI": db.uri, "NEO4J_USERNAME": db.username, "NEO4J_PASSWORD": db.password}
         with running_server(folder / "home", env=environment) as server, Client(*server) as client:
-            yield Rig(folder, environment, server, client, Http(server), Workloads(seed), model, scale)
+            pid = int(db.pid_file.read_text())
+            yield Rig(folder, environment, server, client, Http(server), Workloads(seed), model, scale, pid)

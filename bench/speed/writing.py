@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice, takewhile
 from time import perf_counter
 
+import numpy as np
 from neo4j import Driver
 
 from bench.speed.matching import REPLAY
@@ -12,6 +13,7 @@ from bench.speed.rig import Rig
 from bench.speed.timing import Http, body, p99, report, times
 from bench.speed.workloads import Fields
 
+_BATCHES = 15
 RECORD = "mutation($r: JSON!) { recordJson(runs: $r) }"
 # The floor: a run, its spec node and their edges, under the same lock, with no evidence kept.
 _BARE = """CYPHER 5
@@ -41,13 +43,17 @@ def recording(rig: Rig, history: int) -> None:
         for size in (rig.size(10_000), rig.size(history)):
             while stored < size:
                 stored += len(rig.http(body(RECORD, r=_runs(rig, "batches", 1000))))
-            ours, floor = [], []
-            for _ in range(5):
-                ours += times(rig.http, [body(RECORD, r=_runs(rig, "batches", 1000))])
+            ours, floor, used = [], [], np.zeros(2)
+            for _ in range(_BATCHES):
+                batch, before = body(RECORD, r=_runs(rig, "batches", 1000)), rig.processor_seconds()
+                ours += times(rig.http, [batch])
+                used += np.subtract(rig.processor_seconds(), before)
                 floor += times(lambda runs: _bare(driver, runs), [_runs(rig, "bare", 1000)])
             rate, bare = 1e6 / statistics.median(ours), 1e6 / statistics.median(floor)
             name = f"Runs a second in batches, at {stored:,} runs"
-            report(name, f"{rate:,.0f}", f"one bare UNWIND, {bare:,.0f}", rate / bare, at_least=0.25)
+            worker, neo4j = used * 1000 / _BATCHES
+            profile = f"{rate:,.0f}; a run takes {worker:.0f} µs of the worker and {neo4j:.0f} of Neo4j"
+            report(name, profile, f"one bare UNWIND, {bare:,.0f}", rate / bare, at_least=0.25)
     _during_import(rig)
 
 
