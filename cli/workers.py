@@ -93,7 +93,9 @@ def worker_app() -> Any:
         stop_after(parent.join)  # An orphan of a killed supervisor would keep the port from the next start.
     # At Python's own pace, looking for cycles takes half of the time that a large file needs.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    return import_from_string(APP_FACTORY)()
+    app = import_from_string(APP_FACTORY)()
+    gc.freeze()  # Or each full collection would stop matches to look through every imported module.
+    return app
 
 
 def stop_after(wait: Callable[[], object]) -> None:

@@ -25,7 +25,7 @@ from wellworn.graph.storage.writer import Writes
 from wellworn.graph.turns import Turns
 
 _CAPTION_CHARS = 60
-_RUNS_A_SAVE = 200
+_RUNS_A_SAVE = 100
 """Neo4j saves these while the next are studied."""
 
 
@@ -68,7 +68,7 @@ async def record(caller: Caller, runs: Sequence[Run]) -> list[Recorded]:
             results.append(await _store(write, arrival))
             wordings.attach(caller.store, write, arrival.study.wording_id, vectors)
             if number % _RUNS_A_SAVE == 0:
-                await write.flush()
+                await write.save_new()
             await turns.give_way()
         return results
 

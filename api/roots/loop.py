@@ -14,6 +14,7 @@ from wellworn.api.types.pattern import Pattern
 from wellworn.core.sizes import Allowance, Weighed
 from wellworn.core.work import Run, Verdict, Work
 from wellworn.graph import judge, match, record
+from wellworn.graph.turns import in_turns
 
 
 @strawberry.type
@@ -53,7 +54,7 @@ class LoopQuery:
     async def match_many(
         self, info: Info, works: list[WorkInput], mode: Mode = Mode.PRODUCTION
     ) -> list[Decision]:
-        parsed = Work.parse_batch(works, "works")
+        parsed = await in_turns(Work.parse_batch(works, "works"))
         decisions = await match.match_many(info.context.caller, parsed, development=mode is Mode.DEVELOPMENT)
         return [Decision(decided=decided) for decided in decisions]
 
@@ -63,7 +64,7 @@ class LoopQuery:
     async def match_json(
         self, info: Info, works: JSON, mode: Mode = Mode.PRODUCTION, explain: bool = False
     ) -> JSON:
-        parsed = Work.parse_batch(works, "works")
+        parsed = await in_turns(Work.parse_batch(works, "works"))
         decisions = await match.match_many(info.context.caller, parsed, development=mode is Mode.DEVELOPMENT)
         allowance = Allowance()
         return Weighed([allowance.spend(await plain.decision(each, explain=explain)) for each in decisions])
@@ -77,14 +78,13 @@ class LoopMutation:
         "its verdict is applied only if that was never stored.",
     )
     async def record_runs(self, info: Info, runs: list[RunInput]) -> list[Recorded]:
-        parsed = Run.parse_batch(runs, "runs")
+        parsed = await in_turns(Run.parse_batch(runs, "runs"))
         return [Recorded(recorded=recorded) for recorded in await record.record(info.context.caller, parsed)]
 
     @resolver(description="`record` with its runs and results as plain JSON, which is many times faster.")
     async def record_json(self, info: Info, runs: JSON) -> JSON:
-        return list(
-            map(plain.recorded, await record.record(info.context.caller, Run.parse_batch(runs, "runs")))
-        )
+        parsed = await in_turns(Run.parse_batch(runs, "runs"))
+        return list(map(plain.recorded, await record.record(info.context.caller, parsed)))
 
     @resolver(name="judge")
     async def judge_run(self, info: Info, impl_id: ID, verdict: VerdictInput) -> Impl:

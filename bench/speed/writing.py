@@ -2,7 +2,9 @@
 
 import statistics
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import cycle, islice, takewhile
+from secrets import token_hex
 from time import perf_counter
 
 import numpy as np
@@ -15,14 +17,19 @@ from bench.speed.workloads import Fields
 
 _BATCHES = 15
 RECORD = "mutation($r: JSON!) { recordJson(runs: $r) }"
-# The floor: a run, its spec node and their edges, under the same lock, with no evidence kept.
+_ROUNDS = 5
+# The floors write under the same lock, and keep no evidence.
 _BARE = """CYPHER 5
 MERGE (t:Wellworn {id: 'tenant:bare'}) SET t.revision = coalesce(t.revision, 0) + 1
 WITH t MATCH (p:Wellworn {id: 'bare pattern'}) MATCH (d:Wellworn {id: 'bare dependency'})
 UNWIND $rows AS row
-CREATE (i:Wellworn:Impl {id: row.id, tenant: 'bare', content: row.content})
-CREATE (i)-[:IMPLEMENTS]->(:Wellworn:SpecNode {id: 'spec ' + row.id, tenant: 'bare'})
-CREATE (i)-[:INSTANCE_OF]->(p) CREATE (i)-[:DEPENDS_ON]->(d)"""
+CREATE (i:Wellworn:Impl) SET i = row.Impl
+CREATE (i)-[:IMPLEMENTS]->(s:Wellworn:SpecNode) SET s = row.SpecNode
+CREATE (i)-[:INSTANCE_OF]->(p) CREATE (i)-[:DEPENDS_ON]->(d)
+WITH row WHERE row.Question IS NOT NULL
+CREATE (q:Wellworn:Question) SET q = row.Question"""
+_STORED = """MATCH (n:Wellworn) WHERE n.tenant = 'batches' AND n.kind = $kind AND n.id > ''
+RETURN properties(n) LIMIT 1"""
 
 
 def _runs(rig: Rig, tenant: str, count: int, kinds: int = 20) -> list[Fields]:
@@ -30,49 +37,73 @@ def _runs(rig: Rig, tenant: str, count: int, kinds: int = 20) -> list[Fields]:
     return [rig.made.run(*request) | {"dependencies": ["model@1"]} for request in requests]
 
 
-def _bare(driver: Driver, runs: list[Fields]) -> None:
+def _least_rows(runs: list[Fields]) -> list[Fields]:
+    """The least that could stand for a run: its content, a spec node, and three edges."""
+    return [
+        {"Impl": {"id": token_hex(12), "content": str(run)}, "SpecNode": {"id": token_hex(12)}}
+        for run in runs
+    ]
+
+
+def _same_rows(driver: Driver, count: int) -> list[Fields]:
+    """The three nodes that Wellworn stored for a run, with all their properties, under new ids."""
+    kinds = ("Impl", "SpecNode", "Question")
+    nodes = {kind: driver.execute_query(_STORED, kind=kind).records[0][0] for kind in kinds}
+    apart = dict.fromkeys(("tenant", "patternId", "templateId", "boundaryId", "namespace"), "bare")
+    return [
+        {
+            kind: {name: apart.get(name, value) for name, value in node.items()} | {"id": token_hex(12)}
+            for kind, node in nodes.items()
+        }
+        for _ in range(count)
+    ]
+
+
+def _bare(driver: Driver, rows: list[Fields]) -> None:
     with driver.session(database="neo4j") as session:
-        session.run(_BARE, rows=[{"id": run["thread"], "content": str(run)} for run in runs]).consume()
+        session.run(_BARE, rows=rows).consume()
 
 
 def recording(rig: Rig, history: int) -> None:
     with rig.driver() as driver:
         driver.execute_query("CREATE (:Wellworn {id: 'bare pattern'}), (:Wellworn {id: 'bare dependency'})")
-        _singles(rig, driver)
         stored = 0
         for size in (rig.size(10_000), rig.size(history)):
             while stored < size:
                 stored += len(rig.http(body(RECORD, r=_runs(rig, "batches", 1000))))
-            ours, floor, used = [], [], np.zeros(2)
-            for _ in range(_BATCHES):
-                batch, before = body(RECORD, r=_runs(rig, "batches", 1000)), rig.processor_seconds()
-                ours += times(rig.http, [batch])
-                used += np.subtract(rig.processor_seconds(), before)
-                floor += times(lambda runs: _bare(driver, runs), [_runs(rig, "bare", 1000)])
-            rate, bare = 1e6 / statistics.median(ours), 1e6 / statistics.median(floor)
-            name = f"Runs a second in batches, at {stored:,} runs"
-            worker, neo4j = used * 1000 / _BATCHES
-            profile = f"{rate:,.0f}; a run takes {worker:.0f} µs of the worker and {neo4j:.0f} of Neo4j"
-            report(name, profile, f"one bare UNWIND, {bare:,.0f}", rate / bare, at_least=0.25)
+            _batches(rig, driver, f"Runs a second in batches, at {stored:,} runs")
+        _singles(rig, driver)
     _during_import(rig)
+
+
+def _batches(rig: Rig, driver: Driver, name: str) -> None:
+    ours, same, least, used = [], [], [], np.zeros(2)
+    for _ in range(_BATCHES):
+        batch, before = body(RECORD, r=_runs(rig, "batches", 1000)), rig.processor_seconds()
+        ours += times(rig.http, [batch])
+        used += np.subtract(rig.processor_seconds(), before)
+        same += times(partial(_bare, driver), [_same_rows(driver, 1000)])
+        least += times(partial(_bare, driver), [_least_rows(_runs(rig, "bare", 1000))])
+    rate, of_same, of_least = (1e6 / statistics.median(taken) for taken in (ours, same, least))
+    worker, neo4j = used * 1000 / _BATCHES
+    report(
+        name, f"{rate:,.0f}", f"the same nodes by one UNWIND, {of_same:,.0f}", rate / of_same, at_least=0.25
+    )
+    spent = f"{rate:,.0f}, at {worker:.0f} µs of the worker's processor and {neo4j:.0f} of Neo4j's"
+    report(name, spent, f"only the content and edges by one UNWIND, {of_least:,.0f}", rate / of_least)
 
 
 def _singles(rig: Rig, driver: Driver) -> None:
     count, rates = rig.size(3000), []
-    for _ in range(2):  # The first round warms up.
+    for _ in range(_ROUNDS):
         ours = rig.http.rate([body(RECORD, r=[run]) for run in _runs(rig, "singles", count, kinds=1)], 32)
-        runs, start = _runs(rig, "bare", count), perf_counter()
+        rows, start = _least_rows(_runs(rig, "bare", count)), perf_counter()
         with ThreadPoolExecutor(32) as pool:
-            list(pool.map(lambda run: _bare(driver, [run]), runs))
-        rates = [ours, count / (perf_counter() - start)]
+            list(pool.map(lambda row: _bare(driver, [row]), rows))
+        rates.append((ours, count / (perf_counter() - start)))
+    ours, bare = map(statistics.median, zip(*rates, strict=True))
     name = "Single records a second, 32 clients, one pattern"
-    report(
-        name,
-        f"{rates[0]:,.0f}",
-        f"one bare transaction each, {rates[1]:,.0f}",
-        rates[0] / rates[1],
-        at_least=2,
-    )
+    report(name, f"{ours:,.0f}", f"one bare transaction each, {bare:,.0f}", ours / bare, at_least=2)
 
 
 def _during_import(rig: Rig) -> None:

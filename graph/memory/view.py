@@ -83,6 +83,8 @@ class View:
         self.parts: dict[str, Part] = {}
         self.residents = Residents(tenant)
         self.used_at = monotonic()
+        self.last_sums: list[str] = []
+        """Some of the analytics' sums that the last write changed. The next reads them along with its own rows."""
         self.committing: asyncio.Future[None] | None = None
         """Pending from the start of this worker's own commit until that is applied here, or has failed."""
         self._db = db

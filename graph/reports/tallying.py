@@ -1,10 +1,13 @@
 """What a write added to the analytics' sums is applied once, for all its runs."""
 
 from collections import defaultdict
+from itertools import islice
 
 from wellworn.graph.evidence.sums import bumped
 from wellworn.graph.reports.tallies import Addition, PipelineTally, Place, Total, census, id_of, levels
 from wellworn.graph.storage.write import Write
+
+_SUMS_READ_AHEAD = 16
 
 
 async def apply_tallies(write: Write) -> None:
@@ -13,6 +16,8 @@ async def apply_tallies(write: Write) -> None:
     for place, own in write.tallied.items():
         for level in levels(place):
             additions[level].add(own.counts, at=own.first_at)
+    if additions:
+        write.view.last_sums = list(map(id_of, islice(additions, _SUMS_READ_AHEAD)))
     write.tallied.clear()
     await _apply(write, additions)
 

@@ -14,6 +14,7 @@ from wellworn.graph.storage.database import Transaction
 from wellworn.graph.storage.ledgers import Change, change_id
 from wellworn.graph.storage.nodes import Context, PatternTemplate, Template
 from wellworn.graph.storage.rows import Row, derived_id, revive
+from wellworn.graph.turns import Turns
 
 R = TypeVar("R", bound=Row)
 
@@ -51,6 +52,7 @@ class Write:
         self._absent: set[str] = set()
         self._new: set[str] = set()
         """Ids that were read, and have never had a node. Any other is merged, which is slower."""
+        self._put: dict[str, None] = {}
         self._deleted: set[str] = set()
         self._links: dict[tuple[str, str], list[dict[str, Any]]] = {}
         self._unlinks: list[dict[str, Any]] = []
@@ -121,6 +123,7 @@ class Write:
         """Store a row whole, whether or not it exists."""
         self._log(self._stored.get(row.id))
         self.rows[row.id], self._stored[row.id] = row, None
+        self._put[row.id] = None
         self._absent.discard(row.id)
         self._deleted.discard(row.id)
         return row
@@ -131,6 +134,7 @@ class Write:
         self.unsettled.pop(row.id, None)
         self.resumed.pop(row.id, None)
         self._new.discard(row.id)
+        self._put.pop(row.id, None)
         self._absent.add(row.id)
         self._deleted.add(row.id)
 
@@ -184,8 +188,15 @@ class Write:
     async def flush(self) -> None:
         """Send what has changed. Neo4j saves it while this goes on, and before any later query."""
         await self.take_lessons()
-        created, saved = [], []
-        for row in self.rows.values():
+        await self._save(self.rows.values())
+
+    async def save_new(self) -> None:
+        """Send only the rows that were put, which a large batch does as it goes."""
+        await self._save([self.rows[row_id] for row_id in self._put])
+
+    async def _save(self, rows: Iterable[Row]) -> None:
+        created, saved, turns = [], [], Turns()
+        for row in rows:
             stored = self._stored[row.id]
             if stored is None or row.differs(stored):
                 self._log(stored)
@@ -198,6 +209,7 @@ class Write:
                     )
                 else:
                     saved.append({"id": row.id, "properties": row.properties(stored)})
+                await turns.give_way()
         if (
             len(self._logged) != len(self.change.ids)
             or self.revokes != self.change.revokes
@@ -213,7 +225,7 @@ class Write:
             "linked": [edge for edges in self._links.values() for edge in edges],
             "unlinked": self._unlinks,
         }
-        self._deleted, self._links, self._unlinks = set(), {}, []
+        self._put, self._deleted, self._links, self._unlinks = {}, set(), {}, []
         if any(changes.values()):
             await self.tx.send("rows/save", changes=changes)
 

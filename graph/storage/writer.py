@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 from wellworn.core import limits
@@ -18,6 +19,9 @@ from wellworn.graph.storage.write import Write
 
 T = TypeVar("T")
 Writes = Mapping[str, Write]
+
+_TICK_SECONDS = 0.001
+_GATHERING_TICKS = 5
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,8 @@ class Writer:
             while queue and (size := size + queue[0].size) <= limits.BATCH:
                 group.append(queue.popleft())
             await self._commit_or_fail(locks, group)
+            if len(group) > 1:
+                await _gather(queue)
         del self._queues[locks]
 
     async def _commit_or_fail(self, locks: tuple[str, ...], group: list[_Job]) -> None:
@@ -119,7 +125,7 @@ class Writer:
                 # Decay is settled first, or new evidence could hide that trust had fallen under its floor.
                 if await review_if_due(write):
                     await settle(write)
-                await write.fetch(row_id for job in group for row_id in job.reads)
+                await write.fetch(chain(write.view.last_sums, *(job.reads for job in group)))
             results = [await _run(job, writes) for job in group]
             for write in writes.values():
                 await apply_tallies(write)  # Now, so that a write that moves no state saves only once.
@@ -145,6 +151,15 @@ class Writer:
         for job, result in zip(group, results, strict=True):
             if not job.done.cancelled():
                 job.done.set_result(Committed(result, revisions, revokes))
+
+
+async def _gather(queue: deque[_Job]) -> None:
+    """The callers that a group has just answered are about to write again. One larger group is faster than two."""
+    for _ in range(_GATHERING_TICKS):
+        waiting = len(queue)
+        await asyncio.sleep(_TICK_SECONDS)
+        if len(queue) == waiting:
+            break
 
 
 async def _run(job: _Job, writes: Writes) -> Any:
