@@ -17,6 +17,7 @@ from wellworn.api.center.routes import graphiql
 from wellworn.api.context import Context
 from wellworn.api.direct import Resolved
 from wellworn.api.errors import public
+from wellworn.api.litter import Litter
 from wellworn.core.errors import BadInput, WellwornError
 
 _NOT_RUN = 422
@@ -24,6 +25,7 @@ _NOT_RUN = 422
 _JSON = "application/json; charset=utf-8"
 _GRAPHQL = "application/graphql-response+json"
 _GRAPHQL_JSON = f"{_GRAPHQL}; charset=utf-8"
+_litter = Litter()
 
 
 class Endpoint(GraphQL[Context, Resolved | None]):
@@ -47,12 +49,14 @@ class Endpoint(GraphQL[Context, Resolved | None]):
         await response(scope, receive, send)
 
     async def _respond(self, request: Request, context: Context) -> Response:
-        found = (
-            await plans.answer(bodies.decode(await request.body()), context) if _is_usual(request) else None
-        )
+        body = await request.body() if _posts_json(request) else b""
+        planned = body and "text/event-stream" not in request.headers.get("accept", "")
+        found = await plans.answer(bodies.decode(body), context) if planned else None
         if isinstance(found, dict):
             return web.json_response({"data": found})
-        return await self.run(request, context=context, root_value=found)
+        response = await self.run(request, context=context, root_value=found)
+        _litter.note(len(body) + int(response.headers.get("content-length", 0)))
+        return response
 
     def decode_json(self, data: str | bytes) -> Any:
         decoded = bodies.decode(data)
@@ -81,14 +85,8 @@ class Endpoint(GraphQL[Context, Resolved | None]):
         return response
 
 
-def _is_usual(request: Request) -> bool:
-    """Whether it posts JSON, and wants JSON back."""
-    headers = request.headers
-    return (
-        request.method == "POST"
-        and headers.get("content-type", "").partition(";")[0] == "application/json"
-        and "text/event-stream" not in headers.get("accept", "")
-    )
+def _posts_json(request: Request) -> bool:
+    return request.method == "POST" and request.headers.get("content-type", "").startswith("application/json")
 
 
 def _wants_page(request: Request) -> bool:

@@ -21,7 +21,8 @@ from wellworn.graph.settings import Settings
 
 APP_FACTORY = "wellworn.api.app:create_app"
 DRAIN_SECONDS = 20
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_OBJECTS_BETWEEN_COLLECTIONS = 150_000
+"""More than a batch of a thousand runs keeps alive, so that it stops no match for a collection."""
 
 
 def listen(host: str, port: int, *, patience: float = 0) -> socket.socket:

@@ -25,7 +25,7 @@ from wellworn.graph.storage.writer import Writes
 from wellworn.graph.turns import Turns
 
 _CAPTION_CHARS = 60
-_RUNS_A_SAVE = 100
+_RUNS_A_SAVE = 64
 """Neo4j saves these while the next are studied."""
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_TURN_SECONDS = 0.0004
+_TURN_SECONDS = 0.0002
 
 
 class Turns:

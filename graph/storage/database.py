@@ -60,6 +60,13 @@ async def _value(result: AsyncResult) -> Any:
     return [item for item in value if item != {}] if type(value) is list and {} in value else value
 
 
+class Bulk(dict[str, Any]):
+    """A large parameter. The driver spells out every other for its debug log, even when that is off."""
+
+    def __repr__(self) -> str:
+        return "…"
+
+
 class Transaction:
     def __init__(self, managed: AsyncManagedTransaction | AsyncTransaction) -> None:
         self._managed = managed

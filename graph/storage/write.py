@@ -10,7 +10,7 @@ from wellworn.core.templates import Library
 from wellworn.core.trust import day_of
 from wellworn.graph.memory.view import View
 from wellworn.graph.reports.tallies import Addition, Place
-from wellworn.graph.storage.database import Transaction
+from wellworn.graph.storage.database import Bulk, Transaction
 from wellworn.graph.storage.ledgers import Change, change_id
 from wellworn.graph.storage.nodes import Context, PatternTemplate, Template
 from wellworn.graph.storage.rows import Row, derived_id, revive
@@ -218,13 +218,10 @@ class Write:
             self._begun, self.change.revokes = True, self.revokes
             self.change.ids, self.change.parts = [i for i, _ in self._logged], [p for _, p in self._logged]
             saved.append({"id": self.change.id, "properties": self.change.properties()})
-        changes = {
-            "created": created,
-            "saved": saved,
-            "deleted": list(self._deleted),
-            "linked": [edge for edges in self._links.values() for edge in edges],
-            "unlinked": self._unlinks,
-        }
+        linked = [edge for edges in self._links.values() for edge in edges]
+        changes = Bulk(
+            created=created, saved=saved, deleted=list(self._deleted), linked=linked, unlinked=self._unlinks
+        )
         self._put, self._deleted, self._links, self._unlinks = {}, set(), {}, []
         if any(changes.values()):
             await self.tx.send("rows/save", changes=changes)

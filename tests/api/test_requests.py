@@ -1,8 +1,11 @@
+import gc
 import json
+import tracemalloc
 
 import pytest
 
 from tests.support import Api, ApiError, greeting, service
+from wellworn.api import litter
 from wellworn.core import limits
 
 
@@ -127,3 +130,18 @@ def test_match_many_and_its_json_form_decide_as_match_does(api):
     assert contained(typed, single)
     assert contained(plain, single)
     assert all(decision.keys() == plain[0].keys() for decision in single)
+
+
+def test_large_requests_that_fail_do_not_pile_up_in_memory(api, monkeypatch):
+    monkeypatch.setattr(litter, "_BYTES_BETWEEN_COLLECTIONS", 3 * 2**20)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        for _ in range(15):
+            with pytest.raises(ApiError):
+                api.match({"namespace": "", "nodeType": "task", "input": "x" * 2**20})
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert held < 15 * 2**20
