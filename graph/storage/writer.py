@@ -96,7 +96,7 @@ class Writer:
                 group.append(queue.popleft())
             await self._commit_or_fail(locks, group)
             if len(group) > 1:
-                await _gather(queue)
+                await _gather(queue, min(len(queue) + len(group), limits.BATCH))
         del self._queues[locks]
 
     async def _commit_or_fail(self, locks: tuple[str, ...], group: list[_Job]) -> None:
@@ -153,12 +153,12 @@ class Writer:
                 job.done.set_result(Committed(result, revisions, revokes))
 
 
-async def _gather(queue: deque[_Job]) -> None:
+async def _gather(queue: deque[_Job], expected: int) -> None:
     """The callers that a group has just answered are about to write again. One larger group is faster than two."""
     for _ in range(_GATHERING_TICKS):
         waiting = len(queue)
         await asyncio.sleep(_TICK_SECONDS)
-        if len(queue) == waiting:
+        if not waiting < len(queue) < expected:
             break
 
 
