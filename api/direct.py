@@ -12,7 +12,7 @@ from graphql import GraphQLField, GraphQLObjectType, GraphQLSchema
 from strawberry.schema.schema_converter import GraphQLCoreConverter
 
 PLAIN = "plain"
-"""Marks a field that needs only its object, with the function that reads it."""
+"""Marks a field that has no arguments and does not wait, with its function and whether that takes `info`."""
 
 
 class Resolved(NamedTuple):
@@ -32,10 +32,10 @@ def resolve_directly(schema: GraphQLSchema) -> None:
                     _name_arguments(field)
                     with_info = resolver.info_parameter is not None
                     field.resolve = _direct(resolver.wrapped_func, with_info=with_info)
-                    if kind not in roots and not (with_info or field.args or resolver.is_async):
-                        field.extensions[PLAIN] = resolver.wrapped_func
+                    if kind not in roots and not (field.args or resolver.is_async):
+                        field.extensions[PLAIN] = resolver.wrapped_func, with_info
                 elif declared:
-                    field.extensions[PLAIN] = attrgetter(declared.python_name)
+                    field.extensions[PLAIN] = attrgetter(declared.python_name), False
 
 
 def _name_arguments(field: GraphQLField) -> None:

@@ -27,15 +27,11 @@ from graphql.utilities.coerce_input_value import coerce_default_value, coerce_in
 from wellworn.api.coercion import Coercer, Unusual, coercer
 from wellworn.api.context import Context
 from wellworn.api.direct import Resolved
+from wellworn.api.metered import Answering
 from wellworn.api.preparing import CACHED_CHARS, Prepared, prepared
 from wellworn.api.schema import schema
 from wellworn.api.shortcuts import Compiler, Reader
 from wellworn.core.canonical import Json
-from wellworn.core.sizes import Allowance
-
-
-class _Info(NamedTuple):
-    context: Context
 
 
 class _Variable(NamedTuple):
@@ -87,13 +83,14 @@ async def answer(asked: Json, context: Context) -> dict[str, Json] | Resolved | 
         arguments = plan.arguments(variables or {})
     except Exception:
         return None
+    answering = Answering(context)
     try:
-        value = plan.resolve(None, _Info(context), **arguments)
+        value = plan.resolve(None, answering, **arguments)
         value = await value if isawaitable(value) else value
     except Exception as error:
         return Resolved(None, error)
     try:
-        return {plan.name: plan.read(value, Allowance())}
+        return {plan.name: plan.read(value, answering)}
     except Exception:
         return Resolved(value, None)
 

@@ -1,6 +1,6 @@
 """Reads plain fields by a function that is compiled once for each query, and not by the general executor.
 
-A field is plain if its resolver needs only its object. A reader that comes to any other field, or to an
+A field is plain if its resolver has no arguments and does not wait. A reader that comes to any other field, or to an
 error, raises. A plain resolver changes nothing, so the executor can then do the whole field again.
 """
 
@@ -20,10 +20,9 @@ from graphql import (
 from wellworn.api.coercion import Unusual
 from wellworn.api.direct import PLAIN
 from wellworn.api.fields import Later
-from wellworn.api.metered import Metered
-from wellworn.core.sizes import Allowance
+from wellworn.api.metered import Answering, Metered
 
-Reader = Callable[[Any, Allowance], Any]
+Reader = Callable[[Any, Answering], Any]
 Fragments = Mapping[str, FragmentDefinitionNode]
 _MOST_REMEMBERED = 1_024
 _MOST_FIELDS = 1_000
@@ -42,39 +41,41 @@ class Compiler:
 
     def field(self, parent: GraphQLObjectType, node: FieldNode) -> Reader:
         if node.name.value == "__typename":
-            return lambda _, allowance: allowance.spend(parent.name)
+            return lambda _, answering: answering.spend(parent.name)
         field = parent.fields.get(node.name.value)
         if field is None or PLAIN not in field.extensions:
             return _unusual
-        get, complete = field.extensions[PLAIN], self.value(field.type, node)
-        return lambda source, allowance: complete(get(source), allowance)
+        (get, with_info), complete = field.extensions[PLAIN], self.value(field.type, node)
+        if with_info:
+            return lambda source, answering: complete(get(source, answering), answering)
+        return lambda source, answering: complete(get(source), answering)
 
     def value(self, kind: Any, node: FieldNode) -> Reader:
         required = isinstance(kind, GraphQLNonNull)
         present = self._present(kind.of_type if required else kind, node)
 
-        def read(value: Any, allowance: Allowance) -> Any:
+        def read(value: Any, answering: Answering) -> Any:
             if value is None and not required:
                 return None
             if value is None or type(value) is Later:
                 raise Unusual
-            return present(value, allowance)
+            return present(value, answering)
 
         return read
 
     def _present(self, kind: Any, node: FieldNode) -> Reader:
         if is_leaf_type(kind):
             coerce = kind.coerce_output_value
-            return lambda value, allowance: allowance.spend(coerce(value))
+            return lambda value, answering: answering.spend(coerce(value))
         if isinstance(kind, GraphQLList):
             # Anything but a real list, such as a Flat, raises.
             item = self.value(kind.of_type, node)
-            return lambda values, allowance: [item(value, allowance) for value in list.__iter__(values)]
+            return lambda values, answering: [item(value, answering) for value in list.__iter__(values)]
         selected = self._selected(node) if isinstance(kind, GraphQLObjectType) else None
         if selected is None:
             return _unusual
         fields = [(name, self.field(kind, each)) for name, each in selected.items()]
-        return lambda value, allowance: {name: read(value, allowance) for name, read in fields}
+        return lambda value, answering: {name: read(value, answering) for name, read in fields}
 
     def _selected(self, node: Any) -> dict[str, FieldNode] | None:
         """By the names in the answer. None if a directive, or two selections under one name, need the executor."""
@@ -107,10 +108,10 @@ class Shortcutting(Metered):
                 _readers.clear()
             _readers[key] = node, Compiler(self.fragment_definitions).field(parent_type, node)
         if (read := _readers[key][1]) is not _unusual and len(field_details_list) == 1:
-            room = self.allowance.room
+            room = self.answering.room
             try:
-                return read(source, self.allowance)
+                return read(source, self.answering)
             except Exception:
-                if self.allowance.room >= 0:  # An answer that is too large stays so.
-                    self.allowance.room = room
+                if self.answering.room >= 0:  # An answer that is too large stays so.
+                    self.answering.room = room
         return super().execute_field(parent_type, source, field_details_list, path, position_context)

@@ -62,7 +62,7 @@ def step(value: Json, key: Key) -> Json:
 def find(input: Json, path: str) -> Json:
     value = ABSENT if input is None else input
     for key in keys_of(path):
-        value = step(value, key)
+        value = value.get(key, ABSENT) if type(value) is dict and type(key) is str else step(value, key)
     return value
 
 

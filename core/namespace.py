@@ -1,6 +1,7 @@
 """Namespaces: `org/project[/env[/job]]` under the instance's root, which is the empty string."""
 
 import re
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator
@@ -42,10 +43,12 @@ def tenant_of(namespace: str) -> str:
     return namespace.partition("/")[0]
 
 
+@lru_cache(maxsize=4096)
 def project_of(namespace: str) -> str:
     return "/".join(namespace.split("/")[:2])
 
 
+@lru_cache(maxsize=4096)
 def scope_of(namespace: str) -> str:
     """The project and environment: the bounds within which content is matched."""
     return "/".join(namespace.split("/")[:3])

@@ -140,10 +140,15 @@ class Decision:
 
     @resolver(description="The nearest accepted runs, in the EXPLORE zone.", graphql_type=list[Impl])
     def precedents(self) -> list[Impl] | Later:
-        async def found() -> list[Impl]:
+        async def read() -> list[Impl]:
             return [Impl(row=row) for row in await self.decided.precedents()]
 
-        return Later(found) if self.decided.zone is Zone.EXPLORE else []
+        found = self.decided.found
+        return (
+            Later(read)
+            if found is None and self.decided.zone is Zone.EXPLORE
+            else [Impl(row=row) for row in found or ()]
+        )
 
     @strawberry.field
     def explain(self) -> Explanation:

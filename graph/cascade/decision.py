@@ -119,7 +119,5 @@ class Decision:
 def shown_value(caller: Caller, constraint: Constraint, namespace: str | None = None) -> Json:
     """A constraint's strings and inferred numbers are content: they show only to their own project and environment."""
     origin = constraint.origin
-    hidden = origin is not None and not (
-        caller.sees(origin) and (namespace is None or scope_of(namespace) == origin)
-    )
-    return None if hidden else constraint.value
+    shown = origin is None or ((namespace is None or scope_of(namespace) == origin) and caller.sees(origin))
+    return constraint.value if shown else None

@@ -11,6 +11,7 @@ from wellworn.graph.storage.ledgers import boundary_id, wording_text
 from wellworn.graph.storage.nodes import Impl
 
 MOST = 3
+_WORDINGS = 2 * MOST
 _CONSIDERED = 20
 
 
@@ -40,7 +41,11 @@ async def _latest(inquiry: Inquiry) -> list[Impl]:
 async def with_boundary(inquiry: Inquiry) -> list[Impl]:
     """Those with the nearest text; then, of the latest, those that share most of the input."""
     boundary = _boundary(inquiry.work)
-    found = {impl.id: impl for impl in await with_similar_text(inquiry, -1) if impl.boundary_id == boundary}
+    found = {
+        impl.id: impl
+        for impl in await with_similar_text(inquiry, -1, _WORDINGS)
+        if impl.boundary_id == boundary
+    }
     if len(found) < MOST:
         facts = _facts(inquiry.work)
         for impl in sorted(await _latest(inquiry), key=lambda impl: delta(facts, _facts(impl.run().work))):
@@ -61,14 +66,16 @@ async def nearest_wordings(inquiry: Inquiry) -> list[tuple[str, float]]:
     if not wordings.rows:
         return []
     (vector,) = await store.embed([text])
-    return wordings.vectors.nearest(vector, 2 * MOST)
+    return wordings.vectors.nearest(vector, _WORDINGS)
 
 
-async def with_similar_text(inquiry: Inquiry, at_least: float) -> list[Impl]:
+async def with_similar_text(inquiry: Inquiry, at_least: float, enough: int = MOST) -> list[Impl]:
     ids = [wording for wording, cosine in await nearest_wordings(inquiry) if cosine >= at_least]
-    if not ids:
-        return []
-    found = await select(
-        inquiry.caller, Impl, "impls/with_wording", ids=ids, subtree=inquiry.caller.key.namespace
-    )
-    return sorted(_offered(inquiry, found), key=lambda impl: ids.index(impl.wording_id or ""))
+    where, found = {"subtree": inquiry.caller.key.namespace}, list[Impl]()
+    # The spare wordings are read only if a run of the nearest may not be shown.
+    for some in filter(None, (ids[:enough], ids[enough:])):
+        if len(found) < enough:
+            found += _offered(
+                inquiry, await select(inquiry.caller, Impl, "impls/with_wording", ids=some, **where)
+            )
+    return sorted(found, key=lambda impl: ids.index(impl.wording_id or ""))

@@ -84,8 +84,8 @@ async def _supersede(write: Write, ids: list[str]) -> list[str]:
 
 
 async def _covers(write: Write, better: PatternTemplate, worse: PatternTemplate) -> bool:
-    recent = await write.select(
-        Impl, "patterns/instances", id=worse.id, subtree=ROOT, before=END, limit=_RECENT_RUNS
+    recent = await write.listed(
+        Impl, "impls/of_pattern", id=worse.id, subtree=ROOT, before=END, limit=_RECENT_RUNS
     )
     works = (impl.run().work for impl in recent)
     # Constraints do not look at text, so they cannot show that one answer serves another's requests.

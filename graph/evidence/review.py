@@ -69,7 +69,7 @@ async def _review(write: Write, stage: str, before: int) -> list[int]:
     """Deal with one page of a stage, and return the `seq` of each of its rows."""
     where = {"tenant": write.tenant, "before": before, "limit": PAGE}
     if stage == "questions":
-        impls = await write.select(Impl, "impls/list", subtree=write.tenant, **where)
+        impls = await write.listed(Impl, "impls/within", subtree=write.tenant, **where)
         for impl in impls:
             await _ask_again(write, impl)
         return [impl.seq for impl in impls]

@@ -89,6 +89,13 @@ class Write:
         await self.flush()
         return [self.adopt(kind.of(found)) for found in await self.tx.run(query, **parameters)]
 
+    async def listed(self, kind: type[R], query: str, /, **parameters: Any) -> list[R]:
+        """`select`, for a query that returns ids."""
+        await self.flush()
+        ids = await self.tx.run(query, **parameters)
+        await self.fetch(ids)
+        return [row for row_id in ids if isinstance(row := self.rows.get(row_id), kind)]
+
     async def fetch(self, ids: Iterable[str | None]) -> None:
         """Read many rows in one round trip, ahead of `get`."""
         wanted = {i for i in ids if i and i not in self.rows and i not in self._absent}
