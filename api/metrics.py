@@ -16,7 +16,8 @@ from wellworn.graph.reports import analytics
 from wellworn.graph.reports.measures import Matches, Measures, measure
 from wellworn.graph.reports.meter import BUCKETS
 from wellworn.graph.reports.tallies import UNASKED
-from wellworn.graph.storage.nodes import PromotionState, TemplateState
+from wellworn.graph.storage.patterns import PromotionState
+from wellworn.graph.storage.templates import TemplateState
 
 # Gauges, since a changed verdict, a recall or an erasure takes a run out again.
 _SUMS = {

@@ -8,7 +8,8 @@ from wellworn.graph.cascade import explanation
 from wellworn.graph.cascade.decision import Decision
 from wellworn.graph.cascade.inquiry import Proposal, Seed
 from wellworn.graph.record import Recorded
-from wellworn.graph.storage.nodes import Impl, PatternTemplate
+from wellworn.graph.storage.patterns import PatternTemplate
+from wellworn.graph.storage.runs import Impl
 
 
 async def decision(decided: Decision, *, explain: bool) -> Json:

@@ -11,7 +11,8 @@ from wellworn.core.verdicts import Standing
 from wellworn.core.work import ConstraintType, Primitive
 from wellworn.graph.access import Role
 from wellworn.graph.cascade.decision import Level
-from wellworn.graph.storage.nodes import PromotionState, TemplateState
+from wellworn.graph.storage.patterns import PromotionState
+from wellworn.graph.storage.templates import TemplateState
 
 if TYPE_CHECKING:
     JSON = Any

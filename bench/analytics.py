@@ -34,8 +34,10 @@ from wellworn.graph.reading import read
 from wellworn.graph.record import record
 from wellworn.graph.reports import tallies
 from wellworn.graph.settings import Settings
-from wellworn.graph.storage.nodes import Event, Impl, PatternTemplate, PromotionState, Template, TemplateState
+from wellworn.graph.storage.patterns import Event, PatternTemplate, PromotionState
 from wellworn.graph.storage.rows import Row
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.templates import Template, TemplateState
 from wellworn.graph.storage.write import Write
 from wellworn.graph.store import Store
 

@@ -22,8 +22,9 @@ from wellworn.core.work import File, Run, Verdict, Work
 from wellworn.graph.evidence import sums
 from wellworn.graph.local import LocalNeo4j
 from wellworn.graph.settings import Settings
-from wellworn.graph.storage.nodes import Dependency, Impl, PatternTemplate
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import derived_id
+from wellworn.graph.storage.runs import Dependency, Impl
 from wellworn.graph.storage.writer import Writes
 from wellworn.graph.store import Store
 

@@ -9,7 +9,7 @@ from wellworn.graph.evidence.standing import add_verdict
 from wellworn.graph.evidence.study import Study
 from wellworn.graph.memory import wordings
 from wellworn.graph.reading import visible
-from wellworn.graph.storage.nodes import Impl
+from wellworn.graph.storage.runs import Impl
 from wellworn.graph.storage.write import Write
 
 _CLOCK_SKEW_SECONDS = 30

@@ -11,8 +11,9 @@ from wellworn.graph.access import Caller, Role
 from wellworn.graph.reading import may_see, select, select_runs, tenant_in
 from wellworn.graph.sharing.copies import Origin
 from wellworn.graph.storage.database import bounds
-from wellworn.graph.storage.nodes import Dependency, Impl, PatternTemplate, SpecNode
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import END, Row, revive
+from wellworn.graph.storage.runs import Dependency, Impl, SpecNode
 
 Node = Impl | PatternTemplate | SpecNode | Dependency | Origin
 KINDS = [kind.__name__ for kind in (Impl, PatternTemplate, SpecNode, Dependency, Origin)]

@@ -12,7 +12,7 @@ from wellworn.graph.cascade import precedents
 from wellworn.graph.cascade.decision import Decision, Level
 from wellworn.graph.cascade.inquiry import Inquiry, Proposal
 from wellworn.graph.sharing import borrowing
-from wellworn.graph.storage.nodes import TemplateState
+from wellworn.graph.storage.templates import TemplateState
 from wellworn.graph.turns import Turns
 
 

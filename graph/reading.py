@@ -14,17 +14,10 @@ from wellworn.graph.evidence.crystallization import criteria_of
 from wellworn.graph.removal.markers import Recall
 from wellworn.graph.sharing.copies import Origin
 from wellworn.graph.storage.ledgers import Trust, trust_id
-from wellworn.graph.storage.nodes import (
-    Dependency,
-    Event,
-    Impl,
-    PatternTemplate,
-    PromotionState,
-    SpecNode,
-    Template,
-    TemplateState,
-)
+from wellworn.graph.storage.patterns import Event, PatternTemplate, PromotionState
 from wellworn.graph.storage.rows import END, Row
+from wellworn.graph.storage.runs import Dependency, Impl, SpecNode
+from wellworn.graph.storage.templates import Template, TemplateState
 
 R = TypeVar("R", bound=Row)
 

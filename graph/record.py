@@ -18,8 +18,10 @@ from wellworn.graph.memory import wordings
 from wellworn.graph.reports import tallies
 from wellworn.graph.sharing.copies import Loan
 from wellworn.graph.storage.ledgers import trust_id
-from wellworn.graph.storage.nodes import Dependency, Impl, PatternTemplate, Replayed, SpecNode, Template
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import derived_id
+from wellworn.graph.storage.runs import Dependency, Impl, Replayed, SpecNode
+from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import Write
 from wellworn.graph.storage.writer import Writes
 from wellworn.graph.turns import Turns

@@ -13,7 +13,8 @@ from wellworn.api.types.pattern import Pattern, load_pattern
 from wellworn.api.types.template import Template
 from wellworn.graph import reading
 from wellworn.graph.admin import deprecation
-from wellworn.graph.storage import nodes
+from wellworn.graph.storage import patterns as stored_patterns
+from wellworn.graph.storage import templates as stored_templates
 
 
 @strawberry.type
@@ -28,7 +29,7 @@ class LibraryQuery:
 
     @strawberry.field
     async def template(self, info: Info, id: ID) -> Template | None:
-        row = await info.context.load(nodes.Template, id)
+        row = await info.context.load(stored_templates.Template, id)
         return Template(row=row) if row else None
 
     @resolver(
@@ -40,7 +41,7 @@ class LibraryQuery:
         namespace: str,
         node_type: str | None = None,
         layer: str | None = None,
-        state: nodes.PromotionState | None = None,
+        state: stored_patterns.PromotionState | None = None,
         search: str | None = None,
         first: int = 50,
         after: str | None = None,

@@ -18,7 +18,7 @@ from wellworn.api.types.paging import Connection, connection
 from wellworn.graph import browser, lineage
 from wellworn.graph.lineage import Direction
 from wellworn.graph.reading import page_size
-from wellworn.graph.storage import nodes
+from wellworn.graph.storage import runs as stored_runs
 
 
 @strawberry.type(description="A ready query for Neo4j Browser.")
@@ -64,7 +64,7 @@ class LineageQuery:
     ) -> Connection[SpecNode]:
         rows = await lineage.search(
             info.context.caller,
-            nodes.SpecNode,
+            stored_runs.SpecNode,
             namespace,
             name=key,
             text=search,
@@ -88,7 +88,7 @@ class LineageQuery:
     ) -> Connection[Dependency]:
         caller, limit = info.context.caller, page_size(first) + 1
         rows = await lineage.search(
-            caller, nodes.Dependency, namespace, name=name, text=search, after=after, limit=limit
+            caller, stored_runs.Dependency, namespace, name=name, text=search, after=after, limit=limit
         )
         return connection(rows, first, cursor=lambda row: row.id, node=lambda row: Dependency(row=row))
 

@@ -7,12 +7,12 @@ from strawberry import ID, Private
 
 from wellworn.api.fields import of, resolver
 from wellworn.api.scalars import JSON, moment
-from wellworn.graph.storage import nodes
+from wellworn.graph.storage import patterns as stored_patterns
 
 
 @strawberry.type(description="A change of a pattern's state or, where `templateId` is set, of a template's.")
 class Event:
-    row: Private[nodes.Event]
+    row: Private[stored_patterns.Event]
 
     id: ID = of("row.id")
     pattern_id: ID = of("row.pattern_id")

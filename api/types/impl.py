@@ -20,7 +20,7 @@ from wellworn.core.verdicts import Standing
 from wellworn.graph import lineage
 from wellworn.graph.access import Role
 from wellworn.graph.lineage import Direction
-from wellworn.graph.storage import nodes
+from wellworn.graph.storage import runs as stored_runs
 from wellworn.graph.storage.rows import Row
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ class Hashes:
 
 @strawberry.type(description="A stored run.")
 class Impl:
-    row: Private[nodes.Impl]
+    row: Private[stored_runs.Impl]
     parsed: Private[work.Run | None] = None
 
     id: ID = of("row.id")
@@ -208,11 +208,11 @@ class Impl:
 
     @strawberry.field
     async def spec_node(self, info: Info) -> Annotated["SpecNode", LINEAGE] | None:
-        return next(iter(await lineage_types().targets(info, self.row, nodes.SpecNode)), None)
+        return next(iter(await lineage_types().targets(info, self.row, stored_runs.SpecNode)), None)
 
     @strawberry.field
     async def depends_on(self, info: Info) -> list[Annotated["Dependency", LINEAGE]]:
-        found: list[Dependency] = await lineage_types().targets(info, self.row, nodes.Dependency)
+        found: list[Dependency] = await lineage_types().targets(info, self.row, stored_runs.Dependency)
         return found
 
     @resolver(name="lineage")
@@ -233,12 +233,12 @@ async def runs_of(info: Info, row: Row, first: int, after: str | None) -> Connec
     return await paged(fetch, first, after, position=lambda run: run.seq, node=lambda run: Impl(row=run))
 
 
-def notes_of(row: nodes.Impl) -> list[FileNote]:
+def notes_of(row: stored_runs.Impl) -> list[FileNote]:
     return [FileNote(path=path, reason=reason) for path, reason in row.notes]
 
 
 async def load_impl(info: Info, impl_id: str | None) -> Impl | None:
-    row = await info.context.load(nodes.Impl, impl_id)
+    row = await info.context.load(stored_runs.Impl, impl_id)
     return Impl(row=row) if row else None
 
 

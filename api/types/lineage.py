@@ -13,7 +13,7 @@ from wellworn.api.types.impl import Impl, load_impl, runs_of
 from wellworn.api.types.paging import Connection
 from wellworn.api.types.pattern import Pattern, load_pattern
 from wellworn.graph import lineage
-from wellworn.graph.storage import nodes
+from wellworn.graph.storage import runs as stored_runs
 from wellworn.graph.storage.rows import Row
 
 Kinds = Annotated[
@@ -37,7 +37,7 @@ class Relation(StrEnum):
 
 @strawberry.type(description="What was wanted: one key of the caller's own graph, or one request.")
 class SpecNode:
-    row: Private[nodes.SpecNode]
+    row: Private[stored_runs.SpecNode]
 
     id: ID = of("row.id")
     name: str = of("row.name")
@@ -52,7 +52,7 @@ class SpecNode:
 
 @strawberry.type(description="A model, tool or package at a version. It belongs to a tenant.")
 class Dependency:
-    row: Private[nodes.Dependency]
+    row: Private[stored_runs.Dependency]
 
     id: ID = of("row.id")
     name: str = of("row.name")
@@ -63,12 +63,12 @@ class Dependency:
 
 
 async def load_spec_node(info: Info, node_id: str) -> SpecNode | None:
-    row = await info.context.load(nodes.SpecNode, node_id)
+    row = await info.context.load(stored_runs.SpecNode, node_id)
     return SpecNode(row=row) if row else None
 
 
 async def load_dependency(info: Info, node_id: str) -> Dependency | None:
-    row = await info.context.load(nodes.Dependency, node_id)
+    row = await info.context.load(stored_runs.Dependency, node_id)
     return Dependency(row=row) if row else None
 
 
@@ -130,9 +130,11 @@ async def walk(
     return Lineage(found=await lineage.lineage(info.context.caller, node_id, direction, depth, limit, kinds))
 
 
-async def targets(info: Info, run: Row, kind: type[nodes.SpecNode | nodes.Dependency]) -> list[Any]:
+async def targets(
+    info: Info, run: Row, kind: type[stored_runs.SpecNode | stored_runs.Dependency]
+) -> list[Any]:
     """A run's spec node, or its dependencies."""
-    shown: Any = SpecNode if kind is nodes.SpecNode else Dependency
+    shown: Any = SpecNode if kind is stored_runs.SpecNode else Dependency
     return [
         shown(row=row)
         for row in (await info.context.neighbours.load(run.id)).targets

@@ -19,7 +19,7 @@ from wellworn.core.work import ConstraintType
 from wellworn.graph import reading
 from wellworn.graph.cascade.decision import shown_value
 from wellworn.graph.lineage import Direction
-from wellworn.graph.storage import nodes
+from wellworn.graph.storage import patterns as stored_patterns
 
 if TYPE_CHECKING:
     from wellworn.api.types.lineage import Lineage
@@ -37,14 +37,14 @@ class Constraint:
 
 @strawberry.type(description="The structure that accepted runs share. It belongs to a tenant.")
 class Pattern:
-    row: Private[nodes.PatternTemplate]
+    row: Private[stored_patterns.PatternTemplate]
 
     id: ID = of("row.id")
     name: str = of("row.name")
     tenant: str = of("row.tenant")
     node_type: str = of("row.node_type")
     layer: str = of("row.layer")
-    state: nodes.PromotionState = of("row.state")
+    state: stored_patterns.PromotionState = of("row.state")
     observations: int = of("row.observations", "Accepted runs that are evidence for it.")
     uses: int = of("row.uses", "Judged runs that it seeded or that joined it, the founding run aside.")
     success_rate: float = of(
@@ -114,12 +114,14 @@ class Pattern:
     @strawberry.field
     async def superseded_by(self, info: Info) -> "Pattern | None":
         successors = (await info.context.neighbours.load(self.row.id)).targets
-        return next((Pattern(row=row) for row in successors if isinstance(row, nodes.PatternTemplate)), None)
+        return next(
+            (Pattern(row=row) for row in successors if isinstance(row, stored_patterns.PatternTemplate)), None
+        )
 
     @strawberry.field
     async def supersedes(self, info: Info) -> list["Pattern"]:
         superseded = (await info.context.neighbours.load(self.row.id)).superseded
-        return [Pattern(row=row) for row in superseded if isinstance(row, nodes.PatternTemplate)]
+        return [Pattern(row=row) for row in superseded if isinstance(row, stored_patterns.PatternTemplate)]
 
     @resolver(name="lineage")
     async def walk(
@@ -134,5 +136,5 @@ class Pattern:
 
 
 async def load_pattern(info: Info, pattern_id: str | None) -> Pattern | None:
-    row = await info.context.load(nodes.PatternTemplate, pattern_id)
+    row = await info.context.load(stored_patterns.PatternTemplate, pattern_id)
     return Pattern(row=row) if row else None

@@ -10,7 +10,7 @@ from wellworn.api.fields import of, resolver
 from wellworn.api.scalars import moment_if
 from wellworn.core.bundle import ShareLevel
 from wellworn.graph.sharing import consents, copies, peers
-from wellworn.graph.storage import nodes
+from wellworn.graph.storage import patterns as stored_patterns
 
 strawberry.enum(ShareLevel)
 
@@ -96,7 +96,7 @@ class Origin:
     withdrawn: str | None = strawberry.field(description="Why it is no longer shared, if it is not.")
 
 
-async def origin_of(info: Info, copy: nodes.PatternTemplate) -> Origin | None:
+async def origin_of(info: Info, copy: stored_patterns.PatternTemplate) -> Origin | None:
     if copy.terms is None:
         return None
     row = (await info.context.caller.view(copy.tenant)).resident(copies.Origin, copy.origin_id)

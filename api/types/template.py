@@ -10,7 +10,7 @@ from wellworn.api.fields import of, resolver
 from wellworn.api.scalars import JSON, moment
 from wellworn.core import criteria
 from wellworn.graph import reading
-from wellworn.graph.storage import nodes
+from wellworn.graph.storage import templates as stored_templates
 
 
 @strawberry.type(description="One of C1 to C4, as a figure against its threshold.")
@@ -32,12 +32,12 @@ class Hole:
 
 @strawberry.type(description="A pattern's literal outcome with holes, in one project and environment.")
 class Template:
-    row: Private[nodes.Template]
+    row: Private[stored_templates.Template]
 
     id: ID = of("row.id")
     pattern_id: ID = of("row.pattern_id")
     namespace: str = of("row.scope")
-    state: nodes.TemplateState = of("row.state")
+    state: stored_templates.TemplateState = of("row.state")
     observations: int = of("row.observations")
     audits: int = of("row.audits")
     failed_audits: int = of("row.failed_audits")

@@ -4,7 +4,7 @@ from wellworn.core import limits
 from wellworn.core.errors import NotFound, TooLarge
 from wellworn.graph.access import Caller, Role
 from wellworn.graph.reading import visible
-from wellworn.graph.storage.nodes import PatternTemplate
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.write import Write
 
 

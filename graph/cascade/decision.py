@@ -12,7 +12,8 @@ from wellworn.core.policy import Zone
 from wellworn.graph.access import Caller
 from wellworn.graph.cascade import precedents
 from wellworn.graph.cascade.inquiry import Inquiry, Proposal, Seed
-from wellworn.graph.storage.nodes import Impl, PatternTemplate
+from wellworn.graph.storage.patterns import PatternTemplate
+from wellworn.graph.storage.runs import Impl
 
 
 class Level(StrEnum):

@@ -18,7 +18,8 @@ from wellworn.graph.memory.parts import Scope, Shelf
 from wellworn.graph.memory.view import View
 from wellworn.graph.removal import markers
 from wellworn.graph.storage.ledgers import Question, Trust, question_id
-from wellworn.graph.storage.nodes import PatternTemplate, Template, TemplateState
+from wellworn.graph.storage.patterns import PatternTemplate
+from wellworn.graph.storage.templates import Template, TemplateState
 
 MOST_DRAFTS = 3
 _SPARE_DRAFTS = 12

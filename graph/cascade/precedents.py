@@ -8,7 +8,7 @@ from wellworn.core.work import Work
 from wellworn.graph.cascade.inquiry import Inquiry
 from wellworn.graph.reading import select
 from wellworn.graph.storage.ledgers import boundary_id, wording_text
-from wellworn.graph.storage.nodes import Impl
+from wellworn.graph.storage.runs import Impl
 
 MOST = 3
 _WORDINGS = 2 * MOST

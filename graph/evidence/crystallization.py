@@ -4,7 +4,8 @@ from wellworn.core.criteria import Criterion, criteria
 from wellworn.core.policy import Policy
 from wellworn.core.trust import trust
 from wellworn.graph.storage.ledgers import Trust
-from wellworn.graph.storage.nodes import Context, PatternTemplate, Template, TemplateState
+from wellworn.graph.storage.patterns import PatternTemplate
+from wellworn.graph.storage.templates import Context, Template, TemplateState
 from wellworn.graph.storage.write import Write
 
 

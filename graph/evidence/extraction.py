@@ -13,8 +13,10 @@ from wellworn.graph.evidence.privacy import keeper
 from wellworn.graph.evidence.promotion import is_open
 from wellworn.graph.evidence.study import Study
 from wellworn.graph.memory.parts import Shelf
-from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import derived_id, pack
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import Write
 
 

@@ -1,7 +1,8 @@
 """The run that a pattern is derived from, and those that it once was."""
 
 from wellworn.graph.evidence import sums
-from wellworn.graph.storage.nodes import Impl, PatternTemplate
+from wellworn.graph.storage.patterns import PatternTemplate
+from wellworn.graph.storage.runs import Impl
 from wellworn.graph.storage.write import Write
 
 

@@ -3,8 +3,10 @@
 from wellworn.core import templates
 from wellworn.graph.evidence.crystallization import end_of
 from wellworn.graph.evidence.study import Study
-from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template, TemplateState
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import derived_id
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.templates import Template, TemplateState
 from wellworn.graph.storage.write import Write
 
 

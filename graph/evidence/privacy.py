@@ -1,7 +1,7 @@
 """A project's opt-out: its runs shape only patterns that it keeps to itself."""
 
 from wellworn.core.namespace import project_of
-from wellworn.graph.storage.nodes import PatternTemplate
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.write import Write
 
 

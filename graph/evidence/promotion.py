@@ -2,8 +2,9 @@
 
 from wellworn.core.constraints import admits
 from wellworn.core.namespace import ROOT
-from wellworn.graph.storage.nodes import Impl, PatternTemplate, PromotionState
+from wellworn.graph.storage.patterns import PatternTemplate, PromotionState
 from wellworn.graph.storage.rows import END
+from wellworn.graph.storage.runs import Impl
 from wellworn.graph.storage.write import Write
 
 _RECENT_RUNS = 20

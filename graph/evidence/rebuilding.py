@@ -9,7 +9,9 @@ from wellworn.graph.evidence.founders import set_former_founders, unseat
 from wellworn.graph.evidence.privacy import keeper, reconsider
 from wellworn.graph.evidence.study import Study
 from wellworn.graph.removal.catching import will_stand
-from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template, TemplateState
+from wellworn.graph.storage.patterns import PatternTemplate
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.templates import Template, TemplateState
 from wellworn.graph.storage.write import PAGE, Write
 
 _NOT_BEGUN = -1

@@ -8,8 +8,10 @@ from wellworn.graph.evidence.rebuilding import start_rebuild
 from wellworn.graph.evidence.study import Study
 from wellworn.graph.memory.view import View
 from wellworn.graph.storage.ledgers import Review, review_id
-from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import END
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import PAGE, Write
 
 _NEW_DAY = ["crystallized"]

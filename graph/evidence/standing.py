@@ -9,7 +9,9 @@ from wellworn.graph.evidence.rebuilding import start_rebuild
 from wellworn.graph.evidence.study import Study
 from wellworn.graph.removal import catching, places
 from wellworn.graph.storage.ledgers import Boundary, Wording, wording_text
-from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.storage.patterns import PatternTemplate
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import Write
 
 

@@ -9,7 +9,9 @@ from wellworn.core.trust import tallied
 from wellworn.core.verdicts import Standing
 from wellworn.graph.reports import tallies
 from wellworn.graph.storage.ledgers import Boundary, Question, Trust, Wording, trust_id
-from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.storage.patterns import PatternTemplate
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import Write
 
 

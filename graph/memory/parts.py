@@ -9,8 +9,9 @@ from wellworn.core.ranking import Candidate, Ranking
 from wellworn.core.vectors import VectorIndex
 from wellworn.graph.storage.database import Database
 from wellworn.graph.storage.ledgers import Question, Wording, wordings_part
-from wellworn.graph.storage.nodes import Context, PatternTemplate, Template, scope_part, shelf_part
+from wellworn.graph.storage.patterns import PatternTemplate, shelf_part
 from wellworn.graph.storage.rows import Row
+from wellworn.graph.storage.templates import Context, Template, scope_part
 
 _RANKED_AT_ONCE = 2_000
 

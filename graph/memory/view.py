@@ -12,8 +12,9 @@ from wellworn.graph.memory.parts import Part, Scope, Shelf, Wordings
 from wellworn.graph.sharing.copies import Origin
 from wellworn.graph.storage.database import Database
 from wellworn.graph.storage.ledgers import CHANGES_KEPT, Change, PolicySettings, change_id, wordings_part
-from wellworn.graph.storage.nodes import scope_part, shelf_part
+from wellworn.graph.storage.patterns import shelf_part
 from wellworn.graph.storage.rows import Properties, Row, resident_part, revive
+from wellworn.graph.storage.templates import scope_part
 
 P = TypeVar("P", bound=Part)
 R = TypeVar("R", bound=Row)

@@ -5,7 +5,7 @@ from wellworn.core.namespace import within
 from wellworn.core.verdicts import Standing, counting, standing_of
 from wellworn.core.work import Run, Verdict
 from wellworn.graph.removal.markers import Marker, Recall, Target, in_force
-from wellworn.graph.storage.nodes import Impl
+from wellworn.graph.storage.runs import Impl
 from wellworn.graph.storage.write import Write
 
 

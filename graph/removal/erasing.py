@@ -10,8 +10,10 @@ from wellworn.graph.evidence.standing import withdraw
 from wellworn.graph.removal import places
 from wellworn.graph.removal.markers import Staged, in_force, release
 from wellworn.graph.removal.stages import Stage, advance, defer_rebuilds, read_ahead, rebuilt, turned
-from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import pack, revive
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import PAGE, Write
 
 # What can outlive a namespace's runs. Its policy and keys are settings, and stay.

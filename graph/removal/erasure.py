@@ -10,7 +10,7 @@ from wellworn.graph.removal.erasing import STAGES, Erasure
 from wellworn.graph.removal.markers import Hold, hold
 from wellworn.graph.removal.resuming import see_through
 from wellworn.graph.storage.database import Transaction
-from wellworn.graph.storage.nodes import Impl
+from wellworn.graph.storage.runs import Impl
 from wellworn.graph.storage.write import Write
 
 _NODES_A_WRITE = 10_000

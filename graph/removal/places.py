@@ -3,7 +3,9 @@
 from wellworn.core import templates
 from wellworn.graph.evidence.founders import set_former_founders, unseat
 from wellworn.graph.evidence.rebuilding import start_rebuild
-from wellworn.graph.storage.nodes import Impl, KeptPlace, PatternTemplate, Template, TemplateState
+from wellworn.graph.storage.patterns import PatternTemplate
+from wellworn.graph.storage.runs import Impl, KeptPlace
+from wellworn.graph.storage.templates import Template, TemplateState
 from wellworn.graph.storage.write import Write
 
 

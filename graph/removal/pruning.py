@@ -15,7 +15,9 @@ from wellworn.graph.removal.markers import Staged
 from wellworn.graph.removal.stages import advance, read_ahead
 from wellworn.graph.storage.database import Database, Transaction
 from wellworn.graph.storage.ledgers import Question, Review
-from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.storage.patterns import PatternTemplate
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import PAGE, Write
 
 

@@ -15,8 +15,9 @@ from wellworn.graph.reading import page_of_runs, read, select, select_runs, tena
 from wellworn.graph.removal.markers import Hold, Marker, Recall, Target, hold, markers_of
 from wellworn.graph.removal.recounting import MARKING, bar, stages_of, survey
 from wellworn.graph.removal.resuming import see_through
-from wellworn.graph.storage.nodes import Dependency, Impl, PatternTemplate
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import END
+from wellworn.graph.storage.runs import Dependency, Impl
 from wellworn.graph.storage.write import PAGE, Write
 
 PREVIEW = "preview"

@@ -7,8 +7,9 @@ from wellworn.graph.evidence.study import Study
 from wellworn.graph.removal.markers import Recall, Target, release
 from wellworn.graph.removal.stages import Stage, advance, defer_rebuilds, read_ahead, rebuilt, turned
 from wellworn.graph.storage.database import Database, Transaction, bounds
-from wellworn.graph.storage.nodes import Impl, PatternTemplate
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import END, derived_id
+from wellworn.graph.storage.runs import Impl
 from wellworn.graph.storage.write import PAGE, Write
 
 MARKING = "mark"

@@ -5,7 +5,9 @@ from typing import TypeVar
 
 from wellworn.graph.removal.markers import Staged
 from wellworn.graph.reports import tallies
-from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.storage.patterns import PatternTemplate
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import PAGE, Write
 
 S = TypeVar("S", bound=Staged)

@@ -18,7 +18,7 @@ from wellworn.graph.access import Caller
 from wellworn.graph.reports import events, figures
 from wellworn.graph.reports.figures import Figures, Flywheel
 from wellworn.graph.reports.tallies import Place, Total, Usage, id_of
-from wellworn.graph.storage.nodes import PatternTemplate
+from wellworn.graph.storage.patterns import PatternTemplate
 
 _PIPELINE_RUNS = _EVENTS = 50
 _PATTERNS = _TEMPLATES = 20

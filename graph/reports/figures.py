@@ -10,7 +10,7 @@ from wellworn.core.model import Model
 from wellworn.core.policy import Zone
 from wellworn.core.trust import wilson
 from wellworn.graph.reports.tallies import UNASKED
-from wellworn.graph.storage.nodes import PromotionState
+from wellworn.graph.storage.patterns import PromotionState
 
 
 def share(part: int, whole: int) -> float | None:

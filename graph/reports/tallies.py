@@ -14,8 +14,10 @@ from msgspec import Struct, field
 from wellworn.core.namespace import ancestry
 from wellworn.core.trust import day_of
 from wellworn.core.verdicts import Standing
-from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import Packed, Row, derived_id
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.templates import Template
 
 UNASKED = "unasked"
 """In place of a zone, for a run that followed no decision."""

@@ -13,7 +13,8 @@ from wellworn.graph.cascade.inquiry import MOST_DRAFTS, Inquiry, Proposal
 from wellworn.graph.sharing.catalogue import offered
 from wellworn.graph.sharing.consents import consents
 from wellworn.graph.sharing.copies import Loan, Loans, Origin, loans_part
-from wellworn.graph.storage.nodes import PatternTemplate, PromotionState, Source, TemplateState
+from wellworn.graph.storage.patterns import PatternTemplate, PromotionState, Source
+from wellworn.graph.storage.templates import TemplateState
 
 log = logging.getLogger(__name__)
 

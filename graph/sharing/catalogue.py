@@ -10,7 +10,8 @@ from wellworn.core.namespace import project_of, tenant_of, within
 from wellworn.graph.memory.view import View
 from wellworn.graph.removal.markers import withheld
 from wellworn.graph.sharing.consents import Grant
-from wellworn.graph.storage.nodes import PatternTemplate, PromotionState, Source, TemplateState
+from wellworn.graph.storage.patterns import PatternTemplate, PromotionState, Source
+from wellworn.graph.storage.templates import TemplateState
 from wellworn.graph.store import Store
 
 

@@ -9,8 +9,9 @@ from wellworn.core import templates
 from wellworn.core.bundle import SharedTemplate
 from wellworn.graph.memory.parts import Part
 from wellworn.graph.storage.ledgers import Resident
-from wellworn.graph.storage.nodes import Source, Template
+from wellworn.graph.storage.patterns import Source
 from wellworn.graph.storage.rows import Packed, Row, derived_id
+from wellworn.graph.storage.templates import Template
 
 
 class Origin(Resident):

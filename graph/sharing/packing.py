@@ -12,7 +12,7 @@ from wellworn.core.hashing import work_hash
 from wellworn.core.work import Run
 from wellworn.graph.memory.view import View
 from wellworn.graph.sharing.catalogue import Catalogue, Listing, may_leave
-from wellworn.graph.storage.nodes import Context, Template
+from wellworn.graph.storage.templates import Context, Template
 from wellworn.graph.store import Store
 
 _PAGE = 50

@@ -13,7 +13,7 @@ from wellworn.graph.removal import recall
 from wellworn.graph.removal.markers import Recall, Target
 from wellworn.graph.sharing.copies import Loan, Origin
 from wellworn.graph.storage.database import Database, Transaction
-from wellworn.graph.storage.nodes import PatternTemplate, Source, Terms
+from wellworn.graph.storage.patterns import PatternTemplate, Source, Terms
 from wellworn.graph.storage.rows import derived_id, pack
 from wellworn.graph.storage.write import Write
 

@@ -7,8 +7,8 @@ from msgspec import field
 from wellworn.core.policy import Settings
 from wellworn.core.trust import Days
 from wellworn.core.work import Work
-from wellworn.graph.storage.nodes import scope_part
 from wellworn.graph.storage.rows import END, Packed, Row, derived_id, resident_part
+from wellworn.graph.storage.templates import scope_part
 
 NO_MODEL = "none"
 

@@ -11,8 +11,9 @@ from wellworn.graph.removal.markers import Recall
 from wellworn.graph.removal.pruning import Pruning, pruning_page, review_and_prune
 from wellworn.graph.removal.recounting import recall_page
 from wellworn.graph.storage.ledgers import Review, Trust
-from wellworn.graph.storage.nodes import PatternTemplate, Template
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import Row
+from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import Write
 
 # In this order: an earlier kind of step may start a later one.

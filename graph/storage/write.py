@@ -12,8 +12,9 @@ from wellworn.graph.memory.view import View
 from wellworn.graph.reports.tallies import Addition, Place
 from wellworn.graph.storage.database import Bulk, Transaction
 from wellworn.graph.storage.ledgers import Change, change_id
-from wellworn.graph.storage.nodes import Context, PatternTemplate, Template
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import Row, derived_id, revive
+from wellworn.graph.storage.templates import Context, Template
 from wellworn.graph.turns import Turns
 
 R = TypeVar("R", bound=Row)

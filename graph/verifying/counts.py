@@ -10,8 +10,10 @@ from wellworn.core.trust import Days
 from wellworn.core.verdicts import Standing
 from wellworn.graph.reports import tallies
 from wellworn.graph.storage.ledgers import Boundary, Question, Trust, Wording, trust_id
-from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import Row
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.templates import Template
 from wellworn.graph.verifying.snapshot import Snapshot
 
 Sums = Mapping[str, int]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from wellworn.core.namespace import within
 from wellworn.core.verdicts import Standing, counting, standing_of
 from wellworn.graph.removal.markers import Marker, Target
-from wellworn.graph.storage.nodes import Impl, PatternTemplate
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import derived_id
+from wellworn.graph.storage.runs import Impl
 from wellworn.graph.verifying.snapshot import Difference, Node, Snapshot
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from wellworn.core.policy import Policy
 from wellworn.graph.evidence.crystallization import criteria_of
 from wellworn.graph.storage.ledgers import Trust
-from wellworn.graph.storage.nodes import PatternTemplate, PromotionState, Template, TemplateState
+from wellworn.graph.storage.patterns import PatternTemplate, PromotionState
+from wellworn.graph.storage.templates import Template, TemplateState
 from wellworn.graph.verifying.snapshot import Difference, Node, Snapshot
 
 

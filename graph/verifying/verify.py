@@ -15,8 +15,10 @@ from wellworn.graph.access import Caller, Role
 from wellworn.graph.memory.view import Policies
 from wellworn.graph.removal.markers import Markers, Recall, markers_id
 from wellworn.graph.storage.ledgers import PolicySettings, Review, review_id
-from wellworn.graph.storage.nodes import Impl, PatternTemplate, Template
+from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import Row
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.templates import Template
 from wellworn.graph.verifying import counts, runs, states
 from wellworn.graph.verifying.readable import checked
 from wellworn.graph.verifying.snapshot import Difference, Node, Snapshot

@@ -1,0 +1,85 @@
+"""The nodes of a template and of its guard."""
+
+from enum import StrEnum
+from typing import Any
+
+from msgspec import field
+
+from wellworn.core import templates
+from wellworn.core.trust import Days, wilson
+from wellworn.graph.storage.rows import Packed, Row
+
+
+class TemplateState(StrEnum):
+    LEARNING = "LEARNING"
+    CRYSTALLIZED = "CRYSTALLIZED"
+    RETIRED = "RETIRED"
+
+
+def scope_part(scope: str) -> str:
+    return f"scope:{scope}"
+
+
+class Template(Row):
+    name: str
+    seq: int
+    scope: str
+    origin: str
+    """The namespace of its earliest run. A key that can read that run may be shown the template."""
+    founder_id: str | None = None
+    pattern_id: str
+    node_type: str
+    layer: str
+    program: Packed[templates.Program]
+    guard: Packed[templates.Guard]
+    founded_at: float
+
+    state: TemplateState = TemplateState.LEARNING
+    outdone_by: str | None = None
+    ended: str | None = None
+    """Why it is to be retired, apart from its age and its replays."""
+    set_aside: int = 0
+    """Recalled runs that keep a place in it. With only those it is stored, but not in use."""
+
+    observations: int = 0
+    contributors: Packed[dict[str, int]] = field(default_factory=dict)
+    """Accepted runs by the id of their actor's Trust."""
+    pairs: Packed[dict[str, int]] = field(default_factory=dict)
+    verdicts: Packed[Days] = ()
+    replays: Packed[list[tuple[str, bool]]] = field(default_factory=list)
+    """Its latest judged replays: the run, and whether it held."""
+    audits: int = 0
+    failed_audits: int = 0
+
+    missed_at: int = 0
+    """Runs accepted before its last miss lengthen no streak when it is rebuilt."""
+    rebuilt_to: int = 0
+    rebuild_until: int = 0
+
+    @property
+    def part(self) -> str | None:
+        dormant = self.set_aside and not self.observations and not self.pending
+        return None if dormant or self.state is TemplateState.RETIRED else scope_part(self.scope)
+
+    @property
+    def trust_id(self) -> str | None:
+        return max(sorted(self.contributors), key=self.contributors.__getitem__, default=None)
+
+    @property
+    def wrong_replay_bound(self) -> float:
+        return wilson(self.failed_audits, self.audits)[1]
+
+    def derived(self) -> dict[str, Any]:
+        return {"trustId": self.trust_id}
+
+
+class Context(Row):
+    """One situation in which a template was seen: a row of its guard."""
+
+    scope: str
+    template_id: str
+    seen: Packed[templates.Context]
+
+    @property
+    def part(self) -> str:
+        return scope_part(self.scope)
