@@ -24,7 +24,7 @@ from random import Random
 import urllib3
 
 from bench.speed.timing import medians
-from wellworn.cli.serve import RunningServer, running_server
+from wellworn.cli.child import RunningServer, running_server
 from wellworn.core.policy import Zone
 from wellworn.core.trust import DAY
 from wellworn.core.work import Run

@@ -18,7 +18,7 @@ from neo4j import GraphDatabase
 
 from bench.fault_rig import Line, Load, paused, teach_replay, until, workers_of
 from wellworn import Client
-from wellworn.cli.serve import running_server
+from wellworn.cli.child import running_server
 from wellworn.core.errors import Unavailable
 from wellworn.graph.local import LocalNeo4j
 from wellworn.graph.memory.index import LEASE_SECONDS

@@ -20,8 +20,8 @@ import psutil
 
 import wellworn
 from wellworn.cli.backup import backup
+from wellworn.cli.child import running_server
 from wellworn.cli.options import Connection
-from wellworn.cli.serve import running_server
 from wellworn.graph.admin import backup_file
 from wellworn.graph.admin.restore import restore
 from wellworn.graph.local import LocalNeo4j

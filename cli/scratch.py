@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from wellworn.cli.serve import RunningServer
+    from wellworn.cli.child import RunningServer
 
 _STOPS = [signal.SIGINT, signal.SIGTERM] + ([] if sys.platform == "win32" else [signal.SIGHUP])
 
@@ -26,7 +26,7 @@ def on_stop(handle: Callable[[], None]) -> Iterator[None]:
 
 @contextmanager
 def scratch_server() -> Iterator["RunningServer"]:
-    from wellworn.cli.serve import running_server
+    from wellworn.cli.child import running_server
 
     leaving = False
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from tests.faults.history import make_history
 from tests.support import Api
 from wellworn.cli.backup import backup
+from wellworn.cli.child import running_server
 from wellworn.cli.options import Connection
-from wellworn.cli.serve import running_server
 from wellworn.graph.storage.migrations import MIGRATIONS
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from bench.speed import peers
 from bench.speed.rig import Rig
 from bench.speed.timing import EMPTY, NO_WORK, Http, body, medians, report
 from bench.speed.workloads import Fields, load
-from wellworn.cli.serve import running_server
+from wellworn.cli.child import running_server
 from wellworn.core import vectors
 from wellworn.core.work import Work
 from wellworn.graph.match import match

@@ -11,7 +11,7 @@ from neo4j import Driver, GraphDatabase
 from bench.speed.timing import Http
 from bench.speed.workloads import Workloads
 from wellworn import Client
-from wellworn.cli.serve import RunningServer, running_server
+from wellworn.cli.child import RunningServer, running_server
 from wellworn.graph.access import ADMIN_KEY, Caller
 from wellworn.graph.local import LocalNeo4j
 from wellworn.graph.memory.embedding import Embedder

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from tests.support import greeting, service
-from wellworn.cli.serve import SERVE_COMMAND
+from wellworn.cli.child import SERVE_COMMAND
 
 HOSTILE = "[bold red]x[/] :smile: \x1b]0;title\x07\x1b[2J\x9b31m\r\u202e"
 
