@@ -31,12 +31,13 @@ _litter = Litter()
 class Endpoint(GraphQL[Context, Resolved | None]):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, bodies.limited(receive))
-        if _wants_page(request):
+        accept = request.headers.get("accept", "")
+        if "text/html" in accept and request.method == "GET" and "query" not in request.query_params:
             await graphiql()(scope, receive, send)
             return
         try:
             context = Context(await web.caller_of(request))
-            response = await self._respond(request, context)
+            response = await self._respond(request, context, accept)
             web.note_revisions(response, context.caller)
         except WellwornError as error:
             response = web.error_response(error)
@@ -45,12 +46,12 @@ class Endpoint(GraphQL[Context, Resolved | None]):
         except ClientDisconnect:
             response = web.error_response(BadInput("The request's body was cut short."))
         if response.media_type == "application/json":
-            _label(response, request.headers.get("accept", ""))
+            _label(response, accept)
         await response(scope, receive, send)
 
-    async def _respond(self, request: Request, context: Context) -> Response:
+    async def _respond(self, request: Request, context: Context, accept: str) -> Response:
         body = await request.body() if _posts_json(request) else b""
-        planned = body and "text/event-stream" not in request.headers.get("accept", "")
+        planned = body and "text/event-stream" not in accept
         found = await plans.answer(bodies.decode(body), context) if planned else None
         if isinstance(found, dict):
             return web.json_response({"data": found})
@@ -87,14 +88,6 @@ class Endpoint(GraphQL[Context, Resolved | None]):
 
 def _posts_json(request: Request) -> bool:
     return request.method == "POST" and request.headers.get("content-type", "").startswith("application/json")
-
-
-def _wants_page(request: Request) -> bool:
-    return (
-        request.method == "GET"
-        and "text/html" in request.headers.get("accept", "")
-        and "query" not in request.query_params
-    )
 
 
 def _refusal(error: HTTPException) -> Response:

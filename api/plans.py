@@ -101,10 +101,8 @@ def _plan(text: str, operation_name: str | None) -> _Plan | None:
     operation = None if query.errors else get_operation_ast(query.document, operation_name)
     if operation is None or operation.operation is OperationType.SUBSCRIPTION or operation.directives:
         return None
-    root, (node, *others) = (
-        schema._schema.get_root_type(operation.operation),
-        operation.selection_set.selections,
-    )
+    root = schema._schema.get_root_type(operation.operation)
+    node, *others = operation.selection_set.selections
     if others or not (root and isinstance(node, FieldNode)) or node.directives:
         return None
     field = root.fields.get(node.name.value)

@@ -14,7 +14,7 @@ from wellworn.graph.storage.database import STANDSTILL_SECONDS
 
 
 def backup(file: Path, /, *, force: bool = False, connection: Connection = LOCAL) -> None:
-    """Copy all that a running server holds into one file. Matches go on meanwhile, and writes wait.
+    """Copy all that a running server holds into one file. An org's writes wait while it is copied.
 
     Parameters
     ----------

@@ -1,11 +1,12 @@
 """C1 to C4: what a template needs to crystallize, each as a figure against its threshold."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from wellworn.core.policy import Policy
 
 
-class Criterion(NamedTuple):
+@dataclass(slots=True)
+class Criterion:
     code: str
     name: str
     value: float

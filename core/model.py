@@ -72,12 +72,14 @@ def exact_json(value: Json, depth: int = 0) -> Json:
     elif kind is dict or kind is list:
         if depth >= limits.JSON_DEPTH:
             raise PydanticCustomError("too_deep", "nests deeper than {most}", {"most": limits.JSON_DEPTH})
-        for item in value:
-            if kind is dict:
-                if type(item) is not str:
-                    raise ValueError("has a key that is not a string")
-                exact_json(value[item], depth + 1)
-            exact_json(item, depth + 1)
+        for key in value if kind is dict else ():
+            if type(key) is not str:
+                raise ValueError("has a key that is not a string")
+            if not key.isascii():
+                exact_json(key)
+        for item in value.values() if kind is dict else value:
+            if not (type(item) is str and item.isascii()):  # Most are, and a call costs more than the test.
+                exact_json(item, depth + 1)
     elif kind is float:
         if not math.isfinite(value):
             raise ValueError("holds NaN or an infinity, which JSON cannot; send it as a string")

@@ -108,6 +108,8 @@ def sealed(key: str, value: Json) -> Json:
 def _same(key: str, ours: Json, theirs: Json) -> bool:
     if type(ours) is dict:
         return bool(ours == sealed(key, theirs))
+    if type(ours) is str and ours == theirs:
+        return True
     if key == "language":
         return token(ours).lower() == token(theirs).lower()
     return token(ours) == token(theirs)

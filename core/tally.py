@@ -20,6 +20,8 @@ Counts = NDArray[np.uint8]
 
 # A column takes a cell for every slot once one slot in this many uses it; until then it lists its slots.
 _DENSE_FROM = 64
+# Looking a member up on its enum takes longer than the test that it serves.
+_EXISTS, _EQUALS, _CONTAINS = ConstraintType.EXISTS, ConstraintType.EQUALS, ConstraintType.CONTAINS
 _SIGNS = {ConstraintType.NUMERIC_GTE: 1.0, ConstraintType.NUMERIC_LTE: -1.0}
 
 
@@ -129,11 +131,11 @@ class Tally:
         for path, value in waiting:
             for kind, tests in path.tests.items():
                 amount = 0.0
-                if kind is ConstraintType.EXISTS:
+                if kind is _EXISTS:
                     columns: Iterable[_Column] = tests[""]
-                elif kind is ConstraintType.EQUALS:
+                elif kind is _EQUALS:
                     columns = tests.get(token(value), ())
-                elif kind is ConstraintType.CONTAINS:
+                elif kind is _CONTAINS:
                     columns = [column for item in held(value, tests) for column in tests[item]]
                 elif (measured := number(value)) is not None:
                     columns, amount = tests[""], measured * _SIGNS[kind]
@@ -141,8 +143,11 @@ class Tally:
                     continue
                 for column in columns:
                     column.add_to(counts[column.required], amount)
+            if not (path.fields or path.unions):
+                continue
             if type(value) is dict:
-                waiting += [(path.fields[key], item) for key, item in value.items() if key in path.fields]
+                fields = path.fields
+                waiting += [(fields[key], item) for key, item in value.items() if key in fields]
             elif type(value) is not list:
                 continue
             for key, below in (path.unions if type(value) is dict else path.fields | path.unions).items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from enum import StrEnum
+from functools import cache
 from hmac import compare_digest
 from typing import TypeVar
 
@@ -41,6 +42,9 @@ ADMIN_KEY = Key(id="admin", tenant=ROOT, namespace=ROOT, roles=[Role.ADMIN])
 
 def key_id(secret: str) -> str:
     return "key_" + blake3(secret.encode(errors="replace")).hexdigest(16)
+
+
+_admin_id = cache(key_id)
 
 
 class Caller:
@@ -125,7 +129,7 @@ async def authenticate(store: Store, secret: str | None, seen: dict[str, int] | 
     if not secret:
         raise Unauthenticated("Send a key in the header `Authorization: Bearer KEY`.")
     presented, admin = key_id(secret), store.settings.admin_key
-    if admin is not None and compare_digest(presented, key_id(admin.get_secret_value())):
+    if admin is not None and compare_digest(presented, _admin_id(admin.get_secret_value())):
         return Caller(store, ADMIN_KEY, seen)
     key = (await store.index.view(ROOT)).resident(Key, presented)
     if key is None:

@@ -20,13 +20,12 @@ async def match(caller: Caller, work: Work, *, development: bool = False) -> Dec
     caller.require(Role.READ, work.namespace)
     began = perf_counter()
     view = await caller.view(tenant_of(work.namespace))
-    scope = await view.scope(scope_of(work.namespace))
-    shelf = await view.shelf(work.node_type, work.layer, development)
-    # Loading a part may have outlasted the lease.
-    await caller.view(view.tenant)
-    if not view.holds(scope, shelf):
-        return await match(caller, work, development=development)
-    inquiry = Inquiry(caller, work, development, view, scope, shelf)
+    needed = scope_of(work.namespace), work.node_type, work.layer, development
+    while (parts := view.at_hand(*needed)) is None:
+        await view.scope(needed[0])
+        await view.shelf(*needed[1:])
+        view = await caller.view(view.tenant)  # Loading a part may have outlasted the lease.
+    inquiry = Inquiry(caller, work, development, view, *parts)
     decision = await _replay(inquiry)
     if not (decision and decision.replay):
         await borrowing.vet_seed(inquiry)
@@ -49,11 +48,10 @@ async def match_many(caller: Caller, works: Sequence[Work], *, development: bool
 
 
 async def _replay(inquiry: Inquiry) -> Decision | None:
-    fitting = [
-        proposal
-        for offer in inquiry.offers
-        if _crystallized(inquiry, offer.template.id) and (proposal := await inquiry.propose(offer))
-    ]
+    fitting = []
+    for offer in inquiry.offers:
+        if _crystallized(inquiry, offer.template.id) and (proposal := await inquiry.propose(offer)):
+            fitting.append(proposal)
     for proposal in fitting:
         if proposal.offer.admitted and inquiry.may_replay(proposal):
             if inquiry.caller.store.random.random() < inquiry.policy.audit_rate:

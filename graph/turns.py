@@ -1,13 +1,16 @@
-"""Lets other requests go on while a large batch is worked through."""
+"""Long work on the event loop: it lets other requests go on, and waits for Neo4j no more than it must."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from time import perf_counter
 from typing import TypeVar
 
+K = TypeVar("K")
 T = TypeVar("T")
 
 _TURN_SECONDS = 0.0002
+_SENDING_SECONDS = 0.001
+"""A query takes the driver several rounds of the event loop to send."""
 
 
 class Turns:
@@ -28,3 +31,20 @@ async def in_turns(items: Iterable[T]) -> list[T]:
         taken.append(item)
         await turns.give_way()
     return taken
+
+
+async def read_ahead(read: Callable[[K], Awaitable[tuple[T, K | None]]], first: K) -> AsyncGenerator[T, None]:
+    """Each page that `read` gives, with the key of the next. That one is on its way while this one is used."""
+    reading = asyncio.ensure_future(read(first))
+    try:
+        while True:
+            page, key = await reading
+            if key is None:
+                yield page
+                return
+            reading = asyncio.ensure_future(read(key))
+            await asyncio.wait([reading], timeout=_SENDING_SECONDS)
+            yield page
+    finally:
+        reading.cancel()
+        await asyncio.gather(reading, return_exceptions=True)

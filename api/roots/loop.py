@@ -84,7 +84,7 @@ class LoopMutation:
     @resolver(description="`record` with its runs and results as plain JSON, which is many times faster.")
     async def record_json(self, info: Info, runs: JSON) -> JSON:
         parsed = await in_turns(Run.parse_batch(runs, "runs"))
-        return list(map(plain.recorded, await record.record(info.context.caller, parsed)))
+        return await in_turns(map(plain.recorded, await record.record(info.context.caller, parsed)))
 
     @resolver(name="judge")
     async def judge_run(self, info: Info, impl_id: ID, verdict: VerdictInput) -> Impl:

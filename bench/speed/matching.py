@@ -18,6 +18,7 @@ from wellworn.core import vectors
 from wellworn.core.work import Work
 from wellworn.graph.match import match
 from wellworn.home import read_address
+from wellworn.transport import finish
 
 SEED = "query($w: WorkInput!) { match(work: $w) { id zone patternSeed { score pattern { id } } } }"
 REPLAY = "query($w: WorkInput!) { match(work: $w) { id zone replay { output } } }"
@@ -129,8 +130,8 @@ def replays(rig: Rig) -> None:
     report(name, f"{ours:.2f} ms", f"GPTCache, {semantic:.1f} ms", semantic / ours, at_least=15)
     report(name, f"{ours:.2f} ms", f"LiteLLM on Redis, {exact:.1f} ms", exact / ours, at_least=4)
     report(name, f"{ours:.2f} ms", f"a request with no work, {floor:.2f} ms", ours / floor)
-    (langchain,) = medians((peers.langchain(rig.folder, prompts), made.random.choices(prompts, k=_CALLS)))
-    alone = asyncio.run(_in_process(rig, works))
+    cache = peers.langchain(rig.folder, prompts)
+    alone, langchain = asyncio.run(_in_process(rig, works, (cache, made.random.choices(prompts, k=_CALLS))))
     report(
         "The replay decision, in process",
         f"{alone:.3f} ms",
@@ -140,16 +141,17 @@ def replays(rig: Rig) -> None:
     )
 
 
-async def _in_process(rig: Rig, works: list[Fields]) -> float:
-    taken = []
+async def _in_process(rig: Rig, works: list[Fields], peer: tuple[peers.Lookup, list[str]]) -> list[float]:
     async with rig.in_process() as caller:
-        for work in works:
-            start = perf_counter()
-            decision = await match(caller, Work.parse(work))
+
+        def decide(work: Fields) -> None:
+            decision = finish(match(caller, Work.parse(work)))
             if decision.replay is None or not decision.replay.offer.outcome.output:
                 raise RuntimeError(decision.lacking)
-            taken.append((perf_counter() - start) * 1000)
-    return statistics.median(taken)
+
+        await match(caller, Work.parse(works[0]))
+        await caller.store.index.poll()  # The timing fits in one lease, and so never waits.
+        return medians((decide, works), peer)
 
 
 def _wordings(rig: Rig, tenant: str, size: int) -> tuple[list[str], list[bytes]]:

@@ -1,6 +1,7 @@
 """How fast recording is, and what it does to matches."""
 
 import statistics
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import cycle, islice, takewhile
@@ -64,6 +65,11 @@ def _bare(driver: Driver, rows: list[Fields]) -> None:
         session.run(_BARE, rows=rows).consume()
 
 
+def _transact(driver: Driver, rows: list[Fields]) -> None:
+    with driver.session(database="neo4j") as session:
+        session.execute_write(lambda tx: tx.run(_BARE, rows=rows).consume())
+
+
 def recording(rig: Rig, history: int) -> None:
     with rig.driver() as driver:
         driver.execute_query("CREATE (:Wellworn {id: 'bare pattern'}), (:Wellworn {id: 'bare dependency'})")
@@ -97,13 +103,25 @@ def _singles(rig: Rig, driver: Driver) -> None:
     count, rates = rig.size(3000), []
     for _ in range(_ROUNDS):
         ours = rig.http.rate([body(RECORD, r=[run]) for run in _runs(rig, "singles", count, kinds=1)], 32)
-        rows, start = _least_rows(_runs(rig, "bare", count)), perf_counter()
-        with ThreadPoolExecutor(32) as pool:
-            list(pool.map(lambda row: _bare(driver, [row]), rows))
-        rates.append((ours, count / (perf_counter() - start)))
-    ours, bare = map(statistics.median, zip(*rates, strict=True))
+        rates.append(
+            (ours, *(_bare_rate(rig, partial(write, driver), count) for write in (_transact, _bare)))
+        )
+    ours, bare, automatic = map(statistics.median, zip(*rates, strict=True))
     name = "Single records a second, 32 clients, one pattern"
     report(name, f"{ours:,.0f}", f"one bare transaction each, {bare:,.0f}", ours / bare, at_least=2)
+    report(
+        name,
+        f"{ours:,.0f}",
+        f"the same, auto-committed in one round trip, {automatic:,.0f}",
+        ours / automatic,
+    )
+
+
+def _bare_rate(rig: Rig, write: Callable[[list[Fields]], None], count: int) -> float:
+    rows, start = _least_rows(_runs(rig, "bare", count)), perf_counter()
+    with ThreadPoolExecutor(32) as pool:
+        list(pool.map(write, ([row] for row in rows)))
+    return count / (perf_counter() - start)
 
 
 def _during_import(rig: Rig) -> None:

@@ -26,7 +26,7 @@ class _Family:
         self.masks: dict[str, Mask] = {}
         self.runs: Counter[str] = Counter()
         self.wordings = WordingIndex()
-        self._commonest: list[Mask] | None = None
+        self._commonest: dict[str, Mask] | None = None
 
     def count(self, mask: Mask, context: Context, sign: int) -> None:
         self.masks[mask.key], self._commonest = mask, None
@@ -37,13 +37,13 @@ class _Family:
             self.wordings.count(context.wording, sign)
 
     @property
-    def commonest(self) -> list[Mask]:
+    def commonest(self) -> dict[str, Mask]:
         """Each mask costs a digest of the work, so the rare ones are left to the search for drafts."""
         if len(self.masks) <= _MOST_MASKS:
-            return list(self.masks.values())
+            return self.masks
         if self._commonest is None:
             keys = nlargest(_MOST_MASKS, self.masks, key=lambda key: (self.runs[key], key))
-            self._commonest = [self.masks[key] for key in keys]
+            self._commonest = {key: self.masks[key] for key in keys}
         return self._commonest
 
 
@@ -171,11 +171,12 @@ class Catalogue:
     def masks_and_wordings(
         self, family: tuple[str, str, str], text: str | None
     ) -> tuple[list[Mask], set[Wording]]:
-        families = [layer._families[family] for layer in self._layers() if family in layer._families]
-        masks = {mask.key: mask for each in families for mask in each.commonest}
-        wordings = (
-            {wording for each in families for wording in each.wordings.candidates(text)} if text else set()
-        )
+        masks: dict[str, Mask] = {}
+        wordings: set[Wording] = set()
+        for layer in self._layers():
+            if each := layer._families.get(family):
+                masks |= each.commonest
+                wordings.update(each.wordings.candidates(text) if text else ())
         return list(masks.values()), wordings
 
     def in_situation(self, situation: str) -> Iterator[tuple[Template, Context]]:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from wellworn.core.templates.catalogue import Catalogue
-from wellworn.core.templates.context import plain_wording, running_digests, wording_digest
+from wellworn.core.templates.context import Context, plain_wording, running_digests, wording_digest
 from wellworn.core.templates.guard import Guard
 from wellworn.core.templates.guessing import Guesser
 from wellworn.core.templates.lesson import Lesson
 from wellworn.core.templates.offer import Offer, Template, offer_of
 from wellworn.core.templates.rules import Thread
 from wellworn.core.templates.stages import exact_digest
-from wellworn.core.templates.wording import parses
+from wellworn.core.templates.wording import Wording, parses
 
 _MOST_WORDINGS = 100
 
@@ -56,24 +56,15 @@ class Library(Catalogue):
         """For each context that fits, an offer for each way to read the text, and whether those are all."""
         work, text = thread.work, thread.work.text
         masks, wordings = self.masks_and_wordings((work.node_type, work.layer, thread.boundary), text)
-        literal_first = sorted(
-            wordings, key=lambda wording: (-sum(len(str(part)) for part in wording[::2]), str(wording))
-        )
-        readings: list[_Reading] = [
-            (wording_digest(w), *parses(w, text or "")) for w in literal_first[:_MOST_WORDINGS]
-        ]
+        readings = _readings(wordings, text) if text and wordings else []
         for mask in masks:
             running = running_digests(thread, mask)[-1]
             plain: _Reading = wording_digest(plain_wording(thread, mask)), [[]], True
             for worded, found, complete in [plain, *readings]:
                 for template, context in self.in_situation(running + worded) if found else ():
-                    if template.program.mask.key == mask.key:
-                        offers = (
-                            offer_of(template, context, thread.facts | {"spans": spans}, thread.rules)
-                            for spans in found
-                        )
-                        if filled := list(filter(None, offers)):
-                            yield filled, complete
+                    own = template.program.mask.key == mask.key
+                    if own and (filled := _filled(template, context, thread, found)):
+                        yield filled, complete
 
     def _tests(self, lesson: Lesson) -> Iterator[tuple[list[Offer], Offer | None]]:
         """Each fit of the run's work, with the offer among its readings that gave the run's first answer."""
@@ -137,6 +128,21 @@ class Library(Catalogue):
         # A run whose spans cannot be found again adds nothing, which only makes the guard narrower.
         if len(spans) == len(template.program.roles) and lesson.is_given_by(template.program, spans):
             lesson.teach(self, template, wording, spans, predicted=False)
+
+
+def _readings(wordings: set[Wording], text: str) -> list[_Reading]:
+    literal_first = sorted(
+        wordings, key=lambda wording: (-sum(len(str(part)) for part in wording[::2]), str(wording))
+    )
+    return [(wording_digest(wording), *parses(wording, text)) for wording in literal_first[:_MOST_WORDINGS]]
+
+
+def _filled(template: Template, context: Context, thread: Thread, readings: list[list[str]]) -> list[Offer]:
+    offers = []
+    for spans in readings:
+        if offer := offer_of(template, context, thread.facts | {"spans": spans}, thread.rules):
+            offers.append(offer)
+    return offers
 
 
 def _one_reading(offers: list[Offer], complete: bool) -> Offer:

@@ -1,8 +1,8 @@
 """A template held against one piece of work."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import takewhile
 
 from wellworn.core.canonical import Json, canonical, digest
 from wellworn.core.lazy import lazy
@@ -39,7 +39,9 @@ class Template(Slim):
 
 def values_at(program: Program, facts: Facts, position: int) -> list[Json]:
     """The values of the holes that are known after `position` steps. Raises Unfillable."""
-    return [at(facts, path) for path in takewhile(lambda path: known_after(path) <= position, program.holes)]
+    return [
+        at(facts, path) for path in program.holes[: bisect_right(program.holes, position, key=known_after)]
+    ]
 
 
 def extended(binding: str, index: int, value: Json) -> str:
@@ -49,6 +51,8 @@ def extended(binding: str, index: int, value: Json) -> str:
 
 def follows(program: Program, facts: Facts, position: int) -> bool:
     """Whether the steps taken are those that the program gives, and its echoes hold. Raises Unfillable."""
+    if not (position or program.echoes):
+        return True
     taken = zip(program.actions, facts["steps"][program.given : position], strict=False)
     pairs = [(action.args, step["args"]) for action, step in taken]
     pairs += [

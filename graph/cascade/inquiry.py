@@ -170,11 +170,13 @@ class Inquiry:
             yield "This work has had two different accepted answers."
         elif self.dispute and self.dispute.accepted and self.answer(offer) not in self.dispute.accepted:
             yield "This work has had another accepted answer."
-        rivals = [other for other in self.offers if other.admitted and other is not offer]
-        if rivals and {self.answer(other) for other in rivals} != {self.answer(offer)}:
-            yield "Another template admits this work and answers it differently."
-        for op in dict.fromkeys(step.op for step in offer.outcome.steps if not policy.may_replay(step)):
-            yield f"The step {op} has effects, and the policy's replayOperations does not list it."
+        for rival in self.offers:
+            if rival is not offer and rival.admitted and self.answer(rival) != self.answer(offer):
+                yield "Another template admits this work and answers it differently."
+                break
+        for step in offer.outcome.steps:
+            if not policy.may_replay(step):
+                yield f"The step {step.op} has effects, and the policy's replayOperations does not list it."
         if Zone.REPLAY not in policy.zones:
             yield "The policy does not allow the REPLAY zone."
         if not learned_under_policy(self.view):

@@ -1,6 +1,7 @@
 """The parts of the in-memory index. Each is loaded when first needed, and kept current from the change log."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import aclosing
 from typing import ClassVar
 
 from wellworn.core import templates
@@ -12,6 +13,7 @@ from wellworn.graph.storage.ledgers import Question, Wording, wordings_part
 from wellworn.graph.storage.patterns import PatternTemplate, shelf_part
 from wellworn.graph.storage.rows import Row
 from wellworn.graph.storage.templates import Context, Template, scope_part
+from wellworn.graph.turns import read_ahead
 
 _RANKED_AT_ONCE = 2_000
 
@@ -138,9 +140,14 @@ class Shelf(Part):
 
     async def add_ranking(self, development: bool) -> None:
         ranking, ids = Ranking(), list(self.rows)
-        for start in range(0, len(ids), _RANKED_AT_ONCE):
-            page = ids[start : start + _RANKED_AT_ONCE]
-            self._rank(ranking, page, await self._passing(page, development))
+
+        async def filtered(start: int) -> tuple[set[str], int | None]:
+            end = start + _RANKED_AT_ONCE
+            return await self._passing(ids[start:end], development), end if end < len(ids) else None
+
+        async with aclosing(read_ahead(filtered, 0)) as pages:
+            async for passing in pages:
+                self._rank(ranking, sorted(passing), passing)
         self.rankings[development] = ranking
 
     async def _passing(self, ids: list[str], development: bool) -> set[str]:

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import aclosing
 from time import monotonic
 from typing import Any, TypeVar, cast
 
@@ -15,6 +16,7 @@ from wellworn.graph.storage.ledgers import CHANGES_KEPT, Change, PolicySettings,
 from wellworn.graph.storage.patterns import shelf_part
 from wellworn.graph.storage.rows import Properties, Row, resident_part, revive
 from wellworn.graph.storage.templates import scope_part
+from wellworn.graph.turns import read_ahead
 
 P = TypeVar("P", bound=Part)
 R = TypeVar("R", bound=Row)
@@ -128,6 +130,17 @@ class View:
                     await shelf.add_ranking(development)
         return shelf
 
+    def at_hand(
+        self, scope: str, node_type: str, layer: str, development: bool
+    ) -> tuple[Scope, Shelf] | None:
+        """The parts that a match needs, if they are in memory."""
+        content = self.parts.get(scope_part(scope))
+        shelf = self.parts.get(shelf_part(self.tenant, node_type, layer))
+        if not (isinstance(content, Scope) and isinstance(shelf, Shelf) and development in shelf.rankings):
+            return None
+        content.used_at = shelf.used_at = self.used_at
+        return content, shelf
+
     async def part(self, name: str, make: Callable[[], P]) -> P:
         if name not in self.parts:
             async with self._lock:
@@ -138,21 +151,17 @@ class View:
         return cast(P, part)
 
     async def _load(self, part: P) -> P:
-        """Neo4j reads each page while the one before it is taken in."""
+        async def page_after(row_id: str) -> tuple[list[Properties], str | None]:
+            page = await self._db.run("rows/part", part=part.name, after=row_id, limit=_PAGE)
+            more = page and (part.most_rows is None or len(part.rows) + len(page) < part.most_rows)
+            return page, page[-1]["id"] if more else None
 
-        def page_after(row_id: str) -> asyncio.Task[list[Properties]]:
-            return asyncio.create_task(self._db.run("rows/part", part=part.name, after=row_id, limit=_PAGE))
-
-        reading = page_after("")
-        try:
-            while (part.most_rows is None or len(part.rows) < part.most_rows) and (page := await reading):
-                reading, known = page_after(page[-1]["id"]), dict[Any, Any]()
+        async with aclosing(read_ahead(page_after, "")) as pages:
+            async for page in pages:
+                known: dict[Any, Any] = {}
                 for start in range(0, len(page), _ROWS_A_TURN):
-                    await asyncio.sleep(0)
                     await part.apply([revive(node, known) for node in page[start : start + _ROWS_A_TURN]], ())
-        finally:
-            reading.cancel()
-            await asyncio.gather(reading, return_exceptions=True)
+                    await asyncio.sleep(0)
         return part
 
     def polled(self, revision: int, sent_at: float) -> None:

@@ -25,7 +25,9 @@ async def prune(caller: Caller, namespace: str, ages: Ages, *, dry_run: bool) ->
         policy = (await caller.view(tenant)).policies.of(namespace)
         ages = Ages(content_days=policy.prune_content_days, pattern_days=policy.prune_pattern_days)
     if ages == Ages():
-        raise BadInput("Give contentDays or patternDays: the policy sets neither.", field="contentDays")
+        raise BadInput(
+            "Give the age in days of content or of patterns: the policy sets neither.", field="contentDays"
+        )
     facts = ages.model_dump()
     wanted = Pruning(id=derived_id("pruning", namespace, facts), tenant=tenant, namespace=namespace, **facts)
     if dry_run:

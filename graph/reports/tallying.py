@@ -5,6 +5,8 @@ from itertools import islice
 
 from wellworn.graph.evidence.sums import bumped
 from wellworn.graph.reports.tallies import Addition, PipelineTally, Place, Total, census, id_of, levels
+from wellworn.graph.storage.patterns import PatternTemplate
+from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import Write
 
 _SUMS_READ_AHEAD = 16
@@ -25,7 +27,7 @@ async def apply_tallies(write: Write) -> None:
 async def apply_census(write: Write) -> None:
     """The last step of a write, once every state is decided."""
     additions: dict[Place, Addition] = defaultdict(Addition)
-    for before, after in write.versions():
+    for before, after in write.versions((PatternTemplate, Template)):
         was, now = census(before), census(after)
         for namespace, name in was ^ now:
             additions[Place(Total, namespace)].add({name: 1 if (namespace, name) in now else -1})

@@ -3,8 +3,6 @@
 import asyncio
 from contextlib import suppress
 
-import aiohttp
-
 from wellworn.core import limits
 from wellworn.core.bundle import Bundle, Request
 from wellworn.core.errors import BadInput, TooLarge, Unavailable, WellwornError
@@ -17,7 +15,6 @@ from wellworn.graph.storage.writer import Writes
 from wellworn.graph.store import Store
 
 PATH = "/federation"
-_TIMEOUT = aiohttp.ClientTimeout(total=60, connect=5)
 _MOST_ROUNDS = 20
 _REFUSALS = {
     401: "has not paired with this org's key",
@@ -55,9 +52,13 @@ async def _pull_once(store: Store, peer: Peer) -> Receipt:
 
 async def _post(peer: Peer, request: str) -> str:
     """No error quotes the answer: whatever listens at that address, none of it is shown."""
+    import aiohttp  # Only a server with peers needs it, and it would lengthen every start.
+
     try:
         async with (
-            aiohttp.ClientSession(timeout=_TIMEOUT, auto_decompress=False) as session,
+            aiohttp.ClientSession(
+                timeout=aiohttp.ClientTimeout(total=60, connect=5), auto_decompress=False
+            ) as session,
             session.post(
                 f"{peer.url}{PATH}",
                 data=request,

@@ -54,6 +54,7 @@ class Write:
         self._new: set[str] = set()
         """Ids that were read, and have never had a node. Any other is merged, which is slower."""
         self._put: dict[str, None] = {}
+        """Ids that were put since the last save, in order."""
         self._deleted: set[str] = set()
         self._links: dict[tuple[str, str], list[dict[str, Any]]] = {}
         self._unlinks: list[dict[str, Any]] = []
@@ -174,9 +175,10 @@ class Write:
         original = self._originals.get(row.id)
         return original if isinstance(original, type(row)) else None
 
-    def versions(self) -> list[tuple[Row | None, Row | None]]:
-        """Each row in hand, as it was and as it is. A new row was None, and a deleted one is."""
-        return [(self._originals.get(i), self.rows.get(i)) for i in self._originals.keys() | self.rows.keys()]
+    def versions(self, kinds: tuple[type[Row], ...]) -> list[tuple[Row | None, Row | None]]:
+        """Each row of these kinds in hand, as it was and as it is. A new row was None, and a deleted one is."""
+        ids = [row.id for row in (self._originals | self.rows).values() if type(row) in kinds]
+        return [(self._originals.get(row_id), self.rows.get(row_id)) for row_id in ids]
 
     def resume(self, row: Row) -> None:
         """Mark a row as having resumable work, of which one page is done before the commit."""
@@ -196,13 +198,13 @@ class Write:
     async def flush(self) -> None:
         """Send what has changed. Neo4j saves it while this goes on, and before any later query."""
         await self.take_lessons()
-        await self._save(self.rows.values())
+        await self._save(self.rows.values(), logging=True)
 
     async def save_new(self) -> None:
         """Send only the rows that were put, which a large batch does as it goes."""
-        await self._save([self.rows[row_id] for row_id in self._put])
+        await self._save([self.rows[row_id] for row_id in self._put], logging=False)
 
-    async def _save(self, rows: Iterable[Row]) -> None:
+    async def _save(self, rows: Iterable[Row], *, logging: bool) -> None:
         created, saved, turns = [], [], Turns()
         for row in rows:
             stored = self._stored[row.id]
@@ -217,12 +219,8 @@ class Write:
                     )
                 else:
                     saved.append({"id": row.id, "properties": row.properties(stored)})
-                await turns.give_way()
-        if (
-            len(self._logged) != len(self.change.ids)
-            or self.revokes != self.change.revokes
-            or not self._begun
-        ):
+            await turns.give_way()
+        if logging and self._log_is_behind():
             self._begun, self.change.revokes = True, self.revokes
             self.change.ids, self.change.parts = [i for i, _ in self._logged], [p for _, p in self._logged]
             saved.append({"id": self.change.id, "properties": self.change.properties()})
@@ -233,6 +231,10 @@ class Write:
         self._put, self._deleted, self._links, self._unlinks = {}, set(), {}, []
         if any(changes.values()):
             await self.tx.send("rows/save", changes=changes)
+
+    def _log_is_behind(self) -> bool:
+        change = self.change
+        return not self._begun or (len(change.ids), change.revokes) != (len(self._logged), self.revokes)
 
     def _log(self, row: Row | None) -> None:
         if row is not None and (part := row.part):
