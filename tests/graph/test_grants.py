@@ -16,6 +16,7 @@ from tests.sharing import (
     seed_of,
 )
 from tests.support import REJECT, Api, ApiError, greeting, service
+from wellworn.api.tracing import TRACE
 
 
 @pytest.fixture
@@ -270,7 +271,7 @@ def test_a_match_on_what_is_shared_asks_the_database_nothing(api, other, store, 
     async def noted(query, /, **parameters):
         # The lease and the log of changes are read for every request alike, whenever a poll is due.
         stack = {frame.name for frame in traceback.extract_stack()}
-        if "match" in stack and not stack & {"poll", "catch_up"}:
+        if TRACE.get() and not stack & {"poll", "catch_up"}:
             asked.append(query)
         return await run(query, **parameters)
 
