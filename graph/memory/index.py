@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from time import monotonic
 
 from wellworn.core.errors import Unavailable
@@ -57,16 +57,21 @@ class Index:
                     await stale.catch_up()
         return view
 
-    async def locked_view(self, tenant: str, revision: int) -> View:
+    @asynccontextmanager
+    async def locked_view(self, tenant: str, revision: int) -> AsyncIterator[View]:
         """The tenant exactly as it stands, for a write that holds its lock and will commit `revision`."""
         view = self._known(tenant)
-        if view.revision >= revision:
-            await view.rewind(revision - 1)
-        view.target = max(view.target, revision - 1)
-        await view.catch_up(locked=True)
-        if view is not self.root:
-            await self.view(ROOT)
-        return view
+        view.locks += 1
+        try:
+            if view.revision >= revision:
+                await view.rewind(revision - 1)
+            view.target = max(view.target, revision - 1)
+            await view.catch_up(locked=True)
+            if view is not self.root:
+                await self.view(ROOT)
+            yield view
+        finally:
+            view.locks -= 1
 
     def _known(self, tenant: str) -> View:
         view = self.views.get(tenant) or self.views.setdefault(tenant, View(self._db, tenant, self.root))
@@ -99,14 +104,17 @@ class Index:
             if sent_at > self._registered_until:
                 self._sweep_at = sent_at + _SWEEP_SECONDS
             self._registered, self._registered_until = set(views), sent_at + _REGISTERED_SECONDS
-        reached = {tenant: (view.revision, view.target) for tenant, view in views.items()}
+        # An org's first write knows a revision that no poll can see yet, and that is no erasure.
+        reached = {
+            tenant: (view.revision, view.target > 0 and not view.locks) for tenant, view in views.items()
+        }
         revisions = dict(await self._db.run("changes/poll", tenants=list(views)))
         for tenant, view in views.items():
             revision, (held, known) = revisions.get(tenant, 0), reached[tenant]
             if revision < held:
                 await view.rewind(revision)
             view.polled(revision, sent_at)
-            if known and not revision and tenant != ROOT:  # It was erased.
+            if known and not (revision or view.locks) and tenant != ROOT:  # It was erased.
                 self.views.pop(tenant, None)
                 view.parts = {}
         self._polled_at = sent_at

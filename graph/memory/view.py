@@ -86,6 +86,8 @@ class View:
         self.parts: dict[str, Part] = {}
         self.residents = Residents(tenant)
         self.used_at = monotonic()
+        self.locks = 0
+        """How many of this worker's writes hold the tenant's lock, or are committing."""
         self.last_sums: list[str] = []
         """Some of the analytics' sums that the last write changed. The next reads them along with its own rows."""
         self.committing: asyncio.Future[None] | None = None

@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Generic, TypeVar
@@ -119,7 +119,7 @@ class Writer:
                 revision = await tx.run("changes/lock", tenant=tenant)
                 if revision is None:  # The node was deleted while this write waited for it.
                     raise Unavailable("The org was erased during this write. Try again.")
-                view = await self._index.locked_view(tenant, revision)
+                view = await held.enter_async_context(self._index.locked_view(tenant, revision))
                 writes[tenant] = Write(tx, view, revision, self._clock(), self._secret)
             for write in writes.values():
                 # Decay is settled first, or new evidence could hide that trust had fallen under its floor.
@@ -138,14 +138,13 @@ class Writer:
             return writes, results
 
         applied: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        try:
+        async with AsyncExitStack() as held:
+            held.callback(applied.set_result, None)
             writes, results = await self._db.transact(attempt)
             for write in writes.values():
                 # The write stands. If Neo4j goes away now, the view is left behind and catches up later.
                 with suppress(Unavailable):
                     await write.view.committed(write.change, write.rows)
-        finally:
-            applied.set_result(None)
         revisions = {tenant: write.change.revision for tenant, write in writes.items()}
         revokes = any(write.revokes for write in writes.values())
         for job, result in zip(group, results, strict=True):

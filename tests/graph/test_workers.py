@@ -5,8 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support import REJECT, ApiError, greeting
+from tests.support import REJECT, Api, ApiError, greeting
 from wellworn.graph.storage import ledgers
+from wellworn.graph.store import Store
+from wellworn.graph.upkeep import running
 
 
 def test_a_write_on_one_worker_is_read_on_another_with_its_revision(api, another_worker):
@@ -163,3 +165,16 @@ def test_one_orgs_broken_work_holds_up_no_other(api, cypher, org, eventually):
         )
     finally:
         cypher("UNWIND range(1, 12) AS i MATCH (n:Wellworn {id: $org + i}) DELETE n", org=org)
+
+
+async def test_a_poll_during_an_orgs_first_write_does_not_take_it_for_erased(api, settings, embedder, org):
+    gone = Api(api.url, f"{org}-gone")
+    gone.teach([greeting(gone, 1)])
+    gone("mutation($n: String!) { eraseNamespace(namespace: $n, dryRun: false) { implCount } }", n=gone.org)
+    async with running(Store(settings, embedder=embedder)) as worker:
+
+        async def first(writes):
+            await worker.index.poll()
+            return writes[org].view
+
+        assert (await worker.writer.submit([org], first)).result is worker.index.views.get(org)
