@@ -15,8 +15,10 @@ from bench.speed.timing import EMPTY, NO_WORK, Http, body, medians, report
 from bench.speed.workloads import Fields, load
 from wellworn.cli.child import running_server
 from wellworn.core import vectors
+from wellworn.core.namespace import tenant_of
 from wellworn.core.work import Work
 from wellworn.graph.match import match
+from wellworn.graph.memory.view import DOUBT_SECONDS
 from wellworn.home import read_address
 from wellworn.transport import finish
 
@@ -150,7 +152,10 @@ async def _in_process(rig: Rig, works: list[Fields], peer: tuple[peers.Lookup, l
                 raise RuntimeError(decision.lacking)
 
         await match(caller, Work.parse(works[0]))
-        await caller.store.index.poll()  # The timing fits in one lease, and so never waits.
+        await asyncio.sleep(2 * DOUBT_SECONDS)
+        # The view is now settled, and the timing fits in one lease, so no match waits.
+        await caller.store.index.poll()
+        await caller.view(tenant_of(works[0]["namespace"]))
         return medians((decide, works), peer)
 
 
