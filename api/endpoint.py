@@ -12,12 +12,11 @@ from strawberry.http import GraphQLHTTPResponse
 from strawberry.schema.exceptions import InvalidOperationTypeError
 from strawberry.types import ExecutionResult
 
-from wellworn.api import bodies, plans, web
+from wellworn.api import bodies, litter, plans, web
 from wellworn.api.center.routes import graphiql
 from wellworn.api.context import Context
 from wellworn.api.direct import Resolved
 from wellworn.api.errors import public
-from wellworn.api.litter import Litter
 from wellworn.core.errors import BadInput, WellwornError
 
 _NOT_RUN = 422
@@ -25,7 +24,6 @@ _NOT_RUN = 422
 _JSON = "application/json; charset=utf-8"
 _GRAPHQL = "application/graphql-response+json"
 _GRAPHQL_JSON = f"{_GRAPHQL}; charset=utf-8"
-_litter = Litter()
 
 
 class Endpoint(GraphQL[Context, Resolved | None]):
@@ -56,7 +54,7 @@ class Endpoint(GraphQL[Context, Resolved | None]):
         if isinstance(found, dict):
             return web.json_response({"data": found})
         response = await self.run(request, context=context, root_value=found)
-        _litter.note(len(body) + int(response.headers.get("content-length", 0)))
+        litter.note(len(body) + int(response.headers.get("content-length", 0)))
         return response
 
     def decode_json(self, data: str | bytes) -> Any:

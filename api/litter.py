@@ -9,7 +9,7 @@ import gc
 _BYTES_BETWEEN_COLLECTIONS = 64 * 2**20
 
 
-class Litter:
+class _Litter:
     def __init__(self) -> None:
         self._size = 0
 
@@ -18,3 +18,7 @@ class Litter:
         if self._size > _BYTES_BETWEEN_COLLECTIONS:
             self._size = 0
             gc.collect()
+
+
+note = _Litter().note
+"""Count the bytes of a request that graphql-core executes, or of its answer."""

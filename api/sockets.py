@@ -14,7 +14,7 @@ from strawberry.asgi import GraphQL
 from strawberry.exceptions import ConnectionRejectionError
 from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
 
-from wellworn.api import bodies, web
+from wellworn.api import bodies, litter, web
 from wellworn.api.context import Context
 from wellworn.api.errors import public, refusal
 from wellworn.core.errors import WellwornError
@@ -82,6 +82,7 @@ class Sockets(GraphQL[Any, None]):
         return {}
 
     def decode_json(self, data: str | bytes) -> object:
+        litter.note(len(data))
         with suppress(WellwornError):
             if isinstance(message := bodies.decode(data), Mapping):
                 return message

@@ -126,3 +126,19 @@ def test_the_ranking_agrees_with_a_plain_loop_through_any_changes(seed, ids):
             expected.trial = True
         limits = {"threshold": threshold, "trial_threshold": 0.55}
         assert ranking.best(asked, development=development, weights=weights, **limits) == expected
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_candidates_that_share_constraints_rank_alike_when_put_at_once(seed):
+    rng, at_once, in_turn = random.Random(seed), Ranking(), Ranking()
+    shared = [check for _ in range(8) for check in random_candidate(rng, "").constraints]
+    for _ in range(10):
+        batch = [random_candidate(rng, str(rng.randrange(60))) for _ in range(30)]
+        for one in batch:
+            one.constraints = rng.choices(shared, k=rng.randrange(6))
+            in_turn.put(one)
+        at_once.put(*batch)
+        for _ in range(20):
+            asked = work({key: rng.choice(VALUES) for key in ("a", "b", "c.d")}, rng.choice(CONVENTIONS))
+            options = {"development": True, "weights": Weights()}
+            assert at_once.nearest_miss(asked, **options) == in_turn.nearest_miss(asked, **options)
