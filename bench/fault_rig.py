@@ -21,6 +21,7 @@ from wellworn.home import read_address
 
 # Bolt's COMMIT message, as one chunk: its length, an empty structure with the tag 0x12, and the end mark.
 COMMIT = b"\x00\x02\xb0\x12\x00\x00"
+ROLLBACK = b"\x00\x02\xb0\x13\x00\x00"
 ANSWER = {"answer": "Open the settings page, choose Reset, and follow the link that we send you."}
 
 
@@ -60,7 +61,8 @@ class Line:
         saves_run = False
         while data := near.recv(2**16):
             self.flowing.wait()
-            saves_run |= b"verdicts" in data
+            # A worker's warm-up saves runs and rolls them back, and the next commit there is of something else.
+            saves_run = (saves_run or b"verdicts" in data) and not data.endswith(ROLLBACK)
             if data.endswith(COMMIT):
                 with suppress(IndexError):
                     if saves_run:
