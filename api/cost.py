@@ -37,13 +37,16 @@ _LENGTHS = {"drafts": 3, "precedents": 3, "templates": 100, "thread": 100}
 _SIZED_ABOVE = {"edges", "nodes"}
 
 
+def fragments_of(document: DocumentNode) -> dict[str, FragmentDefinitionNode]:
+    return {d.name.value: d for d in document.definitions if isinstance(d, FragmentDefinitionNode)}
+
+
 def check_cost(schema: GraphQLSchema, document: DocumentNode, variables: Mapping[str, Any] | None) -> bool:
     """Refuse a valid document that costs too much, and say whether its cost depends on variables.
 
     Without `variables`, each size that a variable gives counts as 1.
     """
-    fragments = {d.name.value: d for d in document.definitions if isinstance(d, FragmentDefinitionNode)}
-    estimate = _Estimate(schema, fragments, variables)
+    estimate = _Estimate(schema, fragments_of(document), variables)
     for operation in document.definitions:
         if (
             isinstance(operation, OperationDefinitionNode)

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 from graphql import (
     FieldNode,
-    FragmentDefinitionNode,
     GraphQLField,
     GraphQLNonNull,
     OperationDefinitionNode,
@@ -26,6 +25,7 @@ from graphql.utilities.coerce_input_value import coerce_default_value, coerce_in
 
 from wellworn.api.coercion import Coercer, Unusual, coercer
 from wellworn.api.context import Context
+from wellworn.api.cost import fragments_of
 from wellworn.api.direct import Resolved
 from wellworn.api.metered import Answering
 from wellworn.api.preparing import CACHED_CHARS, Prepared, prepared
@@ -108,8 +108,8 @@ def _plan(text: str, operation_name: str | None) -> _Plan | None:
     field = root.fields.get(node.name.value)
     if field is None or field.resolve is None or (arguments := _arguments(field, node)) is None:
         return None
-    fragments = {d.name.value: d for d in query.document.definitions if isinstance(d, FragmentDefinitionNode)}
-    read, name = Compiler(fragments).value(field.type, node), (node.alias or node.name).value
+    read = Compiler(fragments_of(query.document)).value(field.type, node)
+    name = (node.alias or node.name).value
     return _Plan(query, name, _variables(operation), *arguments, field.resolve, read)
 
 

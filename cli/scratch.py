@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from wellworn.cli.child import RunningServer
+from wellworn.cli.child import RunningServer, running_server
 
 _STOPS = [signal.SIGINT, signal.SIGTERM] + ([] if sys.platform == "win32" else [signal.SIGHUP])
 
@@ -25,9 +23,7 @@ def on_stop(handle: Callable[[], None]) -> Iterator[None]:
 
 
 @contextmanager
-def scratch_server() -> Iterator["RunningServer"]:
-    from wellworn.cli.child import running_server
-
+def scratch_server() -> Iterator[RunningServer]:
     leaving = False
 
     def leave() -> None:

@@ -77,13 +77,15 @@ class Ranking:
 
     def put(self, *candidates: Candidate) -> None:
         """Add candidates, or replace those with their ids."""
+        if not candidates:
+            return
         if any(len(candidate.constraints) > MOST_CONSTRAINTS for candidate in candidates):
             raise ValueError(f"a candidate can have at most {MOST_CONSTRAINTS} constraints")
         placed = {self._place(candidate): candidate for candidate in {c.id: c for c in candidates}.values()}
         self._tally.add((slot, candidate.constraints) for slot, candidate in placed.items())
         slots, styles = np.fromiter(placed, np.intp), dict[tuple[int, str | None], int]()
         rows = [self._row(candidate, styles) for candidate in placed.values()]
-        for column, cells in zip(self._columns.values(), zip(*rows, strict=True), strict=bool(rows)):
+        for column, cells in zip(self._columns.values(), zip(*rows, strict=True), strict=True):
             column[slots] = np.array(cells, column.dtype)
         self._touch(placed)
 

@@ -127,7 +127,7 @@ class Lesson:
         guard = template.guard.after_hit(
             program, values, len(canonical(outcome)), self.rules, predicted=predicted
         )
-        catalogue.put_template(template.under(guard))
+        catalogue.put_template(replace(template, guard=guard))
 
         closed, index, whole, partial = guard.closed(self.rules), 0, "", ""
         amounts: dict[int, float] = {}

@@ -1,6 +1,7 @@
 """The live templates of one project and environment: what they offer for work, and what they learn from runs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from wellworn.core.templates.catalogue import Catalogue
 from wellworn.core.templates.context import Context, plain_wording, running_digests, wording_digest
@@ -105,13 +106,13 @@ class Library(Catalogue):
 
     def _miss(self, offer: Offer) -> None:
         template = offer.template
-        self.put_template(template.under(template.guard.after_miss(offer.values)))
+        self.put_template(replace(template, guard=template.guard.after_miss(offer.values)))
         self.missed.add(template.id)
 
     def reset(self, template_id: str) -> None:
         if template := self.template(template_id):
             self.remove_contexts(template_id)
-            self.put_template(template.under(template.guard.emptied()))
+            self.put_template(replace(template, guard=template.guard.emptied()))
 
     def relearn(self, template_id: str, lesson: Lesson, *, counts: bool) -> None:
         """After a reset, give a template one of its runs again. With `counts` it may lengthen streaks."""

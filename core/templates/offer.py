@@ -23,9 +23,6 @@ class Template(Slim):
     program: Program
     guard: Guard
 
-    def under(self, guard: Guard) -> "Template":
-        return Template(id=self.id, program=self.program, guard=guard)
-
     @property
     def merit(self) -> tuple[float, int, str]:
         """Sorts the template that has been right most often first."""
