@@ -5,6 +5,7 @@ from dataclasses import asdict
 from wellworn.core.canonical import Json
 from wellworn.core.verdicts import Standing
 from wellworn.graph.cascade import explanation
+from wellworn.graph.cascade.constraints import checked_constraints
 from wellworn.graph.cascade.decision import Decision
 from wellworn.graph.cascade.inquiry import Proposal, Seed
 from wellworn.graph.record import Recorded
@@ -58,7 +59,7 @@ def _seed(decided: Decision, seed: Seed | None) -> Json:
     return {
         "pattern": _pattern(seed.pattern),
         "signature": decided.seed_signature(seed.pattern),
-        "constraints": decided.checked_constraints(seed),
+        "constraints": checked_constraints(decided.inquiry, seed),
         "trial": scored.trial,
         "score": scored.score,
         "constraintSatisfaction": scored.constraint_satisfaction,

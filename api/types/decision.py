@@ -11,6 +11,7 @@ from wellworn.api.types.template import Template
 from wellworn.core.policy import Zone
 from wellworn.core.work import Primitive
 from wellworn.graph.cascade import decision, explanation, inquiry
+from wellworn.graph.cascade.constraints import checked_constraints
 from wellworn.graph.sharing import borrowing
 
 
@@ -43,7 +44,9 @@ class Seed:
 
     @strawberry.field
     def constraints(self) -> list[CheckedConstraint]:
-        return [CheckedConstraint(**checked) for checked in self.decided.checked_constraints(self.seed)]
+        return [
+            CheckedConstraint(**checked) for checked in checked_constraints(self.decided.inquiry, self.seed)
+        ]
 
 
 @strawberry.type

@@ -17,7 +17,7 @@ from wellworn.api.types.sharing import Origin, origin_of
 from wellworn.api.types.template import Template
 from wellworn.core.work import ConstraintType
 from wellworn.graph import reading
-from wellworn.graph.cascade.decision import shown_value
+from wellworn.graph.cascade.constraints import shown_value
 from wellworn.graph.lineage import Direction
 from wellworn.graph.storage import patterns as stored_patterns
 

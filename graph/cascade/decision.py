@@ -5,13 +5,10 @@ from enum import StrEnum
 
 from wellworn.core import tokens
 from wellworn.core.canonical import Json
-from wellworn.core.constraints import Constraint
 from wellworn.core.lazy import lazy
-from wellworn.core.namespace import scope_of
 from wellworn.core.policy import Zone
-from wellworn.graph.access import Caller
 from wellworn.graph.cascade import precedents
-from wellworn.graph.cascade.inquiry import Inquiry, Proposal, Seed
+from wellworn.graph.cascade.inquiry import Inquiry, Proposal
 from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.runs import Impl
 
@@ -102,23 +99,3 @@ class Decision:
                 raise
             # A peer wrote these placeholders.
             return pattern.describe()
-
-    def checked_constraints(self, seed: Seed) -> list[dict[str, Json]]:
-        caller, namespace = self.inquiry.caller, self.inquiry.work.namespace
-        return [
-            {
-                "path": c.path,
-                "type": c.type,
-                "value": shown_value(caller, c, namespace),
-                "required": c.required,
-                "passed": passed,
-            }
-            for c, passed in zip(seed.scored.candidate.constraints, seed.scored.passed, strict=True)
-        ]
-
-
-def shown_value(caller: Caller, constraint: Constraint, namespace: str | None = None) -> Json:
-    """A constraint's strings and inferred numbers are content: they show only to their own project and environment."""
-    origin = constraint.origin
-    shown = origin is None or ((namespace is None or scope_of(namespace) == origin) and caller.sees(origin))
-    return constraint.value if shown else None
