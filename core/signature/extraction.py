@@ -8,23 +8,27 @@ from wellworn.core.signature.names import Names
 from wellworn.core.signature.origins import Origins
 from wellworn.core.signature.outline import Outliner
 from wellworn.core.signature.parsing import Unreadable
+from wellworn.core.signature.recovery import Recovery
 from wellworn.core.signature.scope import Scope
 from wellworn.core.signature.source import read, walk
 from wellworn.core.work import File, Work
 
 
 def extract(files: Sequence[File], work: Work) -> Extraction:
-    """A file in another language, or with a syntax error, adds a note and nothing else.
+    """A file that cannot be read adds a note and nothing else. One that is read in part adds both.
 
     Files that declare too much have no signature at all: that of some of them would stand for other code.
     """
     sources, notes, declared = [], [], 0
+    recovery = Recovery(sum(len(file.content) for file in files))
     for file in sorted(files, key=lambda file: file.path):
         try:
-            source = read(file)
+            source = read(file, recovery)
         except Unreadable as error:
             notes.append(FileNote(path=file.path, reason=str(error), line=error.line))
             continue
+        if line := source.lost_line:
+            notes.append(FileNote(path=file.path, reason=f"syntax error on line {line}", line=line))
         sources.append(source)
         declared += len(walk(source.exported + source.local_types)) + len(source.imports) + len(source.routes)
         if declared > limits.DECLARATIONS:
@@ -51,11 +55,12 @@ def extract(files: Sequence[File], work: Work) -> Extraction:
 
 
 def exports(file: File) -> list[str] | None:
-    """The names that a file exports, as it writes them; None if it cannot be read.
+    """The names that a file exports, as it writes them; None if it cannot be read whole.
 
     `default` is the default export, and `*` stands for all of another module's.
     """
     try:
-        return read(file).export_names
+        source = read(file)
     except Unreadable:
         return None
+    return None if source.lost_line else source.export_names

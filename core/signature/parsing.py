@@ -22,23 +22,29 @@ class Unreadable(Exception):
         self.line = line
 
 
+class InvalidSyntax(Unreadable):
+    """The grammar rejects the file. `recovery` may still read most of it."""
+
+    def __init__(self, source: bytes, root: Node, language: Language) -> None:
+        line = min(first_error(root).start_point.row + 1, source.rstrip().count(b"\n") + 1)
+        super().__init__(f"syntax error on line {line}", line)
+        self.source, self.root, self.language = source, root, language
+
+
 def parse(text: str, language: Language) -> tuple[bytes, Node]:
     """The bytes that were parsed, and their tree."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     source = text.encode(errors="replace") + b"\n"
     if language.name == "python" and len(set(_INDENT.findall(source))) > _INDENTS:
         raise Unreadable(f"indented in more than {_INDENTS} ways")
-    root = _tree(source, language)
-    if root.has_error and language.newer_syntax and language.newer_syntax.search(source):
-        source = language.newer_syntax.sub(b"", source)
-        root = _tree(source, language)
+    root = syntax_tree(source, language)
     if root.has_error:
-        line = min(_first_error(root).start_point.row + 1, text.rstrip().count("\n") + 1)
-        raise Unreadable(f"syntax error on line {line}", line)
+        raise InvalidSyntax(source, root, language)
     return source, root
 
 
-def _tree(source: bytes, language: Language) -> Node:
+def syntax_tree(source: bytes, language: Language) -> Node:
+    """It may hold errors."""
     budget = _REREADS * len(source) + _SPARE_BYTES
 
     def read(offset: int, _: Point) -> bytes:
@@ -54,7 +60,7 @@ def _tree(source: bytes, language: Language) -> Node:
     return (tree if tree.root_node.has_error else parser.parse(source, tree)).root_node
 
 
-def _first_error(node: Node) -> Node:
+def first_error(node: Node) -> Node:
     while broken := next((child for child in node.children if child.has_error), None):
         node = broken
     return node

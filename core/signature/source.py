@@ -4,7 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from wellworn.core.signature.cuts import Cut
 from wellworn.core.signature.languages import Language
+from wellworn.core.signature.parsing import InvalidSyntax
+from wellworn.core.signature.recovery import Recovery
 from wellworn.core.signature.routes import Route, read_routes
 from wellworn.core.signature.symbols import Symbol, read_symbols
 from wellworn.core.signature.syntax import Syntax
@@ -30,15 +33,16 @@ class Source:
     local_types: list[Symbol]  # not exported, but part of an export's shape
     declared: dict[str, str]  # each top-level name, with its kind
     routes: list[Route]
+    lost_line: int | None = None  # where a syntax error cost it declarations
 
     @property
     def export_names(self) -> list[str]:
         return sorted({"default" if "default" in symbol.flags else symbol.name for symbol in self.exported})
 
 
-def read(file: File) -> Source:
-    """Raises `Unreadable` for another language or a syntax error."""
-    syntax = Syntax(file)
+def read(file: File, recovery: Recovery | None = None) -> Source:
+    """Raises `Unreadable` for another language, or a syntax error that cannot be cut out."""
+    syntax, lost_line = _recovered(file, recovery or Recovery(len(file.content)))
     symbols = _attach_methods(read_symbols(syntax), syntax.language)
     imports = _imports(syntax)
     imported = {each.local for each in imports}
@@ -65,7 +69,25 @@ def read(file: File) -> Source:
         local_types,
         {symbol.name: symbol.kind for symbol in symbols},
         read_routes(syntax, taken),
+        lost_line,
     )
+
+
+def _recovered(file: File, recovery: Recovery) -> tuple[Syntax, int | None]:
+    try:
+        return Syntax(file), None
+    except InvalidSyntax as invalid:
+        text, cut_lines = recovery.repair(invalid)
+    syntax = Syntax(file.model_copy(update={"content": text}))
+    lost = min((cut for cut in cut_lines if not _is_in_body(cut, syntax)), default=None)
+    return syntax, text.encode().count(b"\n", 0, lost.start) + 1 if lost else None
+
+
+def _is_in_body(cut: Cut, syntax: Syntax) -> bool:
+    node = syntax.root.descendant_for_byte_range(cut.start, cut.end)
+    while node and "skip" not in syntax.roles(node):
+        node = node.parent
+    return node is not None
 
 
 def walk(symbols: list[Symbol]) -> list[Symbol]:

@@ -83,7 +83,7 @@ def test_damaged_code_never_raises(sample, start, length, inserted):
     start %= len(file.content)
     damaged = File(path=file.path, content=file.content[:start] + inserted + file.content[start + length :])
     extraction = extract([damaged], work_for())
-    assert not (extraction.notes and extraction.signature.members)
+    assert "7777" not in extraction.signature.model_dump_json()
     assert "files" in extraction.signature.fill(work_for(*OTHER))
 
 
