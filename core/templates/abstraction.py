@@ -2,13 +2,30 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import islice
 
 from wellworn.core.canonical import Json, canonical
 from wellworn.core.hashing import is_map
 from wellworn.core.templates import repeats
-from wellworn.core.templates.nodes import AS_IS, NUMBER, Facts, Node, Parts, fill
-from wellworn.core.templates.paths import Path, Unfillable, at, leaves
+from wellworn.core.templates.nodes import (
+    AS_IS,
+    NUMBER,
+    Const,
+    Copy,
+    Each,
+    Facts,
+    List,
+    Node,
+    Number,
+    Object,
+    Part,
+    Parts,
+    Repeat,
+    Spelled,
+    Text,
+    merged,
+)
+from wellworn.core.templates.paths import Path, Unfillable, at, leaves, outermost
 from wellworn.core.templates.program import Action, Program, known_after
 from wellworn.core.templates.sources import Found, Piece, Sources
 from wellworn.core.templates.spans import Span, Spans
@@ -29,7 +46,7 @@ def abstract(run: Run, facts: Facts) -> tuple[Program, list[Span]]:
     spans = Spans(run.work.text, sources) if run.work.text else None
     if spans:
         values = (value for _, value in leaves([[step.args for step in run.steps], run.output]))
-        spans.reserve(filter(None, (_as_text(v) for v in values if canonical(v) not in sources.equal)))
+        spans.reserve(filter(None, (_as_text(v) for v in values if not sources.equal(v, 1))))
     abstractor, actions = _Abstractor(facts, sources, spans), []
     for index, step in enumerate(run.steps, given):
         actions.append(
@@ -71,32 +88,28 @@ class _Abstractor:
 
     def node(self, value: Json, key: str | None = None) -> Node:
         if value is None or value in ("", [], {}):
-            return ["const", value]
+            return Const(value)
         # An object is copied field by field, so that each field is guarded on its own.
         if (type(value) is not dict or is_map(value)) and (path := self._equal(value, key)):
-            return ["copy", list(path)]
+            return Copy(path)
         if type(value) is dict:
             fields = {name: self.node(value[name], name) for name in sorted(value)}
-            return _container("object", {name: fields[name] for name in value}, fields.values(), value)
+            return (
+                Const(value) if _constant(fields.values()) else Object({name: fields[name] for name in value})
+            )
         if type(value) is list:
             if each := self._each(value):
                 return each
             items = [self.node(item, key) for item in value]
-            return _container("list", items, items, value)
+            return Const(value) if _constant(items) else List(items)
         written = _as_text(value)
         if self._spans and written and (whole := self._spans.whole(written)):
-            span = list(self._spans.take(whole.path) or ())
-            return ["text", [["copy", span, whole.form]]] if type(value) is str else ["number", span]
-        return self.text(value, in_code=False) if type(value) is str else ["const", value]
+            span = self._spans.take(whole.path) or ()
+            return Text([Spelled(span, whole.form)]) if type(value) is str else Number(span)
+        return self.text(value, in_code=False) if type(value) is str else Const(value)
 
     def _equal(self, value: Json, key: str | None) -> Path | None:
-        spelling = canonical(value)
-        paths = [
-            path
-            for known in (self._item, self._sources)
-            if known
-            for path in known.equal.get(spelling, ())[:8]
-        ]
+        paths = [path for known in (self._item, self._sources) if known for path in known.equal(value, 8)]
         same_name = next((path for path in paths if path[-1] == key), None)
         # Two flags are equal half the time, so only one of the same name is a copy.
         return same_name or (paths[0] if paths and type(value) is not bool else None)
@@ -108,12 +121,9 @@ class _Abstractor:
                 for item, piece in islice(zip(items, value, strict=True), _SAMPLE_ITEMS):
                     own = Sources()
                     own.add(item, ("item",))
-                    node = [
-                        "each",
-                        list(path),
-                        _Abstractor(self._facts | {"item": item}, self._sources, None, own).node(piece),
-                    ]
-                    if b'["item"' in canonical(node[2]) and _gives(node, self._facts, value):
+                    body = _Abstractor(self._facts | {"item": item}, self._sources, None, own).node(piece)
+                    uses_item = any(copied[0] == "item" for copied, _ in body.copies(item=("item",)))
+                    if uses_item and _gives(node := Each(path, body), self._facts, value):
                         return node
         return None
 
@@ -123,8 +133,8 @@ class _Abstractor:
         pieces = self._split(value)
         if self._spans and len(pieces) > 1:
             pieces = self._spans.refine(pieces, in_code=in_code)
-        parts = _merged(self._parts(value, pieces))
-        return ["const", value] if all(type(part) is str for part in parts) else ["text", parts]
+        parts = merged(self._parts(value, pieces))
+        return Const(value) if all(type(part) is str for part in parts) else Text(parts)
 
     def _split(self, value: str) -> list[Piece]:
         """Within a repeat, the item's own values come first."""
@@ -135,7 +145,7 @@ class _Abstractor:
             for piece in (self._sources.split(outer) if isinstance(outer, str) else [outer])
         ]
 
-    def _parts(self, value: str, pieces: list[Piece]) -> Iterator[Json]:
+    def _parts(self, value: str, pieces: list[Piece]) -> Iterator[Part]:
         position = covered = 0
         for index, piece in enumerate(pieces):
             start, position = position, position + len(piece if isinstance(piece, str) else piece.text)
@@ -145,7 +155,7 @@ class _Abstractor:
                 between = (
                     part for p in repeat.between for part in ([p] if isinstance(p, str) else self._take(p))
                 )
-                yield ["each", list(repeat.path), _merged(repeat.body), _merged(between)]
+                yield Repeat(repeat.path, merged(repeat.body), merged(between))
                 covered = start + repeat.length
             else:
                 yield from self._take(piece)
@@ -155,22 +165,17 @@ class _Abstractor:
             found.readings, key=lambda reading: (reading.path[0] == "span", reading.form != AS_IS)
         ):
             if taken := path if path[0] != "span" else self._spans and self._spans.take(path):
-                return [["copy", list(taken), form]]
+                return [Spelled(taken, form)]
         return [found.text]
 
 
-def _container(kind: str, body: Json, children: Iterable[Node], value: Json) -> Node:
-    return ["const", value] if all(child[0] == "const" for child in children) else [kind, body]
-
-
-def _merged(parts: Iterable[Json]) -> Parts:
-    runs = groupby(filter(None, parts), key=lambda part: type(part) is str)
-    return [part for literal, run in runs for part in (["".join(run)] if literal else run)]
+def _constant(nodes: Iterable[Node]) -> bool:
+    return all(isinstance(node, Const) for node in nodes)
 
 
 def _gives(node: Node, facts: Facts, value: Json) -> bool:
     try:
-        return canonical(fill(node, facts)) == canonical(value)
+        return canonical(node.fill(facts)) == canonical(value)
     except Unfillable:
         return False
 
@@ -191,8 +196,8 @@ def _echoes(program: Program, facts: Facts) -> Iterator[tuple[list[Json], Node]]
     for region in regions:
         while waiting and known_after(waiting[-1]) <= known_after(region):
             known.add(at(facts, waiting[-1]), waiting.pop())
-        for path, value in leaves(at(facts, region), region):
+        for path, value in outermost(at(facts, region), region):
             if _as_text(value) and not any(path[:depth] in holes for depth in range(1, len(path) + 1)):
                 node = _Abstractor(facts, known, None).node(value)
-                if node[0] != "const":
+                if not isinstance(node, Const):
                     yield list(path), node

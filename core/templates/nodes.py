@@ -1,24 +1,23 @@
-"""A value with holes, as JSON, and how it is filled.
+"""A value with holes, and how it is filled.
 
-A node is one of:
-    ["const", value]         ["copy", path]          ["number", path]   a span of the text, read as a number
-    ["object", {key: node}]  ["list", [node, ...]]   ["each", path, node]
-    ["text", parts]
-
-A part of a text is a string, ["copy", path, form], or ["each", path, parts, the parts between two items].
-Within "each", a path that begins with "item" leads into the current item.
+A node is stored as a JSON array: its kind, then its fields. `Node` gives a JSON value, and `Part` gives a
+piece of a text. Within a repeat, a path that begins with "item" leads into the current item.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+import msgspec
+from pydantic_core import CoreSchema, core_schema
 
 from wellworn.core.canonical import Json, canonical
 from wellworn.core.naming import FORMS
 from wellworn.core.templates.paths import Path, Unfillable, at, named
 
-Node = list[Json]
-Parts = list[Json]
 Facts = dict[str, Json]
+Copies = Iterator[tuple[Path, str]]
 
 AS_IS = "as_is"
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,9})?")
@@ -32,6 +31,175 @@ def spelled(value: Json, form: str) -> str:
     raise Unfillable
 
 
+class _Kind(msgspec.Struct, array_like=True, frozen=True, forbid_unknown_fields=True):
+    def copies(self, place: str = "", item: Path = ()) -> Copies:
+        """Each path that it copies, with None for "each item", and a name for the place where it goes."""
+        yield from ()
+
+
+class _Hole(_Kind, frozen=True):
+    path: Path
+
+    def copies(self, place: str = "", item: Path = ()) -> Copies:
+        yield _absolute(self.path, item), place
+
+    def show(self) -> str:
+        """For people: holes are marked as ⟦path⟧."""
+        return f"⟦{named(self.path)}⟧"
+
+
+class Const(_Kind, tag="const", frozen=True):
+    value: Json
+
+    def fill(self, facts: Facts) -> Json:
+        return self.value
+
+    def show(self) -> Json:
+        return self.value
+
+
+class Copy(_Hole, tag="copy", frozen=True):
+    def fill(self, facts: Facts) -> Json:
+        return at(facts, self.path)
+
+
+class Number(_Hole, tag="number", frozen=True):
+    """A span of the request's text, read as a number."""
+
+    def fill(self, facts: Facts) -> Json:
+        if not NUMBER.fullmatch(written := at(facts, self.path)):
+            raise Unfillable
+        return float(written) if "." in written else int(written)
+
+
+class Object(_Kind, tag="object", frozen=True):
+    fields: "dict[str, Node]"
+
+    def fill(self, facts: Facts) -> Json:
+        return {key: child.fill(facts) for key, child in self.fields.items()}
+
+    def copies(self, place: str = "", item: Path = ()) -> Copies:
+        for key, child in self.fields.items():
+            yield from child.copies(f"{place}.{key}", item)
+
+    def show(self) -> Json:
+        return {key: child.show() for key, child in self.fields.items()}
+
+
+class List(_Kind, tag="list", frozen=True):
+    items: "list[Node]"
+
+    def fill(self, facts: Facts) -> Json:
+        return [child.fill(facts) for child in self.items]
+
+    def copies(self, place: str = "", item: Path = ()) -> Copies:
+        for child in self.items:
+            yield from child.copies(place.rstrip(), item)
+
+    def show(self) -> Json:
+        return [child.show() for child in self.items]
+
+
+class Each(_Kind, tag="each", frozen=True):
+    """A list with one value for each item of a list."""
+
+    path: Path
+    body: "Node"
+
+    def fill(self, facts: Facts) -> Json:
+        return [self.body.fill(scoped) for scoped in _items(facts, self.path)]
+
+    def copies(self, place: str = "", item: Path = ()) -> Copies:
+        return self.body.copies(place, (*_absolute(self.path, item), None))
+
+    def show(self) -> Json:
+        return [f"⟦each item of {named(self.path)}⟧", self.body.show()]
+
+
+class Text(_Kind, tag="text", frozen=True):
+    parts: "Parts"
+
+    def fill(self, facts: Facts) -> str:
+        return _fill(self.parts, facts)
+
+    def copies(self, place: str = "", item: Path = ()) -> Copies:
+        return _copies(self.parts, place, item)
+
+    def show(self) -> str:
+        return _show(self.parts)
+
+
+class Spelled(_Hole, tag="copy", frozen=True):
+    """A string or a number within a text, in one of the letter-case forms."""
+
+    form: str
+
+    def __post_init__(self) -> None:
+        if self.form not in FORMS:
+            raise ValueError("names an unknown letter-case form")
+
+    def fill(self, facts: Facts) -> str:
+        return spelled(at(facts, self.path), self.form)
+
+    def show(self) -> str:
+        return super().show() if self.form == AS_IS else f"⟦{named(self.path)} as {self.form}⟧"
+
+
+class Repeat(_Kind, tag="each", frozen=True):
+    """One piece of text for each item of a list that is not empty."""
+
+    path: Path
+    body: "Parts"
+    between: "Parts"
+
+    def fill(self, facts: Facts) -> str:
+        pieces = [_fill(self.body, scoped) for scoped in _items(facts, self.path)]
+        if not pieces:  # The text around the pieces holds the start of the first and the end of the last.
+            raise Unfillable
+        return _fill(self.between, facts).join(pieces)
+
+    def copies(self, place: str = "", item: Path = ()) -> Copies:
+        return _copies(self.body + self.between, place, (*_absolute(self.path, item), None))
+
+    def show(self) -> str:
+        return f"⟦each item of {named(self.path)}⟧{_show(self.body + self.between)}⟦end⟧"
+
+
+Node = Const | Copy | Number | Object | List | Each | Text
+Part = str | Spelled | Repeat
+Parts = list[Part]
+
+
+class Stored:
+    """Marks a `Node` field, so that pydantic reads and writes it as its array. An unknown kind is an error."""
+
+    @staticmethod
+    def __get_pydantic_core_schema__(source: Any, handler: Any) -> CoreSchema:
+        return core_schema.no_info_plain_validator_function(
+            _read, serialization=core_schema.plain_serializer_function_ser_schema(msgspec.to_builtins)
+        )
+
+
+def _read(stored: Json) -> Node:
+    try:
+        return msgspec.convert([stored], list[Node])[0]
+    except msgspec.ValidationError as error:
+        raise ValueError(f"is not a template node: {error}") from None
+
+
+def merged(parts: Iterable[Part]) -> Parts:
+    """The parts with neighbouring strings joined, and without empty ones."""
+    result: Parts = []
+    for literal, group in groupby((part for part in parts if part != ""), key=lambda part: type(part) is str):
+        run = list(group)
+        result += ["".join(map(str, run))] if literal else run
+    return result
+
+
+def _absolute(path: Path, item: Path) -> Path:
+    return (*item, *path[1:]) if path[:1] == ("item",) else path
+
+
 def _items(facts: Facts, path: Path) -> Iterator[Facts]:
     items = at(facts, path)
     if type(items) is not list:
@@ -39,73 +207,18 @@ def _items(facts: Facts, path: Path) -> Iterator[Facts]:
     return (facts | {"item": item} for item in items)
 
 
-def fill(node: Node, facts: Facts) -> Json:
-    kind, body = node[0], node[1]
-    if kind == "const":
-        return body
-    if kind == "copy":
-        return at(facts, body)
-    if kind == "object":
-        return {key: fill(child, facts) for key, child in body.items()}
-    if kind == "text":
-        return fill_text(body, facts)
-    if kind == "list":
-        return [fill(child, facts) for child in body]
-    if kind == "each":
-        return [fill(node[2], scoped) for scoped in _items(facts, body)]
-    if not NUMBER.fullmatch(written := at(facts, body)):
-        raise Unfillable
-    return float(written) if "." in written else int(written)
+def _fill(parts: Parts, facts: Facts) -> str:
+    return "".join([part if isinstance(part, str) else part.fill(facts) for part in parts])
 
 
-def fill_text(parts: Parts, facts: Facts) -> str:
-    return "".join([part if type(part) is str else _fill_part(part, facts) for part in parts])
-
-
-def _fill_part(part: Node, facts: Facts) -> str:
-    if part[0] == "copy":
-        return spelled(at(facts, part[1]), part[2])
-    pieces = [fill_text(part[2], scoped) for scoped in _items(facts, part[1])]
-    if not pieces:  # The text around the pieces holds the start of the first and the end of the last.
-        raise Unfillable
-    return fill_text(part[3], facts).join(pieces)
-
-
-def copies(node: Node, place: str = "", item: Path = ()) -> Iterator[tuple[Path, str]]:
-    """Each path that a node copies, with None for "each item", and a name for the place where it goes."""
-    kind, body = node[0], node[1]
-    if kind == "object":
-        for key, child in body.items():
-            yield from copies(child, f"{place}.{key}", item)
-    elif kind in ("list", "text"):
-        before = ""
-        for child in body:
-            if type(child) is str:
-                before = " ".join(re.findall(r"[^\W\d]+", child[-40:])[-1:])
-            else:
-                yield from copies(child, f"{place} {before}".rstrip(), item)
-    elif kind != "const":
-        path = (*item, *body[1:]) if body[0] == "item" else tuple(body)
-        if kind != "each":
-            yield path, place
-        elif len(node) == 3:
-            yield from copies(node[2], place, (*path, None))
+def _copies(parts: Parts, place: str, item: Path) -> Copies:
+    before = ""
+    for part in parts:
+        if isinstance(part, str):
+            before = " ".join(re.findall(r"[^\W\d]+", part[-40:])[-1:])
         else:
-            yield from copies(["text", node[2] + node[3]], place, (*path, None))
+            yield from part.copies(f"{place} {before}".rstrip(), item)
 
 
-def shown(node: Node) -> Json:
-    """For people: holes are marked as ⟦path⟧."""
-    kind, body = node[0], node[1]
-    if kind == "const":
-        return body
-    if kind == "object":
-        return {key: shown(child) for key, child in body.items()}
-    if kind == "list":
-        return list(map(shown, body))
-    if kind == "text":
-        return "".join(part if type(part) is str else shown(part) for part in body)
-    if kind != "each":
-        return f"⟦{named(body)}{f' as {node[2]}' if node[2:] and node[2] != AS_IS else ''}⟧"
-    start = f"⟦each item of {named(body)}⟧"
-    return [start, shown(node[2])] if len(node) == 3 else f"{start}{shown(['text', node[2] + node[3]])}⟦end⟧"
+def _show(parts: Parts) -> str:
+    return "".join(part if isinstance(part, str) else part.show() for part in parts)

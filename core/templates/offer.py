@@ -10,7 +10,7 @@ from wellworn.core.model import Slim
 from wellworn.core.templates import profile
 from wellworn.core.templates.context import Context
 from wellworn.core.templates.guard import Guard, Hole, mark_of
-from wellworn.core.templates.nodes import Facts, fill
+from wellworn.core.templates.nodes import Facts
 from wellworn.core.templates.paths import Path, Unfillable, at, named
 from wellworn.core.templates.program import Program, known_after
 from wellworn.core.templates.rules import Rules
@@ -55,7 +55,7 @@ def follows(program: Program, facts: Facts, position: int) -> bool:
     pairs += [
         (node, at(facts, path)) for path, node in program.echoes if known_after(tuple(path)) <= position
     ]
-    return all(canonical(fill(node, facts)) == canonical(value) for node, value in pairs)
+    return all(canonical(node.fill(facts)) == canonical(value) for node, value in pairs)
 
 
 class Offer:

@@ -1,6 +1,8 @@
 """Paths into JSON values, and values with some paths left out."""
 
 from collections.abc import Iterable, Iterator
+from heapq import nsmallest
+from operator import itemgetter
 
 from wellworn.core.canonical import Json, canonical
 
@@ -9,6 +11,9 @@ Path = tuple[str | int | None, ...]
 
 Cut = dict[Json, Json]
 """Paths as a tree, in which True ends a path."""
+
+_MOST_VALUES = 20_000
+_MOST_ITEMS = 5_000
 
 
 class Unfillable(Exception):
@@ -35,6 +40,18 @@ def descend(value: Json, path: Path = ()) -> Iterator[tuple[Path, Json]]:
     elif type(value) is list:
         for index, item in enumerate(value):
             yield from descend(item, (*path, index))
+
+
+def outermost(value: Json, path: Path = ()) -> list[tuple[Path, Json]]:
+    """As `descend`, but of a large value only the outermost values, and the first of each list or object."""
+    found = [(path, value)]
+    for where, item in found:
+        room = min(_MOST_ITEMS, _MOST_VALUES - len(found))
+        if type(item) is dict:
+            found += [((*where, key), item[key]) for key in nsmallest(room, item)]
+        elif type(item) is list:
+            found += [((*where, index), child) for index, child in enumerate(item[:room])]
+    return sorted(found, key=itemgetter(0))
 
 
 def leaves(value: Json, path: Path = ()) -> Iterator[tuple[Path, Json]]:

@@ -1,22 +1,26 @@
 """A template's outcome with its holes, and what follows from where the holes are."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from msgspec import to_builtins
 
 from wellworn.core.canonical import Json, canonical, digest
 from wellworn.core.hashing import is_map, shape
 from wellworn.core.lazy import lazy
 from wellworn.core.model import Slim
-from wellworn.core.templates.nodes import Facts, Node, copies, fill, shown
+from wellworn.core.templates.nodes import Const, Facts, Node, Object, Stored
 from wellworn.core.templates.paths import Cut, Path, cut_of, named
 from wellworn.core.work import File, Outcome, Primitive, Step
+
+StoredNode = Annotated[Node, Stored]
 
 
 @dataclass(slots=True, kw_only=True)
 class Action(Slim):
     op: str
     primitive: Primitive
-    args: Node
+    args: StoredNode
     waits: bool
 
 
@@ -40,15 +44,16 @@ class Program(Slim):
     given: int = 0
     """How many steps came with the work. They are input; `actions` follow them."""
     actions: list[Action] = field(default_factory=list)
-    output: Node
-    files: list[tuple[Node, Node]] = field(default_factory=list)
-    echoes: list[tuple[list[Json], Node]] = field(default_factory=list)
+    output: StoredNode
+    files: list[tuple[StoredNode, StoredNode]] = field(default_factory=list)
+    echoes: list[tuple[list[Json], StoredNode]] = field(default_factory=list)
     """Parts of the work that only repeat its holes, as a tool's result repeats an id."""
 
     @lazy
     def key(self) -> str:
         actions = [[a.op, a.primitive.value, a.args, a.waits] for a in self.actions]
-        return digest([self.node_type, self.layer, self.given, actions, self.output, self.files, self.echoes])
+        fields = [self.node_type, self.layer, self.given, actions, self.output, self.files, self.echoes]
+        return digest(to_builtins(fields))
 
     @lazy
     def size(self) -> int:
@@ -61,7 +66,7 @@ class Program(Slim):
         nodes += [("file", node) for file in self.files for node in file]
         found: dict[Path, str] = {}
         for name, node in nodes:
-            for path, place in copies(node, name):
+            for path, place in node.copies(name):
                 found.setdefault(path, place)
         return found
 
@@ -88,25 +93,24 @@ class Program(Slim):
         steps = []
         for index in range(position - self.given, len(self.actions)):
             action = self.actions[index]
-            args = fill(action.args, facts)
+            args = action.args.fill(facts)
             steps.append(
                 Step.model_construct(op=action.op, primitive=action.primitive, args=args, result=None)
             )
             if action.waits:
                 return Outcome(steps=steps, output=None, files=[], complete=False)
         files = [
-            File.model_construct(path=fill(path, facts), content=fill(text, facts))
-            for path, text in self.files
+            File.model_construct(path=path.fill(facts), content=text.fill(facts)) for path, text in self.files
         ]
-        return Outcome(steps=steps, output=fill(self.output, facts), files=files, complete=True)
+        return Outcome(steps=steps, output=self.output.fill(facts), files=files, complete=True)
 
     def show(self) -> Json:
         return {
             "steps": [
-                {"op": a.op, "primitive": a.primitive.value, "args": shown(a.args)} for a in self.actions
+                {"op": a.op, "primitive": a.primitive.value, "args": a.args.show()} for a in self.actions
             ],
-            "output": shown(self.output),
-            "files": [{"path": shown(path), "content": shown(text)} for path, text in self.files],
+            "output": self.output.show(),
+            "files": [{"path": path.show(), "content": text.show()} for path, text in self.files],
         }
 
     def structure(self) -> tuple[Json, Json]:
@@ -117,14 +121,13 @@ class Program(Slim):
 
 
 def _outline(node: Node) -> Json:
-    kind, body = node[0], node[1]
-    if kind == "const":
-        return shape(body)
-    if kind == "object" and not is_map(body):
-        return {key: _outline(child) for key, child in body.items()}
+    if isinstance(node, Const):
+        return shape(node.value)
+    if isinstance(node, Object) and not is_map(node.fields):
+        return {key: _outline(child) for key, child in node.fields.items()}
     # A key that is a number or a UUID is data.
     paths = (
         [None if isinstance(part, str) and is_map([part]) else part for part in path]
-        for path, _ in copies(node)
+        for path, _ in node.copies()
     )
     return f"⟦{', '.join(sorted(set(map(named, paths))))}⟧"

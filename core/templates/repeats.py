@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from wellworn.core.templates.nodes import Facts, Parts, spelled
+from wellworn.core.templates.nodes import Facts, Parts, Spelled, spelled
 from wellworn.core.templates.paths import Path, Unfillable, at
 from wellworn.core.templates.sources import Found, Piece, Reading
 
@@ -12,7 +12,7 @@ _MOST_TRIES = 4
 
 
 @dataclass
-class Repeat:
+class FoundRepeat:
     path: Path
     body: Parts
     between: list[Piece]
@@ -32,7 +32,7 @@ def _item_of(reading: Reading) -> tuple[Path, int, Path] | None:
 
 def find(
     text: str, start: int, pieces: Sequence[Piece], first: int, facts: Facts, take: Callable[[Found], Parts]
-) -> Repeat | None:
+) -> FoundRepeat | None:
     """The repeat that begins at `pieces[first]`, which stands at `start`, with the first item of a list.
 
     All from there to the same value of the second item is one period: a piece, and what lies between two.
@@ -54,7 +54,7 @@ def find(
 
 def _verify(
     text: str, start: int, period: Sequence[Piece], path: Path, facts: Facts, take: Callable[[Found], Parts]
-) -> Repeat | None:
+) -> FoundRepeat | None:
     own = (*path, 0)
     # For each piece, the readings that every item so far bears out. None is the piece as it stands.
     options: list[list[Reading | None]] = [
@@ -83,11 +83,11 @@ def _verify(
     body: Parts = []
     for piece, (option, *_) in zip(period[: last + 1], options, strict=False):
         if option:
-            body.append(["copy", ["item", *option.path], option.form])
+            body.append(Spelled(("item", *option.path), option.form))
         else:
             body += take(_outside(piece, path)) if isinstance(piece, Found) else [piece]
     between = [_outside(piece, path) if isinstance(piece, Found) else piece for piece in period[last + 1 :]]
-    return Repeat(path, body, between, position - start)
+    return FoundRepeat(path, body, between, position - start)
 
 
 def _written(option: Reading | None, item: object, piece: Piece) -> str | None:

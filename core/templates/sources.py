@@ -4,17 +4,20 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import accumulate, compress, islice
 from typing import NamedTuple
 
 from wellworn.core.canonical import Json, canonical
 from wellworn.core.naming import FORMS
 from wellworn.core.templates.nodes import AS_IS, spelled
-from wellworn.core.templates.paths import Path, descend
+from wellworn.core.templates.paths import Path, outermost
 
 # A value is found only between the words of an identifier: Invoice in InvoiceService, never voice.
 _ATOM = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\d_]+|\S")
+_ATOM_OR_SPACE = re.compile(rf"\s+|{_ATOM.pattern}")
 _LONGEST_NAME = 80
 _MOST_READINGS = 64
+_MOST_COMPARED = 64
 
 
 class Reading(NamedTuple):
@@ -42,11 +45,19 @@ def _forms(value: str) -> list[tuple[str, str]]:
     return [(form, write(value)) for form, write in FORMS.items()]
 
 
+def _fingerprint(value: Json) -> tuple[int, bytes]:
+    """Equal values have the same. It reads one leaf, so that no value is serialised again for each parent."""
+    size = len(value) if type(value) in (dict, list) else 0
+    while value and type(value) in (dict, list):
+        value = value[min(value) if type(value) is dict else 0]
+    return size, canonical(value[:_LONGEST_NAME] + value[-_LONGEST_NAME:] if type(value) is str else value)
+
+
 class Sources:
     """The values that an outcome may copy. Their letter-case forms are worked out only where one may occur."""
 
     def __init__(self) -> None:
-        self.equal: dict[bytes, list[Path]] = defaultdict(list)
+        self._values: dict[tuple[int, bytes], list[tuple[Path, Json]]] = defaultdict(list)
         self.lists: dict[int, list[Path]] = defaultdict(list)
         """The lists, by their length."""
         self._unspelled: dict[str, list[tuple[Path, str]]] = defaultdict(list)
@@ -54,16 +65,23 @@ class Sources:
         self._lengths: dict[str, set[int]] = defaultdict(set)
 
     def add(self, value: Json, root: Path) -> None:
-        for path, item in descend(value, root):
+        for path, item in outermost(value, root):
             if item is None or item in ("", [], {}):
                 continue
-            self.equal[canonical(item)].append(path)
+            self._values[_fingerprint(item)].append((path, item))
             if type(item) is list:
                 self.lists[len(item)].append(path)
             elif type(item) is str and len(item) > 1:
                 self.add_name(path, item)
             elif type(item) in (int, float):
                 self.add_spelling(spelled(item, AS_IS), Reading(path, AS_IS))
+
+    def equal(self, value: Json, most: int) -> list[Path]:
+        """The first paths that hold this very value."""
+        alike = self._values.get(_fingerprint(value), [])[:_MOST_COMPARED]
+        # Python holds True equal to 1.
+        same = (path for path, item in alike if item == value and canonical(item) == canonical(value))
+        return list(islice(same, most))
 
     def add_name(self, path: Path, name: str) -> None:
         if len(name) > _LONGEST_NAME:
@@ -85,17 +103,26 @@ class Sources:
 
     def split(self, text: str) -> list[Piece]:
         """The text as literal pieces and copies. The longest copy at a place wins."""
-        atoms = [(atom.start(), atom.end(), atom[0][:3].lower()) for atom in _ATOM.finditer(text)]
-        for initial in self._unspelled.keys() & {initial for _, _, initial in atoms}:
+        if not (self._unspelled or self._lengths):
+            return [text]
+        atoms = _ATOM_OR_SPACE.findall(text)
+        initials = {atom: atom[:3].lower() for atom in set(atoms)}
+        for initial in self._unspelled.keys() & initials.values():
             self._spell(self._unspelled.pop(initial))
-        ends, done = {end for _, end, _ in atoms} | {len(text)}, 0
+        lengths = {
+            atom: sorted(self._lengths[initial], reverse=True)
+            for atom, initial in initials.items()
+            if initial in self._lengths
+        }
+        starts = list(accumulate(map(len, atoms), initial=0))
+        edges, done = set(starts), 0
         pieces: list[Piece] = []
-        for start, _, initial in atoms:
-            if start < done or initial not in self._lengths:
-                continue
-            for length in sorted(self._lengths[initial], reverse=True):
-                if start + length in ends and (spelling := text[start : start + length]) in self._readings:
+        for start, atom in compress(zip(starts, atoms, strict=False), map(lengths.__contains__, atoms)):
+            for length in lengths[atom] if start >= done else ():
+                end = start + length
+                ends_a_word = end in edges and (end == len(text) or not text[end - 1].isspace())
+                if ends_a_word and (spelling := text[start:end]) in self._readings:
                     pieces += [text[done:start], Found(spelling, self._readings[spelling])]
-                    done = start + length
+                    done = end
                     break
         return [*pieces, text[done:]]
