@@ -44,6 +44,13 @@ def snips(data: Path) -> Iterator[Fields]:
             yield _request(text, output={"intent": intent, "slots": dict(sorted(slots.items()))})
 
 
+def banking77(data: Path) -> Iterator[Fields]:
+    for name in ("train.csv", "test.csv"):
+        with (data / "banking77/banking_data" / name).open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                yield _request(row["text"], output=row["category"])
+
+
 def _action(call: str) -> Fields:
     parsed = ast.parse(call.replace("\n", "\\n"), mode="eval").body
     assert isinstance(parsed, ast.Call)
@@ -66,6 +73,7 @@ def retail(data: Path) -> Iterator[Fields]:
 
 PUBLIC: dict[str, Callable[[Path], Iterator[Fields]]] = {
     "advising": advising,
+    "banking77": banking77,
     "snips": snips,
     "workbench": workbench,
     "retail": retail,

@@ -1,0 +1,39 @@
+"""One out-of-sample test: what was predicted for a model call, and whether the model agreed."""
+
+from dataclasses import dataclass, field
+
+from wellworn.core.model import Slim
+from wellworn.core.prediction.candidates import Prediction
+
+MOST_TRIALS = 5_000
+
+
+@dataclass(slots=True, kw_only=True)
+class Trial(Slim):
+    features: list[float]
+    """Of the first prediction; empty if there was none."""
+    confidence: float
+    agreed: bool
+    weight: float = 1.0
+    """How many calls it stands for: 1, or for an audit, 1 over the audit rate."""
+    eligible: bool
+    audit: bool = False
+    later: list[tuple[list[float], bool]] = field(default_factory=list)
+    """The features of each later prediction, and whether it agreed."""
+
+
+def trial_of(
+    predictions: list[Prediction], confidences: list[float], agreed: list[bool], *, weight: float, audit: bool
+) -> Trial:
+    if not predictions:
+        return Trial(features=[], confidence=0.0, agreed=False, weight=weight, eligible=False, audit=audit)
+    first = predictions[0]
+    return Trial(
+        features=first.features,
+        confidence=confidences[0],
+        agreed=agreed[0],
+        weight=weight,
+        eligible=not (first.obstacles or first.private),
+        audit=audit,
+        later=[(later.features, same) for later, same in zip(predictions[1:3], agreed[1:], strict=False)],
+    )
