@@ -45,19 +45,19 @@ def _forms(value: str) -> list[tuple[str, str]]:
     return [(form, write(value)) for form, write in FORMS.items()]
 
 
-def _fingerprint(value: Json) -> tuple[int, bytes]:
+def _fingerprint(value: Json) -> tuple[int, Json]:
     """Equal values have the same. It reads one leaf, so that no value is serialised again for each parent."""
     size = len(value) if type(value) in (dict, list) else 0
     while value and type(value) in (dict, list):
         value = value[min(value) if type(value) is dict else 0]
-    return size, canonical(value[:_LONGEST_NAME] + value[-_LONGEST_NAME:] if type(value) is str else value)
+    return size, value if type(value) not in (dict, list) else None
 
 
 class Sources:
     """The values that an outcome may copy. Their letter-case forms are worked out only where one may occur."""
 
     def __init__(self) -> None:
-        self._values: dict[tuple[int, bytes], list[tuple[Path, Json]]] = defaultdict(list)
+        self._values: dict[tuple[int, Json], list[tuple[Path, Json]]] = defaultdict(list)
         self.lists: dict[int, list[Path]] = defaultdict(list)
         """The lists, by their length."""
         self._unspelled: dict[str, list[tuple[Path, str]]] = defaultdict(list)
@@ -79,7 +79,7 @@ class Sources:
     def equal(self, value: Json, most: int) -> list[Path]:
         """The first paths that hold this very value."""
         alike = self._values.get(_fingerprint(value), [])[:_MOST_COMPARED]
-        # Python holds True equal to 1.
+        # Python holds True equal to 1, and JSON does not.
         same = (path for path, item in alike if item == value and canonical(item) == canonical(value))
         return list(islice(same, most))
 

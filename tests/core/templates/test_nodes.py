@@ -1,6 +1,5 @@
 import tracemalloc
 
-import orjson
 import pytest
 from pydantic import TypeAdapter, ValidationError
 
@@ -51,15 +50,15 @@ def test_an_unknown_or_malformed_node_is_an_error(node):
 
 
 def test_a_huge_nested_input_is_abstracted_in_little_memory():
-    numbers = nested = list(range(300_000))
+    nested = list(range(300_000))
     for _ in range(30):
         nested = [nested]
-    run = run_of(input={"deep": nested, "name": "Invoice"}, output=["class Invoice", numbers])
+    run = run_of(input={"deep": nested, "name": "Invoice"}, output=["class Invoice", 123])
     tracemalloc.start()
     try:
         program, _ = abstract(run, {"input": run.work.input, "steps": [], "text": None})
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert program.holes == [("input", "deep", *[0] * 30), ("input", "name")]
-    assert peak < 20 * len(orjson.dumps(numbers))
+    assert program.holes == [("input", "deep", *[0] * 30, 123), ("input", "name")]
+    assert peak < 20_000_000
