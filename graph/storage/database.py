@@ -39,6 +39,7 @@ _NOT_THE_REQUEST = (
 
 
 _UNTRUSTED = "Neo4j's TLS certificate is untrusted or for another host. SSL_CERT_FILE can name its authority."
+_EXPIRED = "Neo4j's password has expired. Change it in Browser or cypher-shell, then set NEO4J_PASSWORD."
 
 
 def _distrusts(error: BaseException | None) -> bool:
@@ -150,6 +151,8 @@ class Database:
         except Neo4jError as error:
             if error.code == "Neo.ClientError.Database.DatabaseNotFound":
                 raise Unavailable(f"Neo4j has no database {self._name}. Check NEO4J_DATABASE.") from None
+            if error.code == "Neo.ClientError.Security.CredentialsExpired":
+                raise Unavailable(_EXPIRED) from None
             if error.is_retryable() or error.code.startswith(_NOT_THE_REQUEST):
                 raise Unavailable(f"Neo4j could not finish the request ({error.code}). Try again.") from error
             raise

@@ -58,9 +58,17 @@ async def _execute(tx: AsyncManagedTransaction, statement: str) -> None:
 
 
 async def _require_supported(db: Database) -> None:
-    version = await db.run("instance/server")
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_NEO4J:
-        raise Conflict(f"Neo4j {version} is too old: Wellworn needs 5.26 LTS or later.")
+    check_version(await db.run("instance/server"))
+
+
+def check_version(version: str) -> None:
+    release = tuple(map(int, re.findall(r"\d+", version)[:3]))
+    needed = "Wellworn needs 5.26.4 or a later 5.26 LTS, or 2025.03 or later."
+    if release < OLDEST_NEO4J:
+        raise Conflict(f"Neo4j {version} is too old: {needed}")
+    # These keep the first type that `CREATE ()-[:$(type)]->()` is given (neo4j/neo4j#13597).
+    if release[:2] in ((2025, 1), (2025, 2)) or (5, 26, 0) <= release <= (5, 26, 3):
+        raise Conflict(f"Neo4j {version} has a bug that stores relationships under the wrong type: {needed}")
 
 
 async def prepare(settings: Settings) -> None:
