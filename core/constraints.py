@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from operator import not_
+from sys import intern
 from typing import Annotated, Self, TypeVar
 
 from msgspec import Raw, Struct
@@ -15,7 +16,7 @@ from wellworn.core.canonical import Json
 from wellworn.core.inference import infer, long_shots, weaker
 from wellworn.core.metadata import ABSENT, Token, find, held, holds_text, number, token
 from wellworn.core.model import Slim
-from wellworn.core.namespace import scope_of
+from wellworn.core.namespace import project_of, scope_of
 from wellworn.core.work import ConstraintType, StatedConstraint, Work
 
 # With the inferred and the stated, these must fit the one byte in which a ranking counts.
@@ -25,6 +26,8 @@ _TELLING_MISSES = 2
 _JOINS_A_MISS = 2
 # A constraint that was set aside is forgotten when it is this many joins from coming back.
 _HOPELESS = 16
+UNKNOWN_PROJECT = "?"
+"""Stands for the projects of runs that were folded in before projects were noted."""
 
 T = TypeVar("T")
 Sparse = Annotated[T, Field(exclude_if=not_)]
@@ -73,6 +76,12 @@ class Constraints(Slim):
     aside: list[Constraint] = field(default_factory=list)
     """Inferred constraints that a joining run failed. They are not checked, but can come back."""
     founded: bool = False
+    projects: tuple[str, ...] = ()
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The projects whose runs were folded in. Each path came from one of them."""
+        return self.projects or ((UNKNOWN_PROJECT,) if self.founded else ())
 
     def widened(self, work: Work, stated: Sequence[StatedConstraint] = ()) -> Self:
         """After an accepted run that founded or joined the pattern."""
@@ -85,7 +94,9 @@ class Constraints(Slim):
             inferred += [_counted(_new(*guess, scope), joins=1) for guess in long_shots(guesses, work.input)]
         said = _restated([check for check in self.checks if check.stated], stated, scope)
         covered = set(map(_test, said))
-        return self._with(said + [check for check in inferred if _test(check) not in covered])
+        widened = self._with(said + [check for check in inferred if _test(check) not in covered])
+        project = project_of(work.namespace)
+        return widened if project in self.projects else replace(widened, projects=(*self.sources, project))
 
     def abandoned(self, work: Work) -> Self:
         """After an accepted run that the pattern seeded, and that went elsewhere."""
@@ -106,6 +117,7 @@ class Constraints(Slim):
             checks=[check for check in known if not check.joins] + list(filter(_tells, doubted)),
             aside=[check for check in doubted if not _tells(check)],
             founded=True,
+            projects=self.projects,
         )
 
 
@@ -170,6 +182,7 @@ class _Unread(Struct):
     checks: tuple[Raw, ...] = ()
     aside: tuple[Raw, ...] = ()
     founded: bool = False
+    projects: tuple[str, ...] = ()
 
 
 _split = Decoder(_Unread).decode
@@ -183,4 +196,5 @@ def read_constraints(stored: str) -> Constraints:
         checks=list(map(_read_one, map(bytes, unread.checks))),
         aside=list(map(_read_one, map(bytes, unread.aside))),
         founded=unread.founded,
+        projects=tuple(map(intern, unread.projects)),
     )

@@ -1,4 +1,4 @@
-"""What of a pattern may leave its tenant. Under L0 that is names of fields and types, and never a value."""
+"""What of a pattern may leave its tenant. Under L0 that is types and sealed names, and never a value."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from wellworn.core import limits
 from wellworn.core.canonical import Json, canonical
 from wellworn.core.constraints import Constraint
+from wellworn.core.field_names import Rename, rename_in_path, rename_in_shape
 from wellworn.core.hashing import records
 from wellworn.core.inference import FIELD
-from wellworn.core.metadata import keys_of, names_of
+from wellworn.core.metadata import keys_of, names_of, seal
 from wellworn.core.score import sealed
 from wellworn.core.work import ConstraintType, Run
 
@@ -24,17 +25,18 @@ def conventions(own: dict[str, Json]) -> dict[str, Json]:
     }
 
 
-def constraints(checks: Iterable[Constraint], lent: Callable[[str], bool]) -> list[Json]:
+def constraints(checks: Iterable[Constraint], lent: Callable[[str], bool], rename: Rename) -> list[Json]:
     """A test of a value becomes a test that its field exists, unless the value's scope is `lent`."""
     shown: dict[bytes, Json] = {}
     for check in checks:
         names = (name for key in keys_of(check.path) for name in names_of(key))
-        if len(check.path) > limits.NAME_CHARS or not all(map(FIELD.fullmatch, names)):
+        path = rename_in_path(check.path, rename)
+        if len(path) > limits.NAME_CHARS or not all(map(FIELD.fullmatch, names)):
             continue
         if check.origin is not None and not lent(check.origin):
             check = Constraint(path=check.path, type=ConstraintType.EXISTS, required=check.required)
         bare = {
-            "path": check.path,
+            "path": path,
             "type": check.type.value,
             "value": check.value,
             "required": check.required,
@@ -72,4 +74,6 @@ def flow(run: Run, *, operations: bool) -> Json:
 
 
 def same_flow(shared: Json, run: Run) -> bool:
-    return any(shared == flow(run, operations=operations) for operations in (True, False))
+    """Any of the shared flow's names may be sealed."""
+    own = (rename_in_shape(flow(run, operations=operations), seal) for operations in (True, False))
+    return rename_in_shape(shared, seal) in own

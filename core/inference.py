@@ -19,7 +19,7 @@ _MOST_FIELDS = 64
 _MOST_FLAGS = 8
 _MOST_ALTERNATIVES = 4
 
-# A path is shown to other projects, so a key that may be data (an address, a file, an id) stays out of it.
+# A key that is plainly data (an address, a file, an id) says nothing about other work, and stays out of paths.
 FIELD = re.compile(r"(?!.*\d{3})(?:[^\W\d]|\$)[\w$.-]{0,63}")
 # One word in one letter case: GET, postgres, soft_delete, 204. Invoice and getUser are names.
 _FLAG = re.compile(r"(?!.*\d{4})(?:[a-z0-9_+-]{1,24}|[A-Z0-9_+-]{1,24})")

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import chain
 
-from wellworn.core.canonical import Json, canonical
+from wellworn.core.canonical import Json, canonical, digest
 
 ROOT = "metadata"
 ABSENT = object()
@@ -20,6 +20,18 @@ _STEP = re.compile(r"\.((?:\\.|[^.])*)", re.DOTALL)
 _CHOICE = re.compile(r"\|((?:\\.|[^|])*)", re.DOTALL)
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 _SPECIAL = re.compile(r"[\\.|]")
+_SEALED = re.compile(r"#[0-9a-f]{8}")
+# A sealed name is found by sealing each of an object's keys, so it is not looked for in a wider one.
+_MOST_KEYS_TO_UNSEAL = 256
+
+
+def is_sealed(name: str) -> bool:
+    return name.startswith("#") and bool(_SEALED.fullmatch(name))
+
+
+def seal(name: str) -> str:
+    """A key as another tenant gets it: it finds the same key in their work, and cannot be read."""
+    return name if is_sealed(name) else "#" + digest(name, size=4)
 
 
 def names_of(key: Key) -> tuple[str, ...]:
@@ -33,11 +45,14 @@ def path_of(keys: Iterable[Key]) -> str:
 
 @lru_cache(maxsize=8192)
 def keys_of(path: str) -> tuple[Key, ...]:
-    """The steps after `metadata`. `a|b` is several keys; a backslash keeps a dot or a bar within a key."""
+    """The steps after `metadata`. `a|b` is several keys; a backslash keeps a dot or a bar within a key.
+
+    A step that is a string is one plain look-up. A sealed name is not, so it comes as a tuple of one.
+    """
     steps = (
         [_ESCAPED.sub(r"\1", name) for name in _CHOICE.findall("|" + key)] for key in _STEP.findall(path)
     )
-    return tuple(names[0] if len(names) == 1 else tuple(names) for names in steps)
+    return tuple(names[0] if len(names) == 1 and not is_sealed(names[0]) else tuple(names) for names in steps)
 
 
 def step(value: Json, key: Key) -> Json:
@@ -46,17 +61,26 @@ def step(value: Json, key: Key) -> Json:
     Of a list: its `length`, an item by position, or that field of every item.
     """
     if not isinstance(key, str):
+        if len(key) == 1:
+            return step(value, key[0])
         lists = [found for name in key if type(found := step(value, name)) is list]
         return list(chain.from_iterable(lists)) if lists else ABSENT
     if type(value) is dict:
-        return value.get(key, ABSENT)
+        return _field(value, key)
     if type(value) is not list:
         return ABSENT
     if key == "length":
         return len(value)
     if key.isdecimal():
         return value[int(key)] if int(key) < len(value) else ABSENT
-    return [item[key] for item in value if type(item) is dict and key in item] or ABSENT
+    fields = (_field(item, key) for item in value if type(item) is dict)
+    return [found for found in fields if found is not ABSENT] or ABSENT
+
+
+def _field(value: dict[str, Json], name: str) -> Json:
+    if name not in value and is_sealed(name) and len(value) <= _MOST_KEYS_TO_UNSEAL:
+        return next((item for key, item in value.items() if seal(key) == name), ABSENT)
+    return value.get(name, ABSENT)
 
 
 def find(input: Json, path: str) -> Json:

@@ -10,6 +10,7 @@ from wellworn.core.errors import BadInput, TooLarge
 from wellworn.core.namespace import ROOT, project_of, scope_of, subtree, tenant_of
 from wellworn.core.trust import day_of, trust
 from wellworn.graph.access import Caller, Role
+from wellworn.graph.audience import Audience
 from wellworn.graph.evidence.crystallization import criteria_of
 from wellworn.graph.removal.markers import Recall
 from wellworn.graph.sharing.copies import Origin
@@ -131,9 +132,22 @@ async def list_patterns(
         "project": project,
     }
     filters |= {"seer": caller.project, "now": caller.store.clock()}
-    return await select(
-        caller, PatternTemplate, "patterns/list", tenant=tenant, before=before, limit=limit, **filters
-    )
+    audience, found = Audience.of_key(caller), list[PatternTemplate]()
+    while True:
+        page = await select(
+            caller, PatternTemplate, "patterns/list", tenant=tenant, before=before, limit=limit, **filters
+        )
+        found += [row for row in page if not search or _shows(audience, row, search)]
+        if len(page) < limit or len(found) >= limit:
+            return found[:limit]
+        before = page[-1].seq
+
+
+def _shows(audience: Audience, pattern: PatternTemplate, search: str) -> bool:
+    """Neo4j searches the whole signature. A hit on a hidden name would let a caller spell it out."""
+    shown = audience.with_shown_signature(pattern)
+    text = f"{shown.name} {shown.signature}".lower()
+    return shown.signature == pattern.signature or pattern.id.startswith(search) or search.lower() in text
 
 
 async def list_impls(caller: Caller, namespace: str, *, before: int = END, limit: int) -> list[Impl]:

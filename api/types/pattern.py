@@ -17,6 +17,7 @@ from wellworn.api.types.sharing import Origin, origin_of
 from wellworn.api.types.template import Template
 from wellworn.core.work import ConstraintType
 from wellworn.graph import reading
+from wellworn.graph.audience import Audience
 from wellworn.graph.cascade.constraints import shown_value
 from wellworn.graph.lineage import Direction
 from wellworn.graph.storage import patterns as stored_patterns
@@ -70,16 +71,15 @@ class Pattern:
         return moment(self.row.founded_at)
 
     @strawberry.field
-    def signature(self) -> JSON | None:
-        return self.row.describe()
+    def signature(self, info: Info) -> JSON | None:
+        return Audience.of_key(info.context.caller).with_shown_signature(self.row).describe()
 
     @strawberry.field
     def constraints(self, info: Info) -> list[Constraint]:
+        caller, checks = info.context.caller, self.row.constraints.checks
         return [
-            Constraint(
-                path=c.path, type=c.type, value=shown_value(info.context.caller, c), required=c.required
-            )
-            for c in self.row.constraints.checks
+            Constraint(path=path, type=c.type, value=shown_value(caller, c), required=c.required)
+            for c, path in zip(checks, Audience.of_key(caller).paths(self.row, checks), strict=True)
         ]
 
     @resolver(description="Whether one of its templates may replay in this namespace.")

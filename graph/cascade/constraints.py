@@ -4,20 +4,32 @@ from wellworn.core.canonical import Json
 from wellworn.core.constraints import Constraint
 from wellworn.core.namespace import scope_of
 from wellworn.graph.access import Caller
+from wellworn.graph.audience import Audience
 from wellworn.graph.cascade.inquiry import Inquiry, Seed
 
 
 def checked_constraints(inquiry: Inquiry, seed: Seed) -> list[dict[str, Json]]:
+    checks = seed.scored.candidate.constraints
+    paths = Audience.of_work(inquiry.work).paths(seed.pattern, checks)
     return [
         {
-            "path": c.path,
+            "path": path,
             "type": c.type,
             "value": shown_value(inquiry.caller, c, inquiry.work.namespace),
             "required": c.required,
             "passed": passed,
         }
-        for c, passed in zip(seed.scored.candidate.constraints, seed.scored.passed, strict=True)
+        for c, path, passed in zip(checks, paths, seed.scored.passed, strict=True)
     ]
+
+
+def why_dropped(inquiry: Inquiry, seed: Seed) -> str | None:
+    """The score's reason, with the path in it as this work may see it."""
+    checks, reason = seed.scored.candidate.constraints, seed.scored.dropped
+    for check, path in zip(checks, Audience.of_work(inquiry.work).paths(seed.pattern, checks), strict=True):
+        if reason and reason.endswith(ending := f" on {check.path} fails"):
+            return f"{reason.removesuffix(ending)} on {path} fails"
+    return reason
 
 
 def shown_value(caller: Caller, constraint: Constraint, namespace: str | None = None) -> Json:

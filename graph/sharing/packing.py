@@ -1,6 +1,7 @@
 """Turns a catalogue into a bundle: for each entry that the receiver lacks, as much as its level shows."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 from pydantic_core import from_json
@@ -8,8 +9,11 @@ from pydantic_core import from_json
 from wellworn.core import disclosure, limits, templates
 from wellworn.core.bundle import Bundle, SharedPattern, SharedTemplate, ShareLevel
 from wellworn.core.canonical import Json, digest
+from wellworn.core.field_names import Rename, rename_in_shape
 from wellworn.core.hashing import work_hash
+from wellworn.core.metadata import seal
 from wellworn.core.work import Run
+from wellworn.graph.audience import Audience
 from wellworn.graph.memory.view import View
 from wellworn.graph.sharing.catalogue import Catalogue, Listing, may_leave
 from wellworn.graph.storage.templates import Context, Template
@@ -24,9 +28,12 @@ class Packer:
     def __init__(self, store: Store, view: View, found: Catalogue, audience: str | None = None) -> None:
         """For an `audience` beyond this instance, ids are replaced by ones that tell nothing."""
         self._store, self._view, self._found, self._audience = store, view, found, audience
+        self._readable = {listing.id: self._readable_names(listing) for listing in found.listings.values()}
         self._facts = {listing.id: self._facts_of(listing) for listing in found.listings.values()}
         self.versions = {
-            listing.id: self._keyed([self._facts[listing.id], listing.source().model_dump()])
+            listing.id: self._keyed(
+                [self._facts[listing.id], self._readable[listing.id], listing.source().model_dump()]
+            )
             for listing in found.listings.values()
         }
 
@@ -35,6 +42,26 @@ class Packer:
 
     def _name(self, row_id: str) -> str:
         return self._keyed(row_id) if self._audience else row_id
+
+    def _lends(self, listing: Listing, namespace: str) -> bool:
+        """Whether the grant shows this namespace's content."""
+        grant = listing.grant
+        return (
+            grant.level is ShareLevel.L0
+            and "/" in namespace
+            and may_leave(self._view, grant.namespace, namespace)
+        )
+
+    def _readable_names(self, listing: Listing) -> list[str] | None:
+        """The field names that travel unsealed. None stands for all of them."""
+        if listing.lent or listing.grant.level is ShareLevel.L3:
+            return []
+        known = Audience(partial(self._lends, listing)).known_names(listing.pattern)
+        return None if known is None else sorted(known)
+
+    def _sealer(self, listing: Listing) -> Rename:
+        readable = self._readable[listing.id]
+        return lambda name: name if readable is None or name in readable else seal(name)
 
     def _facts_of(self, listing: Listing) -> dict[str, Any]:
         """All of an entry that is known without reading content."""
@@ -51,8 +78,7 @@ class Packer:
         }
         if grant.level <= ShareLevel.L2:
             checks = disclosure.constraints(
-                pattern.constraints.checks,
-                lambda scope: grant.level is ShareLevel.L0 and may_leave(self._view, grant.namespace, scope),
+                pattern.constraints.checks, partial(self._lends, listing), self._sealer(listing)
             )
             facts |= named | {
                 "conventions": disclosure.conventions(pattern.conventions),
@@ -117,5 +143,6 @@ class Packer:
         if example:
             facts["boundary"] = work_hash(example.work, 3)
             if level <= ShareLevel.L2 and "signature" not in facts:
-                facts["flow"] = disclosure.flow(example, operations=level <= ShareLevel.L1)
+                flow = disclosure.flow(example, operations=level <= ShareLevel.L1)
+                facts["flow"] = rename_in_shape(flow, self._sealer(listing))
         return SharedPattern(version=self.versions[listing.id], **facts)

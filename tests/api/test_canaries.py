@@ -17,6 +17,8 @@ from tests.sweep import SCHEMA, code_of, listening, operations, plain_values
 from wellworn.api.app import app_for
 
 CONTENT, TENANTS_OWN, NUMBER = "qzxv", "wvxk", "86753091"
+KEY = "xvzq"
+"""In the keys of the marked project's JSON that are spelled like fields' names."""
 OPERATIONS = operations()
 
 
@@ -31,6 +33,8 @@ def any_cost():
 CODE = """# {mark} comment
 TOKEN = "{mark}constant"
 class {entity}Service:
+    nickname: str
+    birthplace: str
     mode: Literal["{mark}literal"] = "{mark}value"
     @guarded("{mark}decorator")
     def get(self, id: str, token: str = "{mark}default") -> dict:
@@ -54,6 +58,10 @@ NOT_CONTENT = {
 }
 
 
+def key_of(mark):
+    return KEY if mark == CONTENT else mark
+
+
 def planted(kind, name, mark, number, given):
     """A value of an input type, with a canary wherever it holds content."""
     if is_list_type(get_nullable_type(kind)):
@@ -72,6 +80,8 @@ def planted(kind, name, mark, number, given):
             "note": f"a {word} b",
             "amount": number,
             "by": {f"{word}@x.org": 1},
+            f"{key_of(mark)}top": True,
+            "scores": {f"{key_of(mark)}{name.lower()}": 3, f"{key_of(mark)}copied": f"{mark}copied"},
         }
     assert kind.name == "String", f"say whether {name} is content"
     return f"{word}/answer.txt" if name == "path" else word
@@ -84,10 +94,20 @@ def runs_of(namespace, mark, number):
         given["WorkInput"] = {"namespace": namespace, **given.get("WorkInput", {})}
         return planted(SCHEMA.get_type("RunInput"), "run", mark, number, given)
 
-    answers = [run(RunInput={"thread": f"{mark}thread{turn or ''}"}) for turn in range(3)]
+    key = key_of(mark)
+    required = {"path": f"metadata.{key}top", "type": "EXISTS", "required": True}
+    stated = [planted(SCHEMA.get_type("ConstraintInput"), "constraint", mark, number, {}), required]
+    answers = [
+        run(RunInput={"thread": f"{mark}thread{turn or ''}", "constraints": stated}) for turn in range(3)
+    ]
+    spec = answers[0]["work"]["input"]
     code = [
         run(
-            WorkInput={"nodeType": "service", "key": name},
+            WorkInput={
+                "nodeType": "service",
+                "key": name,
+                "input": spec | {"for": {f"{key}name": name, f"{key}list": ["nickname", "birthplace"]}},
+            },
             FileInput={"path": f"{mark}dir/service.py", "content": CODE.format(mark=mark, entity=name)},
         )
         for name in (f"{mark.title()}{entity}" for entity in ("cart", "item", "user"))
@@ -180,7 +200,7 @@ def sweep(world, api):
         **dict.fromkeys(["namespace", "within"], (owner.home, owner.org, api.home, api.org, "")),
         "work": [*works, owner.work(nodeType="task") | {"namespace": owner.home}],
         "works": [works],
-        **{"mode": ["DEVELOPMENT"], "explain": [True], "search": [CONTENT[:3]]},
+        **{"mode": ["DEVELOPMENT"], "explain": [True], "search": [CONTENT[:3], KEY[:3]]},
     }
     # A dependency is the tenant's: any project's admin may recall it, for that project's own runs.
     exclusive = [known for known in world.ids if not known.startswith("dep_")]
@@ -220,13 +240,15 @@ def test_the_owner_is_shown_every_canary(world, store):
     shown = " ".join(
         text for _, _, text in sweep(world, world.owner) + pages(store, world.owner, world.owner)
     )
-    canaries = set(re.findall(rf"(?:{CONTENT}|{TENANTS_OWN})\w*|{NUMBER}", json.dumps(world.runs)))
+    canaries = set(re.findall(rf"(?:{CONTENT}|{KEY}|{TENANTS_OWN})\w*|{NUMBER}", json.dumps(world.runs)))
     assert len(canaries) > 15 and [canary for canary in canaries if canary not in shown] == []
     assert CONTENT in str(world.heard["owner"])
 
 
-@pytest.mark.parametrize("who", ["project", "tenant", "grantee", "L1", "L2", "L3"])
-def test_no_canary_reaches_anyone_else(world, store, cypher, log, who):
+@pytest.fixture(scope="module", params=["project", "tenant", "grantee", "L1", "L2", "L3"])
+def outsider(request, world, store, cypher, log):
+    """Someone other than the owner, and all that they can get to see."""
+    who = request.param
     api = world.others[who]
     if who == "grantee":
         offered = [grant["id"] for grant in api("{ grants { id to } }") if grant["to"] == api.org]
@@ -239,7 +261,19 @@ def test_no_canary_reaches_anyone_else(world, store, cypher, log, who):
     if who.startswith("L"):
         stored = cypher("MATCH (n:Wellworn {tenant: $org}) RETURN properties(n)", org=api.org)
         answers += [("bundle", {}, world.bundles[who]), ("stored", {}, str(stored))]
+    return who, answers
+
+
+def test_no_canary_reaches_anyone_else(outsider):
+    who, answers = outsider
     assert leaks(answers, [CONTENT, NUMBER] + [TENANTS_OWN] * (who != "project")) == []
+
+
+def test_no_key_of_a_map_reaches_anyone_else(outsider, request):
+    who, answers = outsider
+    if who in ("project", "grantee", "L1"):
+        request.applymarker(pytest.mark.xfail(strict=True, reason="a match does not ask the audience yet"))
+    assert leaks(answers, [KEY]) == []
 
 
 def test_another_tenants_id_answers_like_one_that_does_not_exist(world):

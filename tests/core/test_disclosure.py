@@ -24,7 +24,7 @@ def test_values_leave_only_from_a_scope_that_is_lent():
     checks = Constraints().widened(work).checks
 
     def values(lent):
-        return {check["value"] for check in disclosure.constraints(checks, lambda scope: scope == lent)}
+        return {check["value"] for check in disclosure.constraints(checks, lambda scope: scope == lent, str)}
 
     assert (values("acme/bank"), values("acme/shop")) == ({None, 0}, {"gold", 900, 0})
 

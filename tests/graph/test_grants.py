@@ -57,7 +57,7 @@ def test_an_unproven_pattern_stays_at_home_and_follows_once_it_is_promoted(api, 
 
 def test_each_level_shows_no_more_than_it_says(api):
     promoted(api, input={"auth": True, "tier": "gold"}, conventions={"language": "python", "orm": "peewee"})
-    shown = {}
+    shown, seeds = {}, {}
     for level in ("L1", "L2", "L3"):
         taker = neighbour(api, level)
         grant(api, level, to=taker.org)
@@ -66,6 +66,7 @@ def test_each_level_shows_no_more_than_it_says(api):
             taker, "Order", input={"auth": True, "tier": "tin"}, conventions={"language": "python"}
         )
         decision = taker.match(asked[0])
+        seeds[level] = decision["patternSeed"]
         assert (decision["zone"], decision["pattern"]["id"]) == (
             "EXPLORE" if level == "L3" else "ADAPT",
             shown[level]["id"],
@@ -74,13 +75,14 @@ def test_each_level_shows_no_more_than_it_says(api):
     assert "delete" in str(shown["L1"]["signature"]) and "delete" not in str(shown["L2"])
     assert shown["L2"]["signature"]["flow"][0] == {
         "primitive": "CALL",
-        "in": {"text": "null", "input": {"auth": "boolean", "tier": "string"}},
+        "in": {"text": "null", "input": {"*1": "boolean", "*2": "string"}},
         "out": None,
     }
     assert shown["L2"]["conventions"] == {"language": "python", "orm": None}
-    assert shown["L2"]["constraints"] == [
-        {"path": "metadata.auth", "type": "EQUALS", "value": True},
-        {"path": "metadata.tier", "type": "EXISTS", "value": None},
+    assert [check["path"] for check in shown["L2"]["constraints"]] == ["metadata.*"] * 2
+    assert [(c["path"], c["type"], c["value"], c["passed"]) for c in seeds["L2"]["constraints"]] == [
+        ("metadata.auth", "EQUALS", True, True),
+        ("metadata.tier", "EXISTS", None, True),
     ]
     assert [shown["L3"][name] for name in ("nodeType", "signature", "conventions")] == ["", None, {}]
 
