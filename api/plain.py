@@ -4,17 +4,20 @@ from dataclasses import asdict
 
 from wellworn.core.canonical import Json
 from wellworn.core.verdicts import Standing
+from wellworn.core.work import File
 from wellworn.graph.cascade import explanation
 from wellworn.graph.cascade.constraints import checked_constraints
 from wellworn.graph.cascade.decision import Decision
 from wellworn.graph.cascade.inquiry import Proposal, Seed
+from wellworn.graph.cascade.scaffold import Scaffold, scaffold_of
+from wellworn.graph.cascade.seeds import outline_of, signature_of
 from wellworn.graph.record import Recorded
 from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.runs import Impl
 
 
 async def decision(decided: Decision, *, explain: bool) -> Json:
-    """A replay comes without the seed, which it does not need."""
+    """A replay comes without the seed and the scaffold, which it does not need."""
     fields = {
         "id": decided.id,
         "zone": decided.zone,
@@ -23,7 +26,8 @@ async def decision(decided: Decision, *, explain: bool) -> Json:
         "audit": decided.audit,
         "lacking": decided.lacking,
         "pattern": _pattern(decided.pattern),
-        "patternSeed": None if decided.replay else _seed(decided, decided.inquiry.seed),
+        "patternSeed": None if decided.replay else await _seed(decided, decided.inquiry.seed),
+        "scaffold": None if decided.replay else _scaffold(await scaffold_of(decided)),
         "replay": _outcome(decided, decided.replay) if decided.replay else None,
         "drafts": [_outcome(decided, draft) for draft in decided.drafts],
         "precedents": list(map(_precedent, await decided.precedents())),
@@ -31,7 +35,7 @@ async def decision(decided: Decision, *, explain: bool) -> Json:
     if explain:
         fields["explain"] = {
             "levels": list(map(asdict, await explanation.attempts(decided))),
-            "nearestMiss": _seed(decided, explanation.nearest_miss(decided.inquiry)),
+            "nearestMiss": await _seed(decided, explanation.nearest_miss(decided.inquiry)),
         }
     return fields
 
@@ -52,13 +56,14 @@ def _pattern(row: PatternTemplate | None) -> Json:
     return row and {"id": row.id, "state": row.state, "observations": row.observations}
 
 
-def _seed(decided: Decision, seed: Seed | None) -> Json:
+async def _seed(decided: Decision, seed: Seed | None) -> Json:
     if seed is None:
         return None
-    scored = seed.scored
+    scored, signature = seed.scored, await signature_of(decided.inquiry, seed)
     return {
         "pattern": _pattern(seed.pattern),
-        "signature": decided.seed_signature(seed.pattern),
+        "signature": signature,
+        "outline": outline_of(seed, signature),
         "constraints": checked_constraints(decided.inquiry, seed),
         "trial": scored.trial,
         "score": scored.score,
@@ -67,6 +72,14 @@ def _seed(decided: Decision, seed: Seed | None) -> Json:
         "conventionMatchBonus": scored.convention_match_bonus,
         "historicalSuccessRate": scored.historical_success_rate,
     }
+
+
+def _scaffold(built: Scaffold | None) -> Json:
+    return built and {"id": built.id, "files": _files(built.files), "from": built.sources}
+
+
+def _files(files: list[File]) -> Json:
+    return [{"path": file.path, "content": file.content} for file in files]
 
 
 def _outcome(decided: Decision, proposal: Proposal) -> Json:
@@ -78,7 +91,7 @@ def _outcome(decided: Decision, proposal: Proposal) -> Json:
         "complete": outcome.complete,
         "steps": [{"op": step.op, "primitive": step.primitive, "args": step.args} for step in outcome.steps],
         "output": outcome.output,
-        "files": [{"path": file.path, "content": file.content} for file in outcome.files],
+        "files": _files(outcome.files),
     }
 
 

@@ -7,7 +7,6 @@ from rich.text import Text
 
 from wellworn.cli import output
 from wellworn.cli.output import state, text
-from wellworn.cli.signature_text import outline
 from wellworn.core.canonical import Json
 from wellworn.results import Decision, Outcome, Seed
 
@@ -24,6 +23,9 @@ def show(decision: Decision) -> None:
         _show_offer(f"Draft {number}", draft)
     if decision.pattern_seed:
         _show_seed("Seed", decision.pattern_seed)
+    if scaffold := decision.scaffold:
+        title = f"Scaffold, from {output.counted(len(scaffold.sources), 'run')}"
+        output.section(title, outcome(scaffold.to_json()), text(f"--followed={scaffold.id}", "dim"))
     for precedent in decision.precedents:
         asked = output.fields({"text": precedent.text, "input": precedent.input})
         output.section(f"Precedent {precedent.id}", asked, outcome(precedent.to_json()))
@@ -73,7 +75,7 @@ def outcome(shown: Json) -> Table:
 
 
 def _show_seed(title: str, seed: Seed) -> None:
-    parts = [outline(seed.signature), f"Score {score(seed)}"]
+    parts = [seed.outline, f"Score {score(seed)}"]
     output.section(f"{title} {seed.pattern.id}, {seed.pattern.state.lower()}", *parts)
     if failed := [constraint(c.to_json()) for c in seed.constraints if not c.passed]:
         output.show("Constraints that fail:", output.columns(failed), indent=2)

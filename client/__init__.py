@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from wellworn.decorator import reuse
     from wellworn.inputs import Constraint, File, Run, Step, Verdict, Work
     from wellworn.memory import flush
-    from wellworn.results import Decision, Impl, Lineage, Outcome, Precedent, Recall, Recorded, Seed
+    from wellworn.results import Decision, Impl, Lineage, Outcome, Precedent, Recall, Recorded, Scaffold, Seed
     from wellworn.threads import AsyncThread, Replayed, Thread
 else:
 
@@ -57,6 +57,7 @@ __all__ = [
     "Rejected",
     "Replayed",
     "Run",
+    "Scaffold",
     "Seed",
     "Step",
     "Thread",

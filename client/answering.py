@@ -83,12 +83,13 @@ class Answering:
     async def _run(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         decision = self._decision
         seed, precedents = (decision.pattern_seed, decision.precedents) if decision else (None, [])
+        scaffold = decision.scaffold if decision else None
         complaints: list[str] = []
         value = verdict = None
         while len(complaints) < self._terms.attempts:
             number = len(complaints) + 1
             token = attempt_now.set(
-                Attempt(number, seed, precedents, value, complaints[-1] if complaints else None)
+                Attempt(number, seed, precedents, value, complaints[-1] if complaints else None, scaffold)
             )
             try:
                 value = self._subject.function(*args, **kwargs)
@@ -103,8 +104,9 @@ class Answering:
             complaints.append(verdict.reason or "")
         # An audit's id is its draft's, and a refused one has been counted already.
         counted = decision is None or (decision.audit and self._refused)
+        followed = [decision.id] if decision and not counted else []
         await self._conclude(
-            "function", fields, [decision.id] if decision and not counted else [], verdict, number
+            "function", fields, followed + ([scaffold.id] if scaffold else []), verdict, number
         )
         if verdict and not verdict.accepted:
             times = "its one attempt" if number == 1 else f"all {number} attempts"

@@ -8,7 +8,7 @@ from wellworn.core.errors import NotFound, WellwornError
 from wellworn.inputs import Run, Verdict, as_json
 from wellworn.memory import Visit
 from wellworn.outbox import Parcel
-from wellworn.results import Decision, Precedent, Seed, Zone
+from wellworn.results import Decision, Precedent, Scaffold, Seed, Zone
 from wellworn.transport import finish
 
 Source = Literal["replay", "draft", "function"]
@@ -24,6 +24,7 @@ class Attempt:
     """What the attempt before this one returned."""
     complaint: str | None = None
     """Why the verifier refused that."""
+    scaffold: Scaffold | None = None
 
 
 @dataclass
@@ -82,7 +83,7 @@ last_call: ContextVar[Call] = ContextVar("wellworn.call")
 
 
 def attempt() -> Attempt:
-    """Inside a decorated function: the seed, the precedents, and the complaint about the attempt before."""
+    """Inside a decorated function: the seed, scaffold and precedents, and why the attempt before was refused."""
     return attempt_now.get(None) or Attempt()
 
 

@@ -28,11 +28,11 @@ class Result:
 class Field(Generic[T]):
     """One field of a result. `kind` makes an object of its value, or of each item of its list."""
 
-    def __init__(self, kind: Callable[..., object] | None = None) -> None:
-        self._kind = kind
+    def __init__(self, kind: Callable[..., object] | None = None, key: str = "") -> None:
+        self._kind, self._key = kind, key
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self._key = camel(name)
+        self._key = self._key or camel(name)
 
     def __get__(self, result: Result | None, owner: type) -> T:
         value: Any = self if result is None else result._fields.get(self._key)
@@ -61,6 +61,8 @@ class CheckedConstraint(Result):
 class Seed(Result):
     pattern = Field[Pattern](Pattern)
     signature = Field[Json]()
+    outline = Field[str]()
+    """The signature as compact stub code, for a prompt."""
     constraints = Field[list[CheckedConstraint]](CheckedConstraint)
     trial = Field[bool]()
     score = Field[float]()
@@ -80,6 +82,15 @@ class Outcome(Result):
     steps = Field[list[Step]](Step)
     output = Field[Json]()
     files = Field[list[File]](File)
+
+
+class Scaffold(Result):
+    """Whole files to start from."""
+
+    id = Field[str]()
+    files = Field[list[File]](File)
+    sources = Field[list[str]](key="from")
+    """The ids of the runs that it came from, nearest first."""
 
 
 class Precedent(Result):
@@ -114,6 +125,7 @@ class Decision(Result):
     lacking = Field[list[str]]()
     pattern = Field[Pattern | None](Pattern)
     pattern_seed = Field[Seed | None](Seed)
+    scaffold = Field[Scaffold | None](Scaffold)
     replay = Field[Outcome | None](Outcome)
     drafts = Field[list[Outcome]](Outcome)
     precedents = Field[list[Precedent]](Precedent)

@@ -26,6 +26,8 @@ class Claim(NamedTuple):
     answer: str | None = None
     revision: int = 0
     """The tenant's revision as the worker knew it: any recall after that came too late for this offer."""
+    sources: tuple[str, ...] = ()
+    """For a scaffold, the runs that it came from."""
 
 
 def intent_digest(work: Work) -> str:
@@ -40,7 +42,11 @@ def _signature(body: bytes, intent: str, secret: bytes) -> bytes:
 
 def sign(claim: Claim, intent: str, secret: bytes) -> str:
     body = orjson.dumps(tuple(claim))
-    return urlsafe_b64encode(_signature(body, intent, secret) + body).decode().rstrip("=")
+    return _encoded(_signature(body, intent, secret) + body)
+
+
+def _encoded(raw: bytes) -> str:
+    return urlsafe_b64encode(raw).decode().rstrip("=")
 
 
 def verify(token: str, intent: str, secret: bytes, field: str) -> Claim:
@@ -52,8 +58,9 @@ def verify(token: str, intent: str, secret: bytes, field: str) -> Claim:
     claim = None
     if compare_digest(raw[:_SIGNATURE_BYTES], _signature(body, intent, secret)):
         claim = Claim(*orjson.loads(body))
+        claim = claim._replace(sources=tuple(claim.sources))
     # Base64 has several spellings of the same bytes; only the one that was issued is taken.
-    if claim is None or sign(claim, intent, secret) != token:
+    if claim is None or _encoded(raw) != token:
         raise BadInput(
             f"{field}: not an id that this server gave for this work. "
             "Record the same work that was matched, in the same project and environment.",

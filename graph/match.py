@@ -24,6 +24,7 @@ async def match(caller: Caller, work: Work, *, development: bool = False) -> Dec
     while (parts := view.at_hand(*needed)) is None:
         await view.scope(needed[0])
         await view.shelf(*needed[1:])
+        await view.examples(*needed[:3])
         view = await caller.view(view.tenant)  # Loading a part may have outlasted the lease.
     inquiry = Inquiry(caller, work, development, view, *parts)
     decision = await _replay(inquiry)
@@ -100,6 +101,10 @@ async def _adapt(inquiry: Inquiry) -> Decision | None:
             )
         return Decision(inquiry, Zone.ADAPT, level, reason, drafts=drafts)
     if seed := inquiry.seed:
+        if seed.own:
+            return Decision(
+                inquiry, Zone.ADAPT, Level.RANKED, "This project's nearest accepted runs give a seed."
+            )
         kind = "candidate on trial" if seed.scored.trial else f"{seed.pattern.state.lower()} pattern"
         return Decision(
             inquiry, Zone.ADAPT, Level.RANKED, f"A {kind} scores {seed.scored.score:.2f}: use it as a seed."

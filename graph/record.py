@@ -20,7 +20,7 @@ from wellworn.graph.sharing.copies import Loan
 from wellworn.graph.storage.ledgers import trust_id
 from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import derived_id
-from wellworn.graph.storage.runs import Dependency, Impl, Replayed, SpecNode
+from wellworn.graph.storage.runs import Dependency, Impl, Replayed, SpecNode, files_layer_of
 from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import Write
 from wellworn.graph.storage.writer import Writes
@@ -49,6 +49,7 @@ class _Arrival:
     dependencies: list[Dependency]
     templates: list[str]
     reads: list[str]
+    scaffold_sources: list[str]
 
 
 async def record(caller: Caller, runs: Sequence[Run]) -> list[Recorded]:
@@ -106,6 +107,7 @@ async def _arrive(caller: Caller, run: Run, field: str) -> _Arrival:
         attempts=run.attempts,
         at=run.at.timestamp() if run.at else store.clock(),
         content=content,
+        files_layer=files_layer_of(run),
         notes=[(note.path, note.reason) for note in study.extraction.notes] if study.extraction else [],
     )
     if claims:
@@ -131,7 +133,8 @@ async def _arrive(caller: Caller, run: Run, field: str) -> _Arrival:
         reads += [question for question, _ in study.answers(rules)]
         reads += [trust_id(tenant, impl.actor, impl.domain), study.boundary_id, study.wording_id or ""]
     followed = sorted({claim.template for claim in claims if claim.template})
-    return _Arrival(study, impl, spec, dependencies, followed, reads + followed)
+    sources = sorted({source for claim in claims for source in claim.sources})
+    return _Arrival(study, impl, spec, dependencies, followed, reads + followed + sources, sources)
 
 
 def _follow(impl: Impl, run: Run, claims: list[tokens.Claim], rules: templates.Rules) -> None:
@@ -177,6 +180,13 @@ async def _link_templates(write: Write, impl: Impl, template_ids: list[str]) -> 
                 write.link(impl.id, "DRAFTED_FROM", template.founder_id)
 
 
+async def _link_scaffold(write: Write, impl: Impl, source_ids: list[str]) -> None:
+    for source_id in source_ids:
+        if source_id not in impl.drafted_from and await write.get(Impl, source_id):
+            impl.drafted_from = [*impl.drafted_from, source_id]
+            write.link(impl.id, "DRAFTED_FROM", source_id)
+
+
 async def _store(write: Write, arrival: _Arrival) -> Recorded:
     study = arrival.study
     impl = await write.get(Impl, arrival.impl.id)
@@ -192,6 +202,7 @@ async def _store(write: Write, arrival: _Arrival) -> Recorded:
             write.link(impl.id, kind, target.id)
         link_seeds(write, impl)
         await _link_templates(write, impl, arrival.templates)
+        await _link_scaffold(write, impl, arrival.scaffold_sources)
         impl.verdicts = [study.run.verdict] if study.run.verdict else []
         await restand(write, impl, study, counted=False)
     elif study.run.verdict:

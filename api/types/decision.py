@@ -1,5 +1,9 @@
 """What a match answers."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
 import strawberry
 from strawberry import ID, Private
 
@@ -10,9 +14,11 @@ from wellworn.api.types.pattern import Constraint, Pattern
 from wellworn.api.types.template import Template
 from wellworn.core.policy import Zone
 from wellworn.core.work import Primitive
-from wellworn.graph.cascade import decision, explanation, inquiry
+from wellworn.graph.cascade import decision, explanation, inquiry, scaffold, seeds
 from wellworn.graph.cascade.constraints import checked_constraints
 from wellworn.graph.sharing import borrowing
+
+T = TypeVar("T")
 
 
 @strawberry.type
@@ -38,9 +44,22 @@ class Seed:
     def pattern(self) -> Pattern:
         return Pattern(row=self.seed.pattern)
 
-    @resolver(description="The pattern's signature, with its placeholders filled in for this work.")
-    def signature(self) -> JSON:
-        return self.decided.seed_signature(self.seed.pattern)
+    @resolver(
+        description="What the runs behind the seed share under this work's flags, in this work's names.",
+        graphql_type=JSON,
+    )
+    def signature(self) -> JSON | Later:
+        return self._shown(lambda signature: signature)
+
+    @resolver(description="The signature as compact stub code, for a prompt.", graphql_type=str)
+    def outline(self) -> str | Later:
+        return self._shown(partial(seeds.outline_of, self.seed))
+
+    def _shown(self, show: Callable[[JSON], T]) -> T | Later:
+        async def worked_out() -> T:
+            return show(await seeds.signature_of(self.decided.inquiry, self.seed))
+
+        return Later(worked_out) if self.seed.pattern.code else show(self.seed.pattern.describe())
 
     @strawberry.field
     def constraints(self) -> list[CheckedConstraint]:
@@ -77,6 +96,24 @@ class Outcome:
     @strawberry.field
     def template(self) -> Template:
         return Template(row=self.proposal.template)
+
+
+@strawberry.type(description="Whole files to start from, made of the project's nearest accepted runs.")
+class Scaffold:
+    built: Private[scaffold.Scaffold]
+
+    id: ID = of(
+        "built.id", "A signed token. List it in the `followed` of a run that starts from these files."
+    )
+    files: list[File] = of("built.files")
+
+    @resolver(name="from", description="The ids of the runs that it came from, nearest first.")
+    def sources(self) -> list[ID]:
+        return list(map(ID, self.built.sources))
+
+
+def _scaffold(built: scaffold.Scaffold | None) -> Scaffold | None:
+    return Scaffold(built=built) if built else None
 
 
 @strawberry.type
@@ -140,6 +177,21 @@ class Decision:
     @resolver(description="To verify before use, best first.")
     def drafts(self) -> list[Outcome]:
         return [Outcome(proposal=draft, decided=self.decided) for draft in self.decided.drafts]
+
+    @resolver(
+        name="scaffold",
+        description="Set, outside audits, if the project has an accepted run with files of this node type.",
+        graphql_type=Scaffold | None,
+    )
+    def scaffold_files(self) -> Scaffold | Later | None:
+        async def in_a_thread() -> Scaffold | None:
+            return _scaffold(await scaffold.scaffold_of(self.decided))
+
+        return (
+            Later(in_a_thread)
+            if scaffold.must_wait(self.decided)
+            else _scaffold(scaffold.built(self.decided))
+        )
 
     @resolver(description="The nearest accepted runs, in the EXPLORE zone.", graphql_type=list[Impl])
     def precedents(self) -> list[Impl] | Later:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from wellworn.core import tokens
-from wellworn.core.canonical import Json
 from wellworn.core.lazy import lazy
 from wellworn.core.policy import Zone
 from wellworn.graph.cascade import precedents
@@ -66,6 +65,10 @@ class Decision:
             )
         )
 
+    def sign_scaffold(self, claim: tokens.Claim) -> str:
+        seed = self.inquiry.seed
+        return self._sign(claim._replace(seed=seed.pattern.id if seed else None))
+
     @lazy
     def _intent(self) -> str:
         return tokens.intent_digest(self.inquiry.work)
@@ -90,12 +93,3 @@ class Decision:
         if self.found is None:
             self.found = await precedents.with_boundary(self.inquiry) if self.level is Level.L3 else []
         return self.found
-
-    def seed_signature(self, pattern: PatternTemplate) -> Json:
-        try:
-            return pattern.code_signature().fill(self.inquiry.work) if pattern.code else pattern.describe()
-        except (ValueError, LookupError, TypeError):
-            if pattern.origin_id is None:
-                raise
-            # A peer wrote these placeholders.
-            return pattern.describe()

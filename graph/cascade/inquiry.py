@@ -8,12 +8,15 @@ from wellworn.core.lazy import lazy
 from wellworn.core.namespace import scope_of
 from wellworn.core.policy import Zone
 from wellworn.core.ranking import Ranking
-from wellworn.core.score import Scored
 from wellworn.core.trust import day_of
 from wellworn.core.work import Work
 from wellworn.graph.access import Caller
+from wellworn.graph.cascade.own_runs import OwnRuns
+from wellworn.graph.cascade.seeds import Seed as Seed
+from wellworn.graph.cascade.seeds import own_first
 from wellworn.graph.evidence.crystallization import criteria_of
 from wellworn.graph.evidence.review import learned_under_policy
+from wellworn.graph.memory.examples import Examples
 from wellworn.graph.memory.parts import Scope, Shelf
 from wellworn.graph.memory.view import View
 from wellworn.graph.removal import markers
@@ -34,15 +37,16 @@ class Proposal:
     """Who lent the template, if it is not the project's own."""
 
 
-@dataclass(slots=True)
-class Seed:
-    scored: Scored
-    pattern: PatternTemplate
-
-
 class Inquiry:
     def __init__(
-        self, caller: Caller, work: Work, development: bool, view: View, scope: Scope, shelf: Shelf
+        self,
+        caller: Caller,
+        work: Work,
+        development: bool,
+        view: View,
+        scope: Scope,
+        shelf: Shelf,
+        examples: Examples,
     ) -> None:
         self.caller = caller
         self.work = work
@@ -52,6 +56,7 @@ class Inquiry:
         self.recalls = markers.withheld(view, work.namespace)
         self.scope = scope
         self.shelf = shelf
+        self.examples = examples
         self.policy = view.policies.of(work.namespace)
         self.now = caller.store.clock()
         self.offers = scope.library.offers(self.thread) if scope.library.contexts else []
@@ -69,7 +74,14 @@ class Inquiry:
         del self.seed
 
     @lazy
+    def own(self) -> OwnRuns:
+        return OwnRuns(self, self.examples.runs.values())
+
+    @lazy
     def seed(self) -> Seed | None:
+        return own_first(self, self._ranked()) if self.examples.runs else self._ranked()
+
+    def _ranked(self) -> Seed | None:
         ranking = self.shelf.rankings[self.development]
         if not self.passed_over:
             return self._best(ranking)

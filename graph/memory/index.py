@@ -167,7 +167,7 @@ class Index:
             del self.views[tenant]
             self._registered.discard(tenant)
         held = [(part, view) for view in self.views.values() for part in view.parts.values()]
-        rows, parts = sum(len(part.rows) for part, _ in held), len(held)
+        rows, parts = sum(part.weight for part, _ in held), len(held)
         if rows <= self._most_rows and parts <= _MOST_PARTS:
             return
         for part, view in sorted(held, key=lambda pair: pair[0].used_at):
@@ -175,4 +175,4 @@ class Index:
             if (rows <= self._most_rows and parts <= _MOST_PARTS) or part.used_at > now - 2 * WRITE_SECONDS:
                 break
             del view.parts[part.name]
-            rows, parts = rows - len(part.rows), parts - 1
+            rows, parts = rows - part.weight, parts - 1

@@ -8,6 +8,7 @@ from wellworn.core import templates
 from wellworn.core.nearest import MemberIndex
 from wellworn.core.ranking import Candidate, Ranking
 from wellworn.core.vectors import VectorIndex
+from wellworn.graph.memory.held_run import HeldRun
 from wellworn.graph.storage.database import Database
 from wellworn.graph.storage.ledgers import Question, Wording, wordings_part
 from wellworn.graph.storage.patterns import PatternTemplate, shelf_part
@@ -16,6 +17,7 @@ from wellworn.graph.storage.templates import Context, Template, scope_part
 from wellworn.graph.turns import read_ahead
 
 _RANKED_AT_ONCE = 2_000
+_SAMPLED_PATTERNS = 8
 
 
 class Part:
@@ -26,6 +28,11 @@ class Part:
         self.name = name
         self.rows: dict[str, Row] = {}
         self.used_at = 0.0
+
+    @property
+    def weight(self) -> int:
+        """The memory that it takes, in rows."""
+        return len(self.rows)
 
     async def apply(self, rows: Sequence[Row], gone: Iterable[str]) -> None:
         for row_id in gone:
@@ -98,6 +105,8 @@ class Shelf(Part):
         self.rankings: dict[bool, Ranking] = {}
         self.boundaries: dict[str, set[str]] = {}
         """The copies of shared patterns, by the L3 hash of their work."""
+        self.samples: dict[str, tuple[PatternTemplate, list[HeldRun]]] = {}
+        """The newest runs of the last few patterns that were seeds, each with the row that they were read for."""
         self._db = db
         self._filter = {"tenant": tenant, "nodeType": node_type, "layer": layer}
         self._members: MemberIndex | None = None
@@ -105,6 +114,15 @@ class Shelf(Part):
     def pattern(self, pattern_id: str) -> PatternTemplate | None:
         row = self.rows.get(pattern_id)
         return row if isinstance(row, PatternTemplate) else None
+
+    @property
+    def weight(self) -> int:
+        return len(self.rows) + sum(run.weight for _, runs in self.samples.values() for run in runs)
+
+    def keep_sample(self, pattern: PatternTemplate, runs: list[HeldRun]) -> None:
+        self.samples.pop(pattern.id, None)
+        if self.pattern(pattern.id) is pattern:
+            self.samples = dict([*self.samples.items(), (pattern.id, (pattern, runs))][-_SAMPLED_PATTERNS:])
 
     @property
     def members(self) -> MemberIndex:
@@ -118,12 +136,15 @@ class Shelf(Part):
     def put(self, row: Row) -> None:
         if not isinstance(row, PatternTemplate):
             return
+        if (sample := self.samples.get(row.id)) and row.observations < sample[0].observations:
+            del self.samples[row.id]  # It may hold an erased run.
         if row.terms and row.terms.boundary:
             self.boundaries.setdefault(row.terms.boundary, set()).add(row.id)
         if self._members is not None and row.code and not row.origin_id:
             self._members.put(row.id, row.code_signature().members)
 
     def drop(self, row: Row) -> None:
+        self.samples.pop(row.id, None)
         for index in (*self.rankings.values(), self._members):
             if index is not None:
                 index.remove(row.id)
@@ -160,13 +181,13 @@ class Shelf(Part):
         for pattern_id in ids:
             # The filter may have seen a later revision than the row, which is then read again.
             if pattern_id in passing and (row := self.pattern(pattern_id)) and row.live:
-                candidates.append(_candidate(row))
+                candidates.append(candidate_of(row))
             else:
                 ranking.remove(pattern_id)
         ranking.put(*candidates)
 
 
-def _candidate(row: PatternTemplate) -> Candidate:
+def candidate_of(row: PatternTemplate) -> Candidate:
     return Candidate(
         id=row.id,
         state=row.state.value,

@@ -9,12 +9,14 @@ from typing import Any, TypeVar, cast
 
 from wellworn.core.canonical import digest
 from wellworn.core.policy import Policy, Settings, effective
+from wellworn.graph.memory.examples import Examples
 from wellworn.graph.memory.parts import Part, Scope, Shelf, Wordings
 from wellworn.graph.sharing.copies import Origin
 from wellworn.graph.storage.database import Database
 from wellworn.graph.storage.ledgers import CHANGES_KEPT, Change, PolicySettings, change_id, wordings_part
 from wellworn.graph.storage.patterns import shelf_part
 from wellworn.graph.storage.rows import Properties, Row, resident_part, revive
+from wellworn.graph.storage.runs import examples_part
 from wellworn.graph.storage.templates import scope_part
 from wellworn.graph.turns import read_ahead
 
@@ -132,16 +134,25 @@ class View:
                     await shelf.add_ranking(development)
         return shelf
 
+    async def examples(self, scope: str, node_type: str, layer: str) -> Examples:
+        name = examples_part(scope, node_type, layer)
+        if isinstance(held := self.parts.get(name), Examples) and held.depleted:
+            del self.parts[name]
+        return await self.part(name, lambda: Examples(name))
+
     def at_hand(
         self, scope: str, node_type: str, layer: str, development: bool
-    ) -> tuple[Scope, Shelf] | None:
+    ) -> tuple[Scope, Shelf, Examples] | None:
         """The parts that a match needs, if they are in memory."""
         content = self.parts.get(scope_part(scope))
         shelf = self.parts.get(shelf_part(self.tenant, node_type, layer))
+        examples = self.parts.get(examples_part(scope, node_type, layer))
         if not (isinstance(content, Scope) and isinstance(shelf, Shelf) and development in shelf.rankings):
             return None
-        content.used_at = shelf.used_at = self.used_at
-        return content, shelf
+        if not isinstance(examples, Examples) or examples.depleted:
+            return None
+        content.used_at = shelf.used_at = examples.used_at = self.used_at
+        return content, shelf, examples
 
     async def part(self, name: str, make: Callable[[], P]) -> P:
         if name not in self.parts:
@@ -153,6 +164,10 @@ class View:
         return cast(P, part)
 
     async def _load(self, part: P) -> P:
+        if isinstance(part, Examples):
+            await part.load(self._db)
+            return part
+
         async def page_after(row_id: str) -> tuple[list[Properties], str | None]:
             page = await self._db.run("rows/part", part=part.name, after=row_id, limit=_PAGE)
             more = page and (part.most_rows is None or len(part.rows) + len(page) < part.most_rows)

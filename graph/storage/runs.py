@@ -1,12 +1,25 @@
 """The nodes of a run: itself, its spec node and its dependencies."""
 
+from functools import lru_cache
+
 from msgspec import field
 
+from wellworn.core.canonical import digest
 from wellworn.core.model import Model
+from wellworn.core.namespace import scope_of
 from wellworn.core.policy import Zone
 from wellworn.core.verdicts import Standing
 from wellworn.core.work import Run, Verdict
 from wellworn.graph.storage.rows import Packed, Row
+
+
+@lru_cache(maxsize=4096)
+def examples_part(scope: str, node_type: str, layer: str) -> str:
+    return f"examples:{scope}:{digest([node_type, layer], size=12)}"
+
+
+def files_layer_of(run: Run) -> str | None:
+    return run.work.layer if run.files else None
 
 
 class Replayed(Model):
@@ -46,6 +59,8 @@ class Impl(Row):
     at: float
     content: str
     """The run as JSON, without its verdict and the ids that it followed."""
+    files_layer: str | None = None
+    """Its work's layer, if it has files."""
     verdicts: Packed[list[Verdict]] = field(default_factory=list)
     notes: Packed[list[tuple[str, str]]] = field(default_factory=list)
     """Each file that gave no signature, with the reason."""
@@ -60,7 +75,8 @@ class Impl(Row):
     decided: int = 0
     """The tenant's revision at the earliest decision that it followed."""
     drafted_from: list[str] = field(default_factory=list)
-    """The earliest runs of the templates that it followed, where they are not their patterns' founders."""
+    """The earliest runs of the templates that it followed, where they are not their patterns' founders; and the
+    runs that a scaffold which it followed came from."""
     reached_by: list[str] = field(default_factory=list)
     """The recalls in force that bear on it or on one of its verdicts."""
     recalls: list[str] = field(default_factory=list)
@@ -88,6 +104,12 @@ class Impl(Row):
     """For each point of its thread, the id of the Question and the digest of its answer."""
     boundary_id: str | None = None
     wording_id: str | None = None
+
+    @property
+    def part(self) -> str | None:
+        if self.files_layer is None or self.admitted is None or self.pruned:
+            return None
+        return examples_part(scope_of(self.namespace), self.node_type, self.files_layer)
 
     def run(self) -> Run:
         return Run.model_validate_json(self.content)

@@ -27,5 +27,5 @@ def test_a_deprecation_shows_in_the_history_and_can_be_taken_back(wellworn, api)
     pattern = api.record(work, **files)["pattern"]["id"]
     assert "is deprecated" in wellworn("pattern", "deprecate", pattern, "--reason", "leaks ids").out
     shown = wellworn("pattern", "show", pattern).out
-    assert re.search(r"DEPRECATED .*leaks ids", shown) and "method delete(" in shown
+    assert re.search(r"DEPRECATED .*leaks ids", shown) and "def delete(" in shown
     assert wellworn("pattern", "reinstate", pattern, "--json").json["state"] == "CANDIDATE"

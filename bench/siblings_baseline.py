@@ -1,0 +1,54 @@
+"""What a short script does in Wellworn's place: copy the nearest earlier file by spec, and rename its entity."""
+
+import json
+from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
+from itertools import product
+
+from wellworn.core.naming import FORMS, words
+from wellworn.core.scaffold.renaming import rename
+
+Node = tuple[dict, dict]
+"""A work and its file."""
+
+_CASES = ("pascal", "camel", "snake", "screaming", "kebab", "title")
+
+
+def line_ratio(ours: str, theirs: str) -> float:
+    lines = ([line.strip() for line in text.splitlines() if line.strip()] for text in (ours, theirs))
+    return SequenceMatcher(None, *lines, autojunk=False).ratio()
+
+
+def jaccard(ours: set, theirs: set) -> float:
+    return len(ours & theirs) / len(ours | theirs) if ours or theirs else 1.0
+
+
+def _facts(work: dict) -> set[str]:
+    facts = set(words(work["input"]["entity"]))
+    for key, value in work["input"].items():
+        facts.update(f"{key}={json.dumps(item)}" for item in (value if isinstance(value, list) else [value]))
+    return facts
+
+
+_SIMILARITIES: dict[str, Callable[[dict, dict], float]] = {
+    "shared facts": lambda a, b: jaccard(_facts(a), _facts(b)),
+    "equal fields": lambda a, b: sum(value == b["input"].get(key) for key, value in a["input"].items()),
+    "similar JSON": lambda a, b: SequenceMatcher(
+        None, json.dumps(a["input"]), json.dumps(b["input"])
+    ).ratio(),
+}
+
+
+def nearest(work: dict, earlier: list[Node]) -> Iterator[tuple[str, Node]]:
+    """The nearest node under each setting of the script."""
+    for (label, similarity), (tie, step) in product(_SIMILARITIES.items(), (("first", 1), ("latest", -1))):
+        yield f"{label}, {tie}", max(earlier[::step], key=lambda node: similarity(work, node[0]))
+
+
+def renamed(node: Node, work: dict) -> Iterator[tuple[str, str]]:
+    """The node's file for this work: by replacing each letter case in turn, and by Wellworn's own renaming."""
+    (old, new), text = (each["input"]["entity"] for each in (node[0], work)), node[1]["content"]
+    yield "whole words", rename(text, [old], [new], "snake" if node[1]["path"].endswith(".py") else "camel")
+    for form in (*(f"plural_{case}" for case in _CASES), "as_is", *_CASES):
+        text = text.replace(FORMS[form](old), FORMS[form](new))
+    yield "replace", text

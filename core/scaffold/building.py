@@ -1,0 +1,71 @@
+"""A scaffold: whole files for new work, from the accepted runs nearest to it."""
+
+from collections import Counter
+
+from wellworn.core.naming import words
+from wellworn.core.scaffold.example import Example, SplitFile
+from wellworn.core.scaffold.members import syntax_tree
+from wellworn.core.scaffold.merging import Merger
+from wellworn.core.scaffold.renaming import comparable, fill
+from wellworn.core.scaffold.voters import Voters
+from wellworn.core.scaffold.voting import Vote, regularity
+from wellworn.core.work import File
+
+_QUICK_CHARS = 600_000
+
+Siblings = list[tuple[int, SplitFile]]
+"""The counterparts of one file, each with its run's position in the vote, nearest first."""
+
+
+def is_quick(voters: Voters) -> bool:
+    """Whether `build` takes only milliseconds: each run is parsed already, and they are not large."""
+    parsed = all(map(Example.is_split, voters.examples, voters.names[1]))
+    return parsed and sum(example.size for example in voters.examples) < _QUICK_CHARS
+
+
+def build(voters: Voters) -> tuple[list[File], list[int]]:
+    """A file for each of the nearest run's, and the positions of the voters that gave a line."""
+    runs = list(map(Example.split, voters.examples, voters.names[1]))
+    by_path = [{comparable(file.path): file for file in files} for files in runs]
+    files: dict[str, File] = {}
+    sources = 0
+    for model in runs[0]:
+        siblings = [(0, model)]
+        for run, theirs in enumerate(runs[1:], 1):
+            file = theirs[0] if len(theirs) == len(runs[0]) == 1 else by_path[run].get(comparable(model.path))
+            if file and file.language is model.language:
+                siblings.append((run, file))
+        content, used = _content(voters, siblings)
+        path = _path(voters, siblings)
+        files.setdefault(path, File.model_construct(path=path, content=content))
+        sources |= used
+    return list(files.values()), [run for run in range(len(runs)) if sources >> run & 1]
+
+
+def _content(voters: Voters, siblings: Siblings) -> tuple[str, int]:
+    """The siblings merged; or, where that gives nothing that parses, the nearest renamed."""
+    names, model = voters.names[0], siblings[0][1]
+    parsed = [(run, file) for run, file in siblings if file.root.bodies]
+    if model.language and parsed:
+        vote = Vote(voters.spec, voters.specs, voters.weights, regularity([file.lines for _, file in parsed]))
+        merger = Merger(voters, vote, model.language)
+        content = fill(merger.merge([(run, file.root) for run, file in parsed]), names)
+        if content.strip() and syntax_tree(content, model.language):
+            return content, merger.sources
+    return fill(model.root.text(), names) + "\n", 1
+
+
+def _path(voters: Voters, siblings: Siblings) -> str:
+    key, (names, theirs) = voters.spec.key, voters.names
+    if key and key.endswith(siblings[0][1].suffix) and any(file.is_key for _, file in siblings):
+        return key
+    # A name of several words shows the letter case of a path best, and a path with no name is another file's.
+    clarity = {
+        run: (comparable(file.path) != file.path) * min(len(words(theirs[run][0])) or 1, 2)
+        for run, file in siblings
+    }
+    votes, clearest = Counter[str](), max(clarity.values())
+    for run, file in siblings:
+        if clarity[run] == clearest:
+            votes[fill(file.path, names)] += voters.weights[run]  # type: ignore[assignment]
+    return votes.most_common(1)[0][0]

@@ -1,0 +1,67 @@
+"""An accepted run with files, and what is worked out from it once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from wellworn.core.canonical import Json
+from wellworn.core.scaffold.items import mark_items
+from wellworn.core.scaffold.members import Member, split
+from wellworn.core.scaffold.renaming import Renamer
+from wellworn.core.scaffold.spec import Spec
+from wellworn.core.signature import Signature, extract
+from wellworn.core.signature.languages import Language, language_of
+from wellworn.core.signature.syntax import path_of
+from wellworn.core.work import File, Work
+
+_MOST_SPLIT_CHARS = 200_000
+
+
+@dataclass(frozen=True)
+class SplitFile:
+    path: str
+    """With placeholders."""
+    is_key: bool
+    """Whether the work's key was this file's path."""
+    suffix: str
+    language: Language | None
+    root: Member
+    lines: frozenset[str]
+
+
+class Example:
+    def __init__(self, work: Work, files: list[File]) -> None:
+        self.work, self.files = work, files
+        self.spec = Spec(work)
+        self.size = sum(len(file.content) for file in files)
+        self._split: tuple[tuple[str, ...], list[SplitFile]] | None = None
+
+    def is_split(self, names: tuple[str, ...]) -> bool:
+        return self._split is not None and self._split[0] == names
+
+    def split(self, names: tuple[str, ...]) -> list[SplitFile]:
+        known = self._split
+        if known is None or known[0] != names:
+            known = self._split = names, [self._split_file(file, names) for file in self.files]
+        return known[1]
+
+    def _split_file(self, file: File, names: tuple[str, ...]) -> SplitFile:
+        path = path_of(file)
+        language = language_of(path) if len(file.content) <= _MOST_SPLIT_CHARS else None
+        root = split(file.content, language, Renamer(names, language.case if language else "snake"))
+        mark_items(root, self.spec)
+        abstracted = Renamer(names, language.file_case if language else "snake").abstract(file.path)
+        return SplitFile(
+            abstracted, file.path == self.work.key, path.suffix, language, root, frozenset(root.all_lines())
+        )
+
+    @property
+    def has_signature(self) -> bool:
+        return "signature" in vars(self)
+
+    @cached_property
+    def signature(self) -> Signature:
+        return extract(self.files, self.work).signature
+
+    @cached_property
+    def described(self) -> Json:
+        return self.signature.describe()

@@ -1,0 +1,88 @@
+"""The signature that the nearest runs share under a work's flags."""
+
+from collections import defaultdict
+from functools import lru_cache
+
+from wellworn.core.canonical import Json
+from wellworn.core.scaffold.ordering import merged_order
+from wellworn.core.scaffold.voters import Voters
+from wellworn.core.scaffold.voting import Vote, regularity
+from wellworn.core.signature.scope import starred
+
+KEEP = 0.3
+POWER = 0.5
+_NESTED = ("files", "exports", "localTypes", "members", "parameters")
+_LISTED = ("imports", "routes", "decorators")
+
+Variants = list[tuple[int, Json]]
+"""The counterparts of one part of a signature, each with its run's position in the vote, nearest first."""
+
+_starred = lru_cache(maxsize=2**14)(starred)
+
+
+def shared_signature(voters: Voters) -> Json:
+    """As `Signature.describe` gives one, with placeholders; None if no voter has a signature."""
+    signed = [(run, example) for run, example in enumerate(voters.examples) if example.signature.files]
+    if not signed:
+        return None
+    regular = regularity([example.signature.members for _, example in signed])
+    merger = _Merger(Vote(voters.spec, voters.specs, voters.weights, regular), few=len(signed) <= 2)
+    return merger.merge([(run, example.described) for run, example in signed], 1.0)
+
+
+class _Merger:
+    def __init__(self, vote: Vote, *, few: bool) -> None:
+        self._vote, self._few = vote, few
+
+    def merge(self, variants: Variants, chance: float) -> Json:
+        merged = {}
+        among = sum(1 << run for run, _ in variants)
+        for field in dict.fromkeys(field for _, variant in variants for field in variant):
+            if field in _NESTED or field in _LISTED:
+                lists = [(run, variant.get(field, [])) for run, variant in variants]
+                value = self._shared(field, lists, among, chance)
+            else:
+                value = self._most_usual([(run, variant.get(field)) for run, variant in variants], among)
+            if value:
+                merged[field] = value
+        return merged
+
+    def _most_usual(self, values: Variants, among: int) -> Json:
+        holders, forms = defaultdict[str, int](int), dict[str, Json]()
+        for run, value in values:
+            key = _starred(value) if isinstance(value, str) else str(value)
+            holders[key] |= 1 << run
+            forms.setdefault(key, value)
+        return forms[max(holders, key=lambda key: round(self._vote.chance(holders[key], among), 9))]
+
+    def _shared(self, field: str, lists: Variants, among: int, parent: float) -> list[Json]:
+        groups, places, orders = defaultdict[str, Variants](list), defaultdict[str, float](float), []
+        for run, entries in lists:
+            orders.append(keys := _keys(field, entries))
+            for position, (key, entry) in enumerate(zip(keys, entries, strict=True)):
+                groups[key].append((run, entry))
+                places[key] += (position + 0.5) / len(entries)
+        chances = {}
+        for key, group in groups.items():
+            holders = sum(1 << run for run, _ in group)
+            settled = holders == among or (self._few and holders & among & -among)
+            chances[key] = 1.0 if settled else parent * self._vote.chance(holders, among)
+        kept = [key for key in groups if chances[key] > KEEP]
+        if not kept and field in ("files", "exports") and groups:
+            kept = [max(chances, key=chances.__getitem__)]
+        order = merged_order({key: places[key] / len(groups[key]) for key in kept}, orders)
+        if field in _LISTED:
+            return [groups[key][0][1] for key in order]
+        return [self.merge(groups[key], min(parent, chances[key] ** POWER)) for key in order]
+
+
+def _keys(field: str, entries: list[Json]) -> list[str]:
+    """What each entry has in common with its counterpart in another signature."""
+    if field == "files" and len(entries) == 1:
+        return [entries[0]["language"]]
+    keys, seen = [], defaultdict[str, int](int)
+    for entry in entries:
+        key = _starred(entry if isinstance(entry, str) else f"{entry.get('kind')} {entry.get('name')}")
+        seen[key] += 1
+        keys.append(f"{key}#{seen[key]}")
+    return keys

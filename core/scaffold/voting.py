@@ -1,0 +1,93 @@
+"""How likely new code is to hold something, given which of the nearest runs hold it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence, Set
+
+from wellworn.core.scaffold.spec import Spec
+
+MOST_VOTERS = 24
+DISCOUNT = 0.7
+DENOM = 0.5
+FLAG_PRIOR = 0.3
+DETAIL_PRIOR = 0.03
+EXACT = 2.0
+EXACT_POWER = 3
+_MOST_FLAGS = 24
+# One over the probability that a given k of n runs hold something, if any rate is as likely as any other.
+_SURPRISE = [[(n + 1) * math.comb(n, k) for k in range(n + 1)] for n in range(2 * MOST_VOTERS + 1)]
+
+
+def regularity(contents: Sequence[Set[str]]) -> float:
+    """The share of what the nearest runs hold that some other run holds too."""
+    shares = []
+    for position, own in enumerate(contents[:4]):
+        alone = set(own).difference(*contents[:position], *contents[position + 1 :])
+        shares.append(1 - len(alone) / max(len(own), 1))
+    return sum(shares) / len(shares)
+
+
+class Vote:
+    """A set of runs is a bit mask, in which bit 0 is the nearest."""
+
+    def __init__(self, spec: Spec, voters: Sequence[Spec], weights: Sequence[float], regular: float) -> None:
+        self._weights = weights
+        self._sums: dict[int, float] = {0: 0.0}
+        self._chances: dict[tuple[int, int], float] = {}
+        self._flags = _flags(spec, voters)
+        # Where siblings are much alike, what sets one apart is more often a flag's doing than chance.
+        self._exact = EXACT * regular**EXACT_POWER
+
+    def weight(self, runs: int) -> float:
+        if (known := self._sums.get(runs)) is None:
+            last = runs.bit_length() - 1
+            known = self._sums[runs] = self._weights[last] + self.weight(runs ^ 1 << last)
+        return known
+
+    def chance(self, holders: int, among: int) -> float:
+        """The weighted share of `among` that hold it, averaged with what each flag that may explain them says."""
+        if (known := self._chances.get((holders, among))) is not None:
+            return known
+        total, odds = self._share(holders, among), 1.0
+        runs, held = among.bit_count(), holders.bit_count()
+        for alike, prior in self._flags if held < runs else ():
+            alike &= among
+            if 0 < (some := alike.bit_count()) < runs:
+                unexplained = prior * _SURPRISE[runs][held]
+                with_it = (alike & holders).bit_count()
+                support = unexplained / (_SURPRISE[some][with_it] * _SURPRISE[runs - some][held - with_it])
+                if support > 0.2:
+                    total += support * self._share(holders & alike, alike)
+                    odds += support
+                if holders in (alike, among ^ alike):
+                    total += unexplained * self._exact * (holders == alike)
+                    odds += unexplained * self._exact
+        self._chances[holders, among] = total / odds
+        return total / odds
+
+    def _share(self, holders: int, among: int) -> float:
+        """Much in any one file is its own, so the nearest holder counts for less."""
+        if not holders:
+            return 0.0
+        discount = DISCOUNT * self._weights[(holders & -holders).bit_length() - 1]
+        return (self.weight(holders) - discount) / (self.weight(among) - discount * DENOM)
+
+
+def _flags(spec: Spec, voters: Sequence[Spec]) -> list[tuple[int, float]]:
+    """For each flag, the runs that have it as the work does, and the odds that it decides any one member."""
+    everyone, holders = (1 << len(voters)) - 1, defaultdict[str, int](int)
+    for position, voter in enumerate(voters):
+        for fact in voter.facts:
+            holders[fact] |= 1 << position
+    priors: dict[int, float] = {}
+    for fact, runs in holders.items():
+        # A value that only one run has, such as its entity, explains nothing about other work.
+        if ("=" in fact or "[]" in fact) and (
+            runs.bit_count() > 1 or fact in spec.facts or fact.endswith("=True")
+        ):
+            alike = runs if fact in spec.facts else everyone ^ runs
+            is_flag = fact in voters[runs.bit_length() - 1].flags
+            prior = FLAG_PRIOR * (0.3 if "[]" in fact else 1) if is_flag else DETAIL_PRIOR
+            priors[alike] = max(priors.get(alike, 0.0), prior)
+    telling = [(alike, prior) for alike, prior in priors.items() if 0 < alike < everyone]
+    return sorted(telling, key=lambda flag: (-flag[1], flag[0]))[:_MOST_FLAGS]
