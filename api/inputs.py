@@ -31,6 +31,9 @@ class WorkInput:
     key: str | None = field(
         default=None, description="The spec node's id in the caller's own graph. Never matched on."
     )
+    user: str | None = field(
+        default=None, description="The end user. An answer reaches another only once three users have had it."
+    )
     text: str | None = None
     input: JSON | None = field(default=None, description="The spec node's metadata, or the call's arguments.")
     conventions: JSON | None = field(
@@ -65,8 +68,18 @@ class FileInput:
 class VerdictInput:
     evaluator: str
     accepted: bool
+    conclusive: bool = field(
+        default=False, description="Whatever this check accepts is right, so a draft that passes is evidence."
+    )
     reason: str | None = None
     at: datetime | None = None
+
+
+@strawberry.input(description="What the model calls of one run took.")
+class UsageInput:
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = field(default=0.0, description="In one currency of your choice.")
 
 
 @strawberry.input
@@ -79,7 +92,7 @@ class RunInput:
     pipeline_run: str | None = field(
         default=None, description="The pipeline run that this belongs to, for the match rate per run."
     )
-    followed: list[ID] = _empty("The ids of the decisions and outcomes that this run used.")
+    followed: list[ID] = _empty("The ids of the decisions, outcomes and scaffolds that this run used.")
     steps: list[StepInput] = _empty("The steps after work.steps.")
     output: JSON | None = None
     files: list[FileInput] = _empty()
@@ -88,5 +101,6 @@ class RunInput:
     dependencies: list[str] = _empty(
         "What produced it, each as name@version: a model, a package. For lineage only."
     )
+    usage: UsageInput | None = None
     verdict: VerdictInput | None = None
     at: datetime | None = None

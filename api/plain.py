@@ -4,11 +4,12 @@ from dataclasses import asdict
 
 from wellworn.core.canonical import Json
 from wellworn.core.verdicts import Standing
-from wellworn.core.work import File
+from wellworn.core.work import File, Outcome
 from wellworn.graph.cascade import explanation
 from wellworn.graph.cascade.constraints import checked_constraints
 from wellworn.graph.cascade.decision import Decision
 from wellworn.graph.cascade.inquiry import Proposal, Seed
+from wellworn.graph.cascade.lacking import lacking
 from wellworn.graph.cascade.scaffold import Scaffold, scaffold_of
 from wellworn.graph.cascade.seeds import outline_of, signature_of
 from wellworn.graph.record import Recorded
@@ -24,7 +25,7 @@ async def decision(decided: Decision, *, explain: bool) -> Json:
         "level": decided.level,
         "reason": decided.reason,
         "audit": decided.audit,
-        "lacking": decided.lacking,
+        "lacking": lacking(decided),
         "pattern": _pattern(decided.pattern),
         "patternSeed": None if decided.replay else await _seed(decided, decided.inquiry.seed),
         "scaffold": None if decided.replay else _scaffold(await scaffold_of(decided)),
@@ -40,7 +41,7 @@ async def decision(decided: Decision, *, explain: bool) -> Json:
     return fields
 
 
-def recorded(result: Recorded) -> Json:
+def recorded(result: Recorded, *, compare: bool) -> Json:
     impl = result.impl
     return {
         "impl": {"id": impl.id, "accepted": impl.standing is Standing.ACCEPTED, "standing": impl.standing},
@@ -49,6 +50,11 @@ def recorded(result: Recorded) -> Json:
         "duplicate": result.duplicate,
         "structuralDelta": impl.delta,
         "notes": [{"path": path, "reason": reason} for path, reason in impl.notes],
+        "withheld": [
+            {"position": one.position, "audit": one.audit, "agreed": one.agreed, **_answer(one.outcome)}
+            for one in result.withheld
+            if compare or one.audit
+        ],
     }
 
 
@@ -83,11 +89,17 @@ def _files(files: list[File]) -> Json:
 
 
 def _outcome(decided: Decision, proposal: Proposal) -> Json:
-    outcome = proposal.offer.outcome
     return {
         "id": decided.outcome_id(proposal),
         "patternId": proposal.pattern.id,
         "observations": proposal.template.observations,
+        "confidence": proposal.confidence,
+        **_answer(proposal.outcome),
+    }
+
+
+def _answer(outcome: Outcome) -> Json:
+    return {
         "complete": outcome.complete,
         "steps": [{"op": step.op, "primitive": step.primitive, "args": step.args} for step in outcome.steps],
         "output": outcome.output,

@@ -75,7 +75,7 @@ class SharedTemplate(Entry):
             library.put_template(template)
             for context in contexts:
                 library.put_context(context)
-            library.drafts(templates.Thread(work, rules), [], 1)
+            library.offers(templates.Thread(work, rules))
             library.remove_template(template.id)
             program = template.program
             canonical([program.key, program.show(), program.mask.key, program.roles, len(program.holes)])

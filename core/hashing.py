@@ -75,6 +75,8 @@ def records(run: Run) -> list[Record]:
     outcome = Effect("outcome", None, {"output": shape(run.output), "files": bool(run.files)}, Primitive.PUT)
     # `given` says how many steps came with the work: the same steps cut elsewhere answer another question.
     asked = work.model_dump(exclude={"namespace", "steps"}) | {"given": len(work.steps)}
+    if work.user is None:  # A stored run keeps its id, so that sending it again is still a duplicate.
+        del asked["user"]
     answered = run.model_dump(include={"output", "files", "attempts", "constraints", "dependencies"})
     parts = [
         ("intent", asked, _intent(work)),
@@ -99,11 +101,6 @@ def _links(effects: Iterable[Effect], level: int) -> list[str]:
 def chain(effects: Iterable[Effect], level: int) -> str:
     """The running hash of a thread's records at L1 or L2."""
     return _links(effects, level)[-1]
-
-
-def flows(work: Work, steps: Iterable[Step]) -> list[str]:
-    """The L2 chain of a work before these steps, and after each."""
-    return _links([_intent(work), *map(_step, steps)], 2)
 
 
 def work_hash(work: Work, level: int) -> str:

@@ -50,6 +50,10 @@ class Model(BaseModel):
         return (cls.parse(item, f"{field}[{number}]") for number, item in enumerate(items))
 
 
+READS_FORMAT_1: ConfigDict = Model.model_config | {"extra": "ignore"}
+"""For a stored class that had more fields in format 1, as old nodes and a peer's bundles still do."""
+
+
 class Slim:
     """The base of a dataclass that a worker holds by the hundred thousand. A model takes five times the memory.
 

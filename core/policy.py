@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from wellworn.core import limits
+from wellworn.core.budget import OUT_OF_RANGE, is_budget
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, Forbidden
 from wellworn.core.model import Model, Name
@@ -18,6 +19,8 @@ from wellworn.core.trust import DAY
 from wellworn.core.work import Primitive, Step
 
 ANY_OPERATION = "*"
+_UNUSED = {"openAfter"}
+"""Stored policies may set this field, which no longer has an effect."""
 PRESETS: dict[str, dict[str, Json]] = {
     "default": {},
     "solo": {"pairs": 1, "validateProjects": 1, "observations": 35, "ownVerdicts": True},
@@ -38,6 +41,7 @@ class Narrower(Enum):
     HIGHER = auto()
     LOWER = auto()
     FEWER = auto()
+    EACH_LOWER = auto()
     NEVER = auto()
     """It governs what the whole tenant shares, so nothing below the org sets it."""
 
@@ -46,6 +50,15 @@ Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 Count = Annotated[int, Field(ge=1, lt=2**31, strict=True)]
 Span = Annotated[float, Field(gt=0, le=10**6, strict=True)]
 Names = Annotated[list[Name], Field(max_length=limits.LIST_ITEMS)]
+
+
+def _within_budget_range(value: float) -> float:
+    if not is_budget(value):
+        raise ValueError(OUT_OF_RANGE)
+    return value
+
+
+MaxError = Annotated[float, Field(strict=True), AfterValidator(_within_budget_range)]
 
 
 class Policy(Model):
@@ -76,14 +89,22 @@ class Policy(Model):
     observations: Annotated[Count, Narrower.HIGHER] = 100
     compression: Annotated[Span, Narrower.LOWER] = 0.8
     pairs: Annotated[Count, Narrower.HIGHER] = 2
-    open_after: Annotated[Count, Narrower.HIGHER] = 35
+    max_error: Annotated[MaxError | None, Narrower.LOWER] = None
+    max_error_by_node_type: Annotated[
+        dict[Name, MaxError], Field(max_length=limits.LIST_ITEMS), Narrower.EACH_LOWER
+    ] = Field(default_factory=dict)
     audit_rate: Annotated[Share, Narrower.HIGHER] = 0.02
     retire_rejections: Annotated[Count, Narrower.LOWER] = 2
     retire_window: Annotated[Count, Field(le=1000), Narrower.HIGHER] = 50
 
     @cached_property
     def rules(self) -> Rules:
-        return Rules(ignore=self.ignore, open_after=self.open_after)
+        return Rules(ignore=self.ignore)
+
+    def budget(self, node_type: str, asked: float | None = None) -> float | None:
+        """The error budget in force: the smallest of those that the match and the policy set."""
+        budgets = asked, self.max_error, self.max_error_by_node_type.get(node_type)
+        return min((budget for budget in budgets if budget is not None), default=None)
 
     def expired(self, founded_at: float, now: float) -> bool:
         return self.expiry_days is not None and now >= founded_at + self.expiry_days * DAY
@@ -110,6 +131,8 @@ def _narrowest(name: str, parent: Json, child: Json) -> Json:
             return min((value for value in (parent, child) if value is not None), default=None)
         case Narrower.FEWER:
             return [item for item in child if item in parent or ANY_OPERATION in parent]
+        case Narrower.EACH_LOWER:
+            return parent | {key: min(value, parent.get(key, value)) for key, value in child.items()}
         case Narrower.NEVER:
             return parent
 
@@ -118,7 +141,8 @@ def _fold(levels: Iterable[str], settings: Mapping[str, Settings]) -> Settings:
     folded = Policy().model_dump(mode="json", by_alias=True)
     for level in levels:
         for name, value in settings.get(level, {}).items():
-            folded[name] = value if level == tenant_of(level) else _narrowest(name, folded[name], value)
+            if name not in _UNUSED:
+                folded[name] = value if level == tenant_of(level) else _narrowest(name, folded[name], value)
     return folded
 
 
@@ -130,14 +154,30 @@ def effective(namespace: str, settings: Mapping[str, Settings]) -> Policy:
     return Policy.model_validate(folded)
 
 
+def laid_over(own: Settings, changes: Settings) -> Settings:
+    """Each change replaces its field, but the budget of one node type leaves those of the others."""
+    name, merged = "maxErrorByNodeType", own | changes
+    if isinstance(changes.get(name), dict):
+        budgets = own.get(name, {}) | changes[name]
+        merged[name] = {key: budget for key, budget in budgets.items() if budget is not None} or None
+    return merged
+
+
 def checked(namespace: str, wanted: Settings, settings: Mapping[str, Settings]) -> Settings:
     """`wanted` as it will be stored, without its null fields, if the namespace may set it."""
-    wanted = {name: value for name, value in wanted.items() if value is not None or name not in _NARROWER}
+    unset = _UNUSED | {name for name, value in wanted.items() if value is None and name in _NARROWER}
+    wanted = {name: value for name, value in wanted.items() if name not in unset}
     own = Policy.parse(wanted, "policy").model_dump(mode="json", by_alias=True, exclude_unset=True)
     folded = _fold(ancestry(namespace), {**settings, namespace: own})
     for entry, floor in _HYSTERESIS:
         if folded[entry] < folded[floor] and own.keys() & {entry, floor}:
             raise BadInput(f"policy.{entry}: must be at least {floor}; set both", field=f"policy.{entry}")
+    for node_type, budget in own.get("maxErrorByNodeType", {}).items():
+        if folded["maxError"] is not None and budget > folded["maxError"]:
+            raise BadInput(
+                f"policy.maxErrorByNodeType: {node_type} is above maxError, {folded['maxError']}, which caps it",
+                field="policy.maxErrorByNodeType",
+            )
     if namespace != tenant_of(namespace):
         for name, value in own.items():
             _refuse_widening(namespace, name, value, folded[name], settings)
@@ -156,7 +196,7 @@ def _refuse_widening(
         raise BadInput(
             f"{field}: patterns span a project's environments, so set it on the project", field=field
         )
-    if value != kept:
+    if (kept | value if _NARROWER[name] is Narrower.EACH_LOWER else value) != kept:
         above = ancestry(namespace)[:-1]
         setters = [level for level in above if name in settings.get(level, {})]
         ancestor = (setters[-1] or "the root") if setters else tenant_of(namespace)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import orjson
 from blake3 import blake3
 
-from wellworn.core.canonical import digest
+from wellworn.core.canonical import Json, digest
 from wellworn.core.errors import BadInput
 from wellworn.core.namespace import scope_of
 from wellworn.core.work import Work
@@ -27,26 +27,33 @@ class Claim(NamedTuple):
     revision: int = 0
     """The tenant's revision as the worker knew it: any recall after that came too late for this offer."""
     sources: tuple[str, ...] = ()
-    """For a scaffold, the runs that it came from."""
+    """The runs whose content the offer holds, the nearest first."""
+    first_step: str | None = None
+    """The digest of the offer's first step. A thread that takes it has copied it, whatever it does next."""
+    features: tuple[float, ...] | None = None
+    """Set under an error budget: what the confidence was worked out from."""
+    confidence: float = 0.0
+    weight: float = 1.0
+    """How many would-be replays an audit under a budget stands for."""
 
 
 def intent_digest(work: Work) -> str:
     """What a token is bound to: the work apart from its key and its steps, which grow along a thread."""
     asked = [work.node_type, work.layer, work.text, work.input, work.conventions, work.dependencies]
-    return digest([scope_of(work.namespace), *asked])
+    return digest([scope_of(work.namespace), *asked, *filter(None, [work.user])])
 
 
 def _signature(body: bytes, intent: str, secret: bytes) -> bytes:
     return blake3(b"token" + intent.encode() + body, key=secret).digest(_SIGNATURE_BYTES)
 
 
+def _spelled(raw: bytes) -> str:
+    return urlsafe_b64encode(raw).decode().rstrip("=")
+
+
 def sign(claim: Claim, intent: str, secret: bytes) -> str:
     body = orjson.dumps(tuple(claim))
-    return _encoded(_signature(body, intent, secret) + body)
-
-
-def _encoded(raw: bytes) -> str:
-    return urlsafe_b64encode(raw).decode().rstrip("=")
+    return _spelled(_signature(body, intent, secret) + body)
 
 
 def verify(token: str, intent: str, secret: bytes, field: str) -> Claim:
@@ -55,15 +62,12 @@ def verify(token: str, intent: str, secret: bytes, field: str) -> Claim:
     except ValueError:
         raw = b""
     body = raw[_SIGNATURE_BYTES:]
-    claim = None
-    if compare_digest(raw[:_SIGNATURE_BYTES], _signature(body, intent, secret)):
-        claim = Claim(*orjson.loads(body))
-        claim = claim._replace(sources=tuple(claim.sources))
     # Base64 has several spellings of the same bytes; only the one that was issued is taken.
-    if claim is None or _encoded(raw) != token:
+    if not compare_digest(raw[:_SIGNATURE_BYTES], _signature(body, intent, secret)) or _spelled(raw) != token:
         raise BadInput(
             f"{field}: not an id that this server gave for this work. "
             "Record the same work that was matched, in the same project and environment.",
             field=field,
         )
-    return claim
+    values: list[Json] = [tuple(value) if type(value) is list else value for value in orjson.loads(body)]
+    return Claim(*values)

@@ -25,6 +25,10 @@ def standing_of(counted: Sequence[Verdict]) -> Standing:
     return Standing.ACCEPTED if all(verdict.accepted for verdict in counted) else Standing.REJECTED
 
 
+def is_conclusive(counted: Sequence[Verdict]) -> bool:
+    return standing_of(counted) is Standing.ACCEPTED and any(verdict.conclusive for verdict in counted)
+
+
 def is_repeat(verdict: Verdict, stored: Sequence[Verdict], *, with_run: bool) -> bool:
     """Whether a verdict is a retry, which must not bring back one that was since replaced.
 
@@ -35,5 +39,5 @@ def is_repeat(verdict: Verdict, stored: Sequence[Verdict], *, with_run: bool) ->
         return verdict in stored
     own = [old for old in stored if old.evaluator == verdict.evaluator]
     if with_run:
-        return any(old.accepted == verdict.accepted for old in own)
+        return any((old.accepted, old.conclusive) == (verdict.accepted, verdict.conclusive) for old in own)
     return own[-1:] == [verdict]

@@ -50,6 +50,7 @@ class Work(Model):
     layer: Name = "default"
     domain: Name | None = None
     key: Text | None = None
+    user: Name | None = None
     text: Text | None = None
     input: ExactJson = None
     conventions: ExactJson = None
@@ -88,8 +89,20 @@ class StatedConstraint(Model):
 class Verdict(Model):
     evaluator: Name
     accepted: bool
+    conclusive: bool = False
     reason: Text | None = None
     at: Moment | None = None
+
+
+Tokens = Annotated[int, Field(ge=0, lt=2**31, strict=True)]
+
+
+class Usage(Model):
+    """What the model calls of one run took."""
+
+    input_tokens: Tokens = 0
+    output_tokens: Tokens = 0
+    cost: Annotated[float, Field(ge=0, le=10**6)] = 0.0
 
 
 class Run(Model):
@@ -104,6 +117,7 @@ class Run(Model):
     attempts: int = Field(default=1, ge=1, lt=2**31)
     constraints: list[StatedConstraint] = Field(default_factory=list, max_length=limits.CONSTRAINTS)
     dependencies: Dependencies = Field(default_factory=list)
+    usage: Usage | None = None
     verdict: Verdict | None = None
     at: Moment | None = None
 

@@ -60,9 +60,12 @@ class Caller:
         self.witness: Callable[[Write, object], None] | None = None
         """Adds the audit trail's entry to the next write, given that write's result."""
 
-    def require(self, role: Role, namespace: str | None = None) -> None:
+    def may(self, role: Role) -> bool:
         """An admin key has every role within its subtree."""
-        if role not in self.key.roles and Role.ADMIN not in self.key.roles:
+        return role in self.key.roles or Role.ADMIN in self.key.roles
+
+    def require(self, role: Role, namespace: str | None = None) -> None:
+        if not self.may(role):
             raise Forbidden(f"This key lacks the {role.lower()} role.")
         if namespace is not None and not self.sees(namespace):
             raise Forbidden(

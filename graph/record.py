@@ -3,25 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wellworn.core import templates, tokens
+from wellworn.core import tokens
 from wellworn.core.canonical import digest
 from wellworn.core.hashing import records
 from wellworn.core.namespace import tenant_of
-from wellworn.core.policy import Zone
+from wellworn.core.verdicts import Standing
 from wellworn.core.work import Run
 from wellworn.graph.access import Caller, Role
+from wellworn.graph.evidence import examples
 from wellworn.graph.evidence.extraction import link_seeds
+from wellworn.graph.evidence.following import Followed, follow, link_sources
+from wellworn.graph.evidence.predicted_patterns import found_predicted
+from wellworn.graph.evidence.scoring import Scored, Scorer, Withheld
 from wellworn.graph.evidence.standing import add_verdict, restand
 from wellworn.graph.evidence.study import Study
 from wellworn.graph.judge import check_verdict, refuse_future
 from wellworn.graph.memory import wordings
+from wellworn.graph.removal import clearing
 from wellworn.graph.reports import tallies
-from wellworn.graph.sharing.copies import Loan
 from wellworn.graph.storage.ledgers import trust_id
 from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import derived_id
-from wellworn.graph.storage.runs import Dependency, Impl, Replayed, SpecNode, files_layer_of
-from wellworn.graph.storage.templates import Template
+from wellworn.graph.storage.runs import Dependency, Impl, SpecNode, amounts_of, files_layer_of, user_digest
 from wellworn.graph.storage.write import Write
 from wellworn.graph.storage.writer import Writes
 from wellworn.graph.turns import Turns
@@ -37,6 +40,7 @@ class Recorded:
     pattern: PatternTemplate | None
     extracted: bool
     duplicate: bool
+    withheld: list[Withheld]
 
 
 @dataclass(frozen=True)
@@ -47,17 +51,25 @@ class _Arrival:
     impl: Impl
     spec: SpecNode
     dependencies: list[Dependency]
-    templates: list[str]
+    followed: Followed
+    scored: Scored
     reads: list[str]
-    scaffold_sources: list[str]
 
 
 async def record(caller: Caller, runs: Sequence[Run]) -> list[Recorded]:
     """All or nothing."""
     caller.require(Role.RECORD)
+    scorer = Scorer(caller)
+    try:
+        return await _record(caller, runs, scorer)
+    finally:
+        await scorer.finish()
+
+
+async def _record(caller: Caller, runs: Sequence[Run], scorer: Scorer) -> list[Recorded]:
     arrivals, turns = [], Turns()
     for number, run in enumerate(runs):
-        arrivals.append(await _arrive(caller, run, f"runs[{number}]"))
+        arrivals.append(await _arrive(caller, run, f"runs[{number}]", scorer))
         await turns.give_way()
     if not arrivals:
         return []
@@ -79,7 +91,7 @@ async def record(caller: Caller, runs: Sequence[Run]) -> list[Recorded]:
     return await caller.write_all({arrival.impl.tenant for arrival in arrivals}, store_all, reads, len(runs))
 
 
-async def _arrive(caller: Caller, run: Run, field: str) -> _Arrival:
+async def _arrive(caller: Caller, run: Run, field: str, scorer: Scorer) -> _Arrival:
     work, store = run.work, caller.store
     caller.require(Role.RECORD, work.namespace)
     caller.require_name(run.actor, f"{field}.actor")
@@ -88,7 +100,8 @@ async def _arrive(caller: Caller, run: Run, field: str) -> _Arrival:
         check_verdict(caller, run.verdict, f"{field}.verdict")
     tenant, intent = tenant_of(work.namespace), tokens.intent_digest(work)
     claims = [tokens.verify(token, intent, store.secret, f"{field}.followed") for token in run.followed]
-    rules = (await caller.view(tenant)).policies.of(work.namespace).rules
+    view = await caller.view(tenant)
+    rules = view.policies.of(work.namespace).rules
     study, caption = Study(run), (work.key or work.text or work.node_type)[:_CAPTION_CHARS]
     content = run.model_dump_json(by_alias=True, exclude={"verdict", "followed"})
     await study.prepare(rules, len(content))
@@ -102,16 +115,19 @@ async def _arrive(caller: Caller, run: Run, field: str) -> _Arrival:
         domain=work.domain or work.node_type,
         key=work.key,
         thread=run.thread,
+        user=user_digest(work, store.secret),
         actor=run.actor,
         pipeline_run=run.pipeline_run,
         attempts=run.attempts,
         at=run.at.timestamp() if run.at else store.clock(),
         content=content,
         files_layer=files_layer_of(run),
+        calls=sum(not call.is_empty for call in study.calls),
+        usage=amounts_of(run.usage),
         notes=[(note.path, note.reason) for note in study.extraction.notes] if study.extraction else [],
     )
-    if claims:
-        _follow(impl, run, list(dict.fromkeys(claims)), rules)
+    followed = follow(impl, study, list(dict.fromkeys(claims)), rules)
+    scored = await scorer.score(view, impl, study, followed)
     # A spec node belongs to one namespace, since its key and caption are content.
     spec_id = "spec_" + digest(
         [work.namespace, work.node_type, work.key or intent], size=12, key=store.secret
@@ -132,59 +148,9 @@ async def _arrive(caller: Caller, run: Run, field: str) -> _Arrival:
     if run.verdict:
         reads += [question for question, _ in study.answers(rules)]
         reads += [trust_id(tenant, impl.actor, impl.domain), study.boundary_id, study.wording_id or ""]
-    followed = sorted({claim.template for claim in claims if claim.template})
-    sources = sorted({source for claim in claims for source in claim.sources})
-    return _Arrival(study, impl, spec, dependencies, followed, reads + followed + sources, sources)
-
-
-def _follow(impl: Impl, run: Run, claims: list[tokens.Claim], rules: templates.Rules) -> None:
-    """Note what the run was offered, and whether it kept to it."""
-    impl.zone = max((Zone(claim.zone) for claim in claims), key=list(Zone).index)
-    impl.seeds = {
-        pattern: Zone(claim.zone) for claim in claims for pattern in (claim.seed, claim.pattern) if pattern
-    }
-    impl.decided = min(claim.revision for claim in claims)
-    outcomes = [claim for claim in claims if claim.template]
-    used = [claim.pattern for claim in outcomes] or [claim.seed or claim.pattern for claim in claims]
-    impl.seed_id = next(filter(None, reversed(used)), None)
-    replayed: dict[str, Replayed] = {}
-    for claim in outcomes:
-        answer, complete = _answer_at(run, claim.position, rules)
-        kept = answer == claim.answer
-        impl.reused |= kept and complete
-        if claim.template and (claim.audit or claim.zone == Zone.REPLAY):
-            so_far = replayed.get(claim.template) or Replayed(template=claim.template, audit=False, kept=True)
-            replayed[claim.template] = Replayed(
-                template=claim.template, audit=so_far.audit or claim.audit, kept=so_far.kept and kept
-            )
-    impl.replayed = list(replayed.values())
-
-
-def _answer_at(run: Run, position: int, rules: templates.Rules) -> tuple[str, bool]:
-    """The digest of what the run did after `position` steps, and whether that ended it."""
-    steps = run.work.steps + run.steps
-    asked = run.work.model_copy(update={"steps": steps[:position]})
-    work, outcome = next(templates.walk(run.model_copy(update={"work": asked, "steps": steps[position:]})))
-    return templates.answer_digest(work, outcome, rules), outcome.complete
-
-
-async def _link_templates(write: Write, impl: Impl, template_ids: list[str]) -> None:
-    """A draft or a replay copies its template's earliest run, which need not be the pattern's founder."""
-    for followed_id in template_ids:
-        loan = await write.get(Loan, followed_id)
-        template_id = loan.source.template if loan and loan.source else followed_id
-        if (template := await write.get(Template, template_id)) and template.founder_id:
-            pattern = await write.get(PatternTemplate, template.pattern_id)
-            if pattern is None or pattern.founder_id != template.founder_id:
-                impl.drafted_from = [*impl.drafted_from, template.founder_id]
-                write.link(impl.id, "DRAFTED_FROM", template.founder_id)
-
-
-async def _link_scaffold(write: Write, impl: Impl, source_ids: list[str]) -> None:
-    for source_id in source_ids:
-        if source_id not in impl.drafted_from and await write.get(Impl, source_id):
-            impl.drafted_from = [*impl.drafted_from, source_id]
-            write.link(impl.id, "DRAFTED_FROM", source_id)
+    reads += [*followed.sources, *(one.question or "" for one in impl.replayed if one.audit)]
+    reads += [row_id for row in scored.examples for row_id in (row.id, row.measurement_id)]
+    return _Arrival(study, impl, spec, dependencies, followed, scored, reads)
 
 
 async def _store(write: Write, arrival: _Arrival) -> Recorded:
@@ -200,12 +166,24 @@ async def _store(write: Write, arrival: _Arrival) -> Recorded:
             if await write.get(type(target), target.id) is None:
                 write.put(target)
             write.link(impl.id, kind, target.id)
-        link_seeds(write, impl)
-        await _link_templates(write, impl, arrival.templates)
-        await _link_scaffold(write, impl, arrival.scaffold_sources)
-        impl.verdicts = [study.run.verdict] if study.run.verdict else []
-        await restand(write, impl, study, counted=False)
+        await _store_new(write, impl, arrival)
     elif study.run.verdict:
         await add_verdict(write, impl, study, study.run.verdict, with_run=True)
-    pattern = await write.get(PatternTemplate, impl.pattern_id)
-    return Recorded(impl, pattern, extracted=impl.founder and not was_founder, duplicate=duplicate)
+    # Other workers must stop replaying the answer before this is acknowledged, on a retry too.
+    write.revokes |= bool(impl.failed_audits())
+    copied = impl.standing is Standing.ACCEPTED and not impl.is_evidence
+    pattern = await write.get(PatternTemplate, impl.seed_id if copied else impl.pattern_id)
+    return Recorded(impl, pattern, impl.founder and not was_founder, duplicate, arrival.scored.withheld)
+
+
+async def _store_new(write: Write, impl: Impl, arrival: _Arrival) -> None:
+    study = arrival.study
+    await found_predicted(write, impl, study.work)
+    link_seeds(write, impl)
+    impl.verdicts = [study.run.verdict] if study.run.verdict else []
+    if await link_sources(write, impl, arrival.followed):
+        for row in arrival.scored.examples:
+            await examples.add(write, impl, study.work, row.copy(seq=impl.seq))
+    else:
+        await clearing.drop_copied_content(write, impl)
+    await restand(write, impl, study, counted=False)

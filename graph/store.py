@@ -2,11 +2,14 @@
 
 import asyncio
 import time
+from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 from wellworn.core import vectors
+from wellworn.core.audits import UnauditedReplays
+from wellworn.core.canonical import digest
 from wellworn.graph.memory.embedding import Embedder
 from wellworn.graph.memory.index import Index
 from wellworn.graph.reports.meter import Meter
@@ -17,6 +20,7 @@ from wellworn.graph.storage.writer import Writer
 
 # A database that has just started, on a busy machine, takes longer than a request may wait.
 _FIRST_POLL_SECONDS = 120
+_VECTORS_KEPT = 4_096
 
 
 class Store:
@@ -38,6 +42,8 @@ class Store:
         self.db = Database(settings)
         self.index = Index(self.db, settings.index_rows)
         self.meter = Meter(self.db, self.index.worker_id)
+        self.unaudited = UnauditedReplays()
+        self._vectors: OrderedDict[str, bytes] = OrderedDict()
         self._embedding = ThreadPoolExecutor(1, "embedding")
 
     async def open(self) -> None:
@@ -52,9 +58,20 @@ class Store:
         self._embedding.shutdown(wait=False, cancel_futures=True)
 
     async def embed(self, texts: Sequence[str]) -> list[bytes]:
-        """Packed vectors, made off the event loop."""
+        """Packed vectors, made off the event loop. The latest are kept, since a run repeats its match's text."""
+        keys = [digest([self.embedder.name, text]) for text in texts]
+        found = {key: self._vectors[key] for key in keys if key in self._vectors}
+        if missing := {key: text for key, text in zip(keys, texts, strict=True) if key not in found}:
 
-        def packed() -> list[bytes]:
-            return [vectors.pack(vector) for vector in self.embedder.embed(texts)]
+            def packed() -> list[bytes]:
+                return [vectors.pack(vector) for vector in self.embedder.embed(list(missing.values()))]
 
-        return await asyncio.get_running_loop().run_in_executor(self._embedding, packed)
+            made = await asyncio.get_running_loop().run_in_executor(self._embedding, packed)
+            found.update(zip(missing, made, strict=True))
+            self._vectors.update(found)
+            while len(self._vectors) > _VECTORS_KEPT:
+                self._vectors.popitem(last=False)
+        return [found[key] for key in keys]
+
+    async def vector_of(self, text: str) -> bytes | None:
+        return (await self.embed([text]))[0] if text and self.embedder.ready else None

@@ -33,6 +33,7 @@ async def running(store: Store) -> AsyncIterator[Store]:
         loading.start()
     try:
         await store.open()
+        await _upgrade(store)
     except BaseException:
         await store.db.close()
         raise
@@ -56,6 +57,18 @@ async def running(store: Store) -> AsyncIterator[Store]:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
         await store.close()
+
+
+async def _upgrade(store: Store) -> None:
+    """Finish what a migration began, before anything is served or any other work is resumed."""
+    if pending := await store.db.run("instance/upgrades"):
+        log.warning(
+            "The stored runs are being counted again for this version. The server answers after that."
+        )
+    while pending:
+        for tenant, upgrade_id in pending:
+            await _resume(store, tenant, [upgrade_id])
+        pending = await store.db.run("instance/upgrades")
 
 
 async def finish_pending(store: Store, tenant: str) -> None:

@@ -9,9 +9,12 @@ from pydantic import TypeAdapter
 
 ADMIN_KEY = "test-admin-key"
 ACCEPT = {"evaluator": "checker", "accepted": True}
+CONCLUSIVE = ACCEPT | {"conclusive": True}
 REJECT = {"evaluator": "checker", "accepted": False}
 
-_OUTCOME = "id patternId observations complete steps { op primitive args } output files { path content }"
+_OUTCOME = (
+    "id patternId observations confidence complete steps { op primitive args } output files { path content }"
+)
 _PATTERN = "id state observations projectCount uses successRate"
 _DECISION = f"""id zone level reason audit lacking pattern {{ {_PATTERN} }}
     replay {{ {_OUTCOME} }} drafts {{ {_OUTCOME} }} precedents {{ id text output }}
@@ -64,10 +67,10 @@ class Api:
         """A run on a thread of its own, accepted unless told otherwise."""
         return {"work": work, "actor": actor, "verdict": verdict, "thread": f"t{next(_threads)}", **fields}
 
-    def match(self, work, mode="PRODUCTION", fields=_DECISION):
-        return self(
-            f"query($w: WorkInput!, $m: Mode!) {{ match(work: $w, mode: $m) {{ {fields} }} }}", w=work, m=mode
-        )
+    def match(self, work, mode="PRODUCTION", fields=_DECISION, max_error=None):
+        query = f"""query($w: WorkInput!, $m: Mode!, $e: Float) {{
+            match(work: $w, mode: $m, maxError: $e) {{ {fields} }} }}"""
+        return self(query, w=work, m=mode, e=max_error)
 
     def record_all(self, runs):
         return self(f"mutation($r: [RunInput!]!) {{ record(runs: $r) {{ {_RECORDED} }} }}", r=list(runs))

@@ -12,7 +12,7 @@ from strawberry.experimental import pydantic
 from wellworn.api.context import Info
 from wellworn.api.fields import resolver
 from wellworn.core import limits
-from wellworn.graph.reports import analytics, events, figures
+from wellworn.graph.reports import analytics, events, figures, savings
 
 
 def _derived(model: type[BaseModel]) -> Any:
@@ -26,6 +26,7 @@ _TYPES = {
     model: _derived(model)
     for model in (
         figures.ZoneShares,
+        figures.Spending,
         figures.Figures,
         figures.DayFigures,
         figures.NodeTypeFigures,
@@ -37,6 +38,9 @@ _TYPES = {
         figures.StateChange,
         figures.Flywheel,
         figures.NamespaceRuns,
+        savings.BudgetSaving,
+        savings.MeasuredError,
+        savings.NodeTypeSavings,
     )
 }
 
@@ -71,6 +75,16 @@ class AnalyticsQuery:
         after: str | None = None,
     ) -> list[figures.NamespaceRuns]:
         return await analytics.namespaces(info.context.caller, within, level, after, first)
+
+    @resolver(
+        name="savings",
+        description="For each node type, what each error budget would save, and the error that audits measured.",
+        graphql_type=GenericAlias(list, _TYPES[savings.NodeTypeSavings]),
+    )
+    async def budget_savings(
+        self, info: Info, namespace: str | None = None, node_type: str | None = None, first: int = 20
+    ) -> list[savings.NodeTypeSavings]:
+        return await savings.savings(info.context.caller, namespace, node_type, first)
 
 
 @strawberry.type

@@ -1,5 +1,7 @@
 """The loop: match, record, judge."""
 
+from typing import Any
+
 import strawberry
 from strawberry import ID, Private
 
@@ -8,12 +10,13 @@ from wellworn.api.context import Info
 from wellworn.api.fields import of, resolver
 from wellworn.api.inputs import RunInput, VerdictInput, WorkInput
 from wellworn.api.scalars import JSON, Mode
-from wellworn.api.types.decision import Decision
+from wellworn.api.types.decision import Decision, WithheldAnswer
 from wellworn.api.types.impl import FileNote, Impl, notes_of
 from wellworn.api.types.pattern import Pattern
+from wellworn.core.budget import checked_budget
 from wellworn.core.sizes import Allowance, Weighed
 from wellworn.core.work import Run, Verdict, Work
-from wellworn.graph import judge, match, record
+from wellworn.graph import comparison, judge, match, record
 from wellworn.graph.turns import in_turns
 
 
@@ -40,32 +43,51 @@ class Recorded:
     def notes(self) -> list[FileNote]:
         return notes_of(self.recorded.impl)
 
+    @resolver(
+        description="For each call that the model answered, what Wellworn would have said. It needs the read role."
+    )
+    def withheld(self) -> list[WithheldAnswer]:
+        return [WithheldAnswer(withheld=one) for one in self.recorded.withheld]
+
+
+def _options(mode: Mode, max_error: float | None) -> dict[str, Any]:
+    return {"development": mode is Mode.DEVELOPMENT, "max_error": checked_budget(max_error, "maxError")}
+
 
 @strawberry.type
 class LoopQuery:
-    @resolver(name="match")
-    async def match_one(self, info: Info, work: WorkInput, mode: Mode = Mode.PRODUCTION) -> Decision:
+    @resolver(
+        name="match",
+        description="`maxError` is the largest share of replays that may differ from the model's answer, "
+        "from 0 to 0.2. A budget in the policy caps it.",
+    )
+    async def match_one(
+        self, info: Info, work: WorkInput, mode: Mode = Mode.PRODUCTION, max_error: float | None = None
+    ) -> Decision:
         parsed = Work.parse(work, "work")
-        return Decision(
-            decided=await match.match(info.context.caller, parsed, development=mode is Mode.DEVELOPMENT)
-        )
+        return Decision(decided=await match.match(info.context.caller, parsed, **_options(mode, max_error)))
 
     @strawberry.field
     async def match_many(
-        self, info: Info, works: list[WorkInput], mode: Mode = Mode.PRODUCTION
+        self, info: Info, works: list[WorkInput], mode: Mode = Mode.PRODUCTION, max_error: float | None = None
     ) -> list[Decision]:
         parsed = await in_turns(Work.parse_batch(works, "works"))
-        decisions = await match.match_many(info.context.caller, parsed, development=mode is Mode.DEVELOPMENT)
+        decisions = await match.match_many(info.context.caller, parsed, **_options(mode, max_error))
         return [Decision(decided=decided) for decided in decisions]
 
     @resolver(
         description="`matchMany` with its works and decisions as plain JSON, which is many times faster."
     )
     async def match_json(
-        self, info: Info, works: JSON, mode: Mode = Mode.PRODUCTION, explain: bool = False
+        self,
+        info: Info,
+        works: JSON,
+        mode: Mode = Mode.PRODUCTION,
+        explain: bool = False,
+        max_error: float | None = None,
     ) -> JSON:
         parsed = await in_turns(Work.parse_batch(works, "works"))
-        decisions = await match.match_many(info.context.caller, parsed, development=mode is Mode.DEVELOPMENT)
+        decisions = await match.match_many(info.context.caller, parsed, **_options(mode, max_error))
         allowance = Allowance()
         return Weighed([allowance.spend(await plain.decision(each, explain=explain)) for each in decisions])
 
@@ -81,10 +103,21 @@ class LoopMutation:
         parsed = await in_turns(Run.parse_batch(runs, "runs"))
         return [Recorded(recorded=recorded) for recorded in await record.record(info.context.caller, parsed)]
 
-    @resolver(description="`record` with its runs and results as plain JSON, which is many times faster.")
-    async def record_json(self, info: Info, runs: JSON) -> JSON:
+    @resolver(
+        description="`record` with its runs and results as plain JSON, which is many times faster. "
+        "`withheld` holds only the answers of audits, unless `compare` is set."
+    )
+    async def record_json(self, info: Info, runs: JSON, compare: bool = False) -> JSON:
         parsed = await in_turns(Run.parse_batch(runs, "runs"))
-        return await in_turns(map(plain.recorded, await record.record(info.context.caller, parsed)))
+        results = await record.record(info.context.caller, parsed)
+        return await in_turns(plain.recorded(result, compare=compare) for result in results)
+
+    @resolver(
+        description="States that the run's answer means the same as the one withheld, so that it counts as agreeing. "
+        "`position` is the withheld answer's; by default, the run's first."
+    )
+    async def report_same(self, info: Info, impl_id: ID, position: int | None = None) -> Impl:
+        return Impl(row=await comparison.report_same(info.context.caller, impl_id, position))
 
     @resolver(name="judge")
     async def judge_run(self, info: Info, impl_id: ID, verdict: VerdictInput) -> Impl:

@@ -7,7 +7,7 @@ import strawberry
 from strawberry import ID
 
 from wellworn.api.context import Info
-from wellworn.api.fields import resolver
+from wellworn.api.fields import of, resolver
 from wellworn.api.types.paging import Connection, paged
 from wellworn.api.types.recall import Recall
 from wellworn.graph.removal import erasure, prune, recall
@@ -23,7 +23,10 @@ class NamedTarget(Enum):
 
 @strawberry.type
 class Erased:
-    impl_count: int
+    erased: strawberry.Private[erasure.Erased]
+
+    impl_count: int = of("erased.runs")
+    copy_count: int = of("erased.copies", "Other runs that had copied from those, and lost their content.")
 
 
 @strawberry.type(description="In a preview these are upper bounds: runs of disputed work are kept.")
@@ -74,13 +77,11 @@ class RecallMutation:
 
     @resolver(description="Removes a run and its content everywhere, and recounts. It cannot be undone.")
     async def erase(self, info: Info, impl_id: ID) -> Erased:
-        return Erased(impl_count=await erasure.erase_run(info.context.caller, impl_id))
+        return Erased(erased=await erasure.erase_run(info.context.caller, impl_id))
 
     @resolver(description="Erases all within an org, project, environment or job. It cannot be undone.")
     async def erase_namespace(self, info: Info, namespace: str, dry_run: bool = False) -> Erased:
-        return Erased(
-            impl_count=await erasure.erase_namespace(info.context.caller, namespace, dry_run=dry_run)
-        )
+        return Erased(erased=await erasure.erase_namespace(info.context.caller, namespace, dry_run=dry_run))
 
     @resolver(
         name="prune",

@@ -16,6 +16,8 @@ from wellworn.core.policy import Zone
 from wellworn.core.work import Primitive
 from wellworn.graph.cascade import decision, explanation, inquiry, scaffold, seeds
 from wellworn.graph.cascade.constraints import checked_constraints
+from wellworn.graph.cascade.lacking import lacking
+from wellworn.graph.evidence import scoring
 from wellworn.graph.sharing import borrowing
 
 T = TypeVar("T")
@@ -82,12 +84,15 @@ class Outcome:
 
     pattern_id: ID = of("proposal.pattern.id")
     observations: int = of("proposal.template.observations")
-    complete: bool = of(
-        "proposal.offer.outcome.complete", "False while results are needed: take the steps, and match again."
+    confidence: float = of(
+        "proposal.confidence", "The estimated chance that the model would give this answer."
     )
-    steps: list[Step] = of("proposal.offer.outcome.steps")
-    output: JSON | None = of("proposal.offer.outcome.output")
-    files: list[File] = of("proposal.offer.outcome.files")
+    complete: bool = of(
+        "proposal.outcome.complete", "False while results are needed: take the steps, and match again."
+    )
+    steps: list[Step] = of("proposal.outcome.steps")
+    output: JSON | None = of("proposal.outcome.output")
+    files: list[File] = of("proposal.outcome.files")
 
     @strawberry.field
     def id(self) -> ID:
@@ -114,6 +119,19 @@ class Scaffold:
 
 def _scaffold(built: scaffold.Scaffold | None) -> Scaffold | None:
     return Scaffold(built=built) if built else None
+
+
+@strawberry.type(description="The answer that Wellworn had for one model call of a run.")
+class WithheldAnswer:
+    withheld: Private[scoring.Withheld]
+
+    position: int = of("withheld.position", "How many steps the thread had taken.")
+    audit: bool = of("withheld.audit")
+    agreed: bool = of("withheld.agreed", "Whether the run gave the very same answer.")
+    complete: bool = of("withheld.outcome.complete")
+    steps: list[Step] = of("withheld.outcome.steps")
+    output: JSON | None = of("withheld.outcome.output")
+    files: list[File] = of("withheld.outcome.files")
 
 
 @strawberry.type
@@ -152,8 +170,13 @@ class Decision:
     zone: Zone = of("decided.zone")
     level: decision.Level = of("decided.level")
     reason: str = of("decided.reason")
-    audit: bool = of("decided.audit", "Whether the first draft stands in for a replay.")
-    lacking: list[str] = of("decided.lacking", "What still keeps this work from replaying.")
+    audit: bool = of("decided.audit", "Whether a replay is withheld: call your model, and record the run.")
+
+    @resolver(
+        name="lacking", description="Why this work does not replay. The first line names the main cause."
+    )
+    def causes(self) -> list[str]:
+        return lacking(self.decided)
 
     @strawberry.field
     def pattern(self) -> Pattern | None:

@@ -55,6 +55,7 @@ class TakenStep:
 class Verdict:
     evaluator: str
     accepted: bool
+    conclusive: bool
     reason: str | None
     at: datetime | None
 
@@ -93,6 +94,11 @@ class Impl:
     standing: Standing = of("row.standing")
     zone: Zone | None = of("row.zone", "The weakest zone of the decisions that it followed.")
     pruned: bool = of("row.pruned", "Whether its text, input, steps, output and file contents were dropped.")
+
+    copied_calls: int = of(
+        "row.copied_calls", "How many of its calls only copied a replay, a draft or a scaffold."
+    )
+    evidence: bool = of("row.is_evidence", "Whether it is accepted, and independent or conclusively checked.")
 
     def run(self, info: Info) -> work.Run:
         """The run's content, which a key that may only record or judge is not shown."""

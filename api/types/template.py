@@ -9,6 +9,7 @@ from wellworn.api.context import Info
 from wellworn.api.fields import of, resolver
 from wellworn.api.scalars import JSON, moment
 from wellworn.core import criteria
+from wellworn.core.templates.paths import named
 from wellworn.graph import reading
 from wellworn.graph.storage import templates as stored_templates
 
@@ -26,8 +27,6 @@ class Criterion:
 @strawberry.type
 class Hole:
     name: str
-    open: bool = strawberry.field(description="Whether it takes values that were never seen.")
-    streak: int = strawberry.field(description="How many new values in a row were predicted rightly.")
 
 
 @strawberry.type(description="A pattern's literal outcome with holes, in one project and environment.")
@@ -54,10 +53,14 @@ class Template:
         return self.row.program.show()
 
     @strawberry.field
-    async def holes(self, info: Info) -> list[Hole]:
-        rules = (await info.context.caller.view(self.row.tenant)).policies.of(self.row.scope).rules
-        progress = self.row.guard.progress(self.row.program, rules)
-        return [Hole(name=name, open=streak >= needed, streak=streak) for name, streak, needed in progress]
+    def holes(self) -> list[Hole]:
+        return [Hole(name=named(path)) for path in self.row.program.holes]
+
+    @resolver(
+        description="Whether it gives no drafts, after a rejection or a failed audit, until a run agrees with it."
+    )
+    def suspended(self) -> bool:
+        return bool(self.row.rejections or self.row.contradictions)
 
     @resolver(name="criteria", graphql_type=list[Criterion])
     async def figures(self, info: Info) -> list[criteria.Criterion]:

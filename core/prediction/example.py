@@ -1,14 +1,27 @@
 """One model call, as a request and the program that gives its answer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from wellworn.core.canonical import Json, canonical
+from wellworn.core.canonical import canonical
 from wellworn.core.model import Slim
 from wellworn.core.prediction.request import Request
 from wellworn.core.templates.abstraction import abstract
-from wellworn.core.templates.nodes import Facts, Node, Parts, fill, fill_text
-from wellworn.core.templates.paths import Unfillable
+from wellworn.core.templates.nodes import (
+    Const,
+    Copy,
+    Each,
+    Facts,
+    List,
+    Node,
+    Number,
+    Object,
+    Parts,
+    Repeat,
+    Text,
+    merged,
+)
+from wellworn.core.templates.paths import Path, Unfillable
 from wellworn.core.templates.program import Program
 from wellworn.core.templates.spans import Span
 from wellworn.core.templates.stages import exact_digest
@@ -16,7 +29,7 @@ from wellworn.core.work import Outcome, Run, Step, Work
 
 _MOST_FACT_BYTES = 32_000
 
-PathChange = Callable[[list[Json]], list[Json] | None]
+PathChange = Callable[[Path], Path | None]
 """Gives a hole's new path, or None to make its value constant."""
 
 
@@ -60,7 +73,9 @@ def example_of(request: Request, outcome: Outcome) -> Example:
     )
     if names:
         program = rewritten(
-            program, lambda path: ["steps", names[path[1]], *path[2:]] if path[0] == "steps" else path, {}
+            program,
+            lambda path: ("steps", names[int(path[1] or 0)], *path[2:]) if path[0] == "steps" else path,
+            {},
         )
     size = len(canonical([request.input, request.steps]))
     if size > _MOST_FACT_BYTES:
@@ -82,62 +97,30 @@ def explains(program: Program, example: Example) -> bool:
     return outcome is not None and exact_digest(outcome) == example.answer
 
 
-def leaves_of(program: Program) -> Iterator[Node]:
-    """Its nodes other than objects, lists and repeats."""
-    waiting = [*(action.args for action in program.actions), program.output]
-    waiting += [node for file in program.files for node in file]
-    for node in waiting:
-        if node[0] == "object":
-            waiting += [node[1][key] for key in sorted(node[1])]
-        elif node[0] in ("list", "each"):
-            waiting += node[1] if node[0] == "list" else [node[2]]
-        else:
-            yield node
-
-
-def with_constants(example: Example, numbers: set[int]) -> Example:
-    """The example with these spans of its text taken as constant, not as copied."""
-    kept = [number for number in range(len(example.spans)) if number not in numbers]
-
-    def change(path: list[Json]) -> list[Json] | None:
-        if path[0] != "spans":
-            return path
-        return None if path[1] in numbers else ["spans", kept.index(path[1])]
-
-    program = rewritten(example.program, change, example.facts)
-    return replace(example, program=program, spans=[example.spans[number] for number in kept])
-
-
 def rewritten(program: Program, change: PathChange, facts: Facts) -> Program:
     def node(old: Node) -> Node:
-        kind, body = old[0], old[1]
-        if kind == "const":
-            return old
-        if kind in ("copy", "number"):
-            return [kind, path] if (path := change(body)) else ["const", fill(old, facts)]
-        if kind == "each":
-            return [kind, change(body), node(old[2])]
-        if kind == "text":
-            new = [kind, parts(body)]
-            constant = all(type(part) is str for part in new[1])
-        else:
-            children = list(map(node, body.values() if kind == "object" else body))
-            new = [kind, dict(zip(body, children, strict=True)) if kind == "object" else children]
-            constant = all(child[0] == "const" for child in children)
-        return ["const", fill(new, facts)] if constant else new
+        match old:
+            case Copy() | Number():
+                return type(old)(path) if (path := change(old.path)) else Const(old.fill(facts))
+            case Each():
+                return Each(change(old.path) or old.path, node(old.body))
+            case Text():
+                return Text(parts(old.parts))
+            case Object():
+                return Object({key: node(child) for key, child in old.fields.items()})
+            case List():
+                return List(list(map(node, old.items)))
+        return old
 
     def parts(old: Parts) -> Parts:
         new: Parts = []
         for part in old:
-            if type(part) is not str and part[0] == "each":
-                part = ["each", change(part[1]), parts(part[2]), parts(part[3])]
-            elif type(part) is not str:
-                part = ["copy", path, part[2]] if (path := change(part[1])) else fill_text([part], facts)
-            if type(part) is str and new and type(new[-1]) is str:
-                new[-1] += part
-            else:
-                new.append(part)
-        return new
+            if isinstance(part, Repeat):
+                part = Repeat(change(part.path) or part.path, parts(part.body), parts(part.between))
+            elif not isinstance(part, str):
+                part = type(part)(path, part.form) if (path := change(part.path)) else part.fill(facts)
+            new.append(part)
+        return merged(new)
 
     return replace(
         program,

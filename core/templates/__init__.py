@@ -1,4 +1,4 @@
-"""Learns how an outcome depends on its work, and guards which work a template may answer."""
+"""Learns how an outcome depends on its work, and finds the templates that fit new work."""
 
 from wellworn.core.templates.context import Context
 from wellworn.core.templates.guard import Guard
@@ -7,7 +7,7 @@ from wellworn.core.templates.library import Library
 from wellworn.core.templates.offer import Offer, Template
 from wellworn.core.templates.program import Program
 from wellworn.core.templates.rules import Rules, Thread
-from wellworn.core.templates.stages import answer_digest, stages, walk, work_digest
+from wellworn.core.templates.stages import answer_digest, exact_digest, segments, stages, walk, work_digest
 
 __all__ = [
     "Context",
@@ -20,6 +20,8 @@ __all__ = [
     "Template",
     "Thread",
     "answer_digest",
+    "exact_digest",
+    "segments",
     "stages",
     "walk",
     "work_digest",

@@ -4,7 +4,6 @@ from bisect import insort
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from heapq import nlargest
-from typing import Protocol
 
 from wellworn.core.templates.context import Context
 from wellworn.core.templates.offer import Template
@@ -13,10 +12,6 @@ from wellworn.core.templates.wording import Wording, WordingIndex
 
 _MOST_MASKS = 32
 _MOST_RIVALS = 12
-
-
-class Watcher(Protocol):
-    def count(self, template: Template, context: Context, sign: int) -> None: ...
 
 
 class _Family:
@@ -38,7 +33,7 @@ class _Family:
 
     @property
     def commonest(self) -> dict[str, Mask]:
-        """Each mask costs a digest of the work, so the rare ones are left to the search for drafts."""
+        """Each mask costs a digest of the work, so the rare ones are left to the predictor."""
         if len(self.masks) <= _MOST_MASKS:
             return self.masks
         if self._commonest is None:
@@ -91,7 +86,6 @@ class Catalogue:
     def __init__(self, parent: "Catalogue | None" = None) -> None:
         self.templates: dict[str, Template] = {}
         self.contexts: dict[str, Context] = {}
-        self.watcher: Watcher | None = None
         self._parent = parent
         self._removed: set[str] = set()
         self._emptied: set[str] = set()
@@ -110,6 +104,10 @@ class Catalogue:
             return self.contexts.get(context_id)
         inherited = self._parent.context(context_id)
         return None if inherited and inherited.template in self._emptied else inherited
+
+    def contexts_of(self, template_id: str) -> Iterator[Context]:
+        """The newest first."""
+        return (self.contexts[context_id] for context_id in reversed(self._of_template.get(template_id, {})))
 
     def with_program(self, key: str) -> Template | None:
         if self._by_key is None:  # Only a worker that writes needs it.
@@ -162,8 +160,6 @@ class Catalogue:
             return
         program = template.program
         self._families[program.node_type, program.layer, context.boundary].count(program.mask, context, sign)
-        if self.watcher:
-            self.watcher.count(template, context, sign)
 
     def _layers(self) -> tuple["Catalogue", ...]:
         return (self, self._parent) if self._parent else (self,)

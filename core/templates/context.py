@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from zlib import crc32
 
 from wellworn.core.canonical import Json, canonical, digest
-from wellworn.core.model import Slim
+from wellworn.core.model import READS_FORMAT_1, Slim
 from wellworn.core.templates.paths import blanked
 from wellworn.core.templates.program import Mask
 from wellworn.core.templates.rules import Thread
@@ -17,25 +17,18 @@ _LONGEST_PATH = 120
 
 @dataclass(slots=True, kw_only=True)
 class Context(Slim):
+    __pydantic_config__ = READS_FORMAT_1
+
     id: str
     template: str
     position: int
     """How many steps the thread had taken."""
     situation: str
     boundary: str
-    flow: str
     wording: Wording | None = None
     details: dict[str, str] = field(default_factory=dict)
-    """Digests of some uncopied values, by path, to tell how near other work is."""
+    """Digests of some uncopied values, by path, to tell where other work differs."""
     runs: int = 0
-    bindings: str = ""
-    """The values of all holes together, in its latest runs."""
-    closed_bindings: str = ""
-    """The same for the holes that were closed at the time."""
-    amounts: dict[int, tuple[Json, Json]] = field(default_factory=dict)
-    """By hole, the least and the most seen here: one region's limits say nothing of another's."""
-    examples: list[list[str]] = field(default_factory=list)
-    """The spans of its latest runs, from which paraphrases are read."""
 
 
 def remainders(thread: Thread, mask: Mask) -> Iterator[Json]:

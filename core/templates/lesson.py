@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from wellworn.core.canonical import Json, canonical, digest
-from wellworn.core.hashing import flows
 from wellworn.core.lazy import lazy
 from wellworn.core.templates.abstraction import abstract
 from wellworn.core.templates.catalogue import Catalogue
@@ -15,21 +14,14 @@ from wellworn.core.templates.context import (
     running_digests,
     wording_digest,
 )
-from wellworn.core.templates.guard import remembered
 from wellworn.core.templates.nodes import Facts
-from wellworn.core.templates.offer import Offer, Template, extended, follows, values_at
+from wellworn.core.templates.offer import Offer, Template, follows, values_at
 from wellworn.core.templates.paths import Unfillable
-from wellworn.core.templates.profile import amount_of
-from wellworn.core.templates.program import Program, known_after
+from wellworn.core.templates.program import Program
 from wellworn.core.templates.rules import Rules, Thread
 from wellworn.core.templates.stages import exact_digest, outcome_of, segments
 from wellworn.core.templates.wording import Wording, wording_of
 from wellworn.core.work import Run
-
-_BINDINGS_REMEMBERED = 256
-_EXAMPLES = 12
-_MOST_AMOUNTS = 16
-_LONGEST_EXAMPLE = 200
 
 
 def _context_id(template_id: str, situation: str) -> str:
@@ -104,56 +96,26 @@ class Lesson:
         return None
 
     def teach(
-        self,
-        catalogue: Catalogue,
-        template: Template,
-        wording: Wording | None,
-        spans: list[str],
-        *,
-        predicted: bool,
+        self, catalogue: Catalogue, template: Template, wording: Wording | None, spans: list[str]
     ) -> None:
-        """Widen the guard by this run, and note each situation of its thread."""
+        """Count this run for the template, and note each situation of its thread."""
         run, program, thread = self.run, template.program, self.thread
         values = values_at(program, thread.facts | {"spans": spans}, len(self._steps))
-        running, worded = running_digests(thread, program.mask), wording_digest(wording)
-        ids = [_context_id(template.id, digested + worded) for digested in running]
-        # A run is a test only where the template would have answered at every point.
-        predicted = predicted and all(catalogue.context(ids[position]) for position in self._answers)
         outcome = [
             [[step.op, step.args] for step in run.steps],
             run.output,
             [[f.path, f.content] for f in run.files],
         ]
-        guard = template.guard.after_hit(
-            program, values, len(canonical(outcome)), self.rules, predicted=predicted
-        )
+        guard = template.guard.after_hit(program, values, len(canonical(outcome)))
         catalogue.put_template(replace(template, guard=guard))
-
-        closed, index, whole, partial = guard.closed(self.rules), 0, "", ""
-        amounts: dict[int, float] = {}
+        running, worded = running_digests(thread, program.mask), wording_digest(wording)
         for position in range(program.given, len(self._steps) + 1):
-            while index < len(values) and known_after(program.holes[index]) <= position:
-                whole = extended(whole, index, values[index])
-                partial = extended(partial, index, values[index]) if closed[index] else partial
-                if len(amounts) < _MOST_AMOUNTS and (amount := amount_of(values[index])) is not None:
-                    amounts[index] = amount
-                index += 1
-            old = catalogue.context(ids[position]) or self._new_context(
-                template, ids[position], position, running[position] + worded, wording
+            situation = running[position] + worded
+            context_id = _context_id(template.id, situation)
+            old = catalogue.context(context_id) or self._new_context(
+                template, context_id, position, situation, wording
             )
-            new = replace(old, runs=old.runs + 1)
-            if amounts:
-                seen = {n: (*old.amounts.get(n, ()), amount) for n, amount in amounts.items()}
-                new.amounts = old.amounts | {n: (min(each), max(each)) for n, each in seen.items()}
-            if whole:
-                new.bindings = remembered(old.bindings, whole, _BINDINGS_REMEMBERED)
-            if partial not in ("", whole):
-                new.closed_bindings = remembered(old.closed_bindings, partial, _BINDINGS_REMEMBERED)
-            if spans and position == program.given and sum(map(len, spans)) <= _LONGEST_EXAMPLE:
-                new.examples = [*(example for example in old.examples if example != spans), spans][
-                    -_EXAMPLES:
-                ]
-            catalogue.put_context(new)
+            catalogue.put_context(replace(old, runs=old.runs + 1))
 
     def _new_context(
         self, template: Template, context_id: str, position: int, situation: str, wording: Wording | None
@@ -166,11 +128,6 @@ class Lesson:
             position=position,
             situation=situation,
             boundary=self.start.boundary,
-            flow=self._flows[position],
             wording=wording,
             details=details_of(self._remainders[template.id][position], position),
         )
-
-    @lazy
-    def _flows(self) -> list[str]:
-        return flows(self.run.work, self._steps)

@@ -2,74 +2,74 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from wellworn.core.templates.catalogue import Catalogue
-from wellworn.core.templates.context import Context, plain_wording, running_digests, wording_digest
+from wellworn.core.templates.context import (
+    Context,
+    details_of,
+    plain_wording,
+    remainders,
+    running_digests,
+    wording_digest,
+)
 from wellworn.core.templates.guard import Guard
-from wellworn.core.templates.guessing import Guesser
 from wellworn.core.templates.lesson import Lesson
 from wellworn.core.templates.offer import Offer, Template, offer_of
 from wellworn.core.templates.rules import Thread
-from wellworn.core.templates.stages import exact_digest
 from wellworn.core.templates.wording import Wording, parses
 
 _MOST_WORDINGS = 100
-
-_Reading = tuple[str, list[list[str]], bool]
+_CONTEXTS_COMPARED = 5
+_Reading = tuple[str, list[list[str]]]
 
 
 class Library(Catalogue):
     def __init__(self, parent: "Library | None" = None) -> None:
         super().__init__(parent)
-        self.missed: set[str] = set()
-        """The templates that have taken a miss."""
         self.tested: set[str] = set()
         """The templates that fitted the work of the run learned last."""
-        self._guesser: Guesser | None = None
 
     def fork(self) -> "Library":
         """An overlay for one write. Its `templates` and `contexts` are what that write has changed."""
         return Library(self)
 
     def offers(self, thread: Thread) -> list[Offer]:
-        """Every template that has been seen in this work's situation, the admitted first."""
-        offers = [_one_reading(*fit) for fit in self._fits(thread)]
+        """Every template that has been seen in this work's situation, once for each way to read the text."""
+        offers = [offer for readings in self._fits(thread) for offer in readings]
         if len(offers) > 1:
-            offers.sort(key=lambda offer: (not offer.admitted, offer.template.merit, offer.context.id))
+            offers.sort(key=lambda offer: (offer.template.merit, offer.context.id))
         return offers
 
-    def drafts(self, thread: Thread, offers: list[Offer], limit: int) -> list[Offer]:
-        """The likeliest distinct outcomes: of `offers` and, unless one is admitted, of templates for similar work."""
-        if self.contexts and not (offers and offers[0].admitted):
-            if self._guesser is None:
-                self._guesser = self.watcher = Guesser(self)
-            candidates = self._guesser.ranked(thread, offers)
-        else:
-            candidates = iter(offers)
-        distinct: dict[str, Offer] = {}
-        for offer in candidates:
-            distinct.setdefault(exact_digest(offer.outcome), offer)
-            if len(distinct) == limit:
-                break
-        return list(distinct.values())
+    def likely_noise(self, thread: Thread, template: Template) -> str | None:
+        """The one uncopied path in which this work and each of the template's latest runs all differ."""
+        position = len(thread.steps)
+        contexts = islice(self.contexts_of(template.id), _CONTEXTS_COMPARED * (position + 1))
+        latest = [context for context in contexts if context.position == position]
+        if len(latest) < 3 or any(context.runs > 1 for context in latest):
+            return None
+        *_, rest = remainders(thread, template.program.mask)
+        own = details_of(rest, position).items()
+        paths = {path for context in latest for path, _ in own ^ context.details.items()}
+        return paths.pop() if len(paths) == 1 else None
 
-    def _fits(self, thread: Thread) -> Iterator[tuple[list[Offer], bool]]:
-        """For each context that fits, an offer for each way to read the text, and whether those are all."""
+    def _fits(self, thread: Thread) -> Iterator[list[Offer]]:
+        """For each context that fits, an offer for each way to read the text."""
         work, text = thread.work, thread.work.text
         masks, wordings = self.masks_and_wordings((work.node_type, work.layer, thread.boundary), text)
         readings = _readings(wordings, text) if text and wordings else []
         for mask in masks:
             running = running_digests(thread, mask)[-1]
-            plain: _Reading = wording_digest(plain_wording(thread, mask)), [[]], True
-            for worded, found, complete in [plain, *readings]:
+            plain: _Reading = wording_digest(plain_wording(thread, mask)), [[]]
+            for worded, found in [plain, *readings]:
                 for template, context in self.in_situation(running + worded) if found else ():
                     own = template.program.mask.key == mask.key
                     if own and (filled := _filled(template, context, thread, found)):
-                        yield filled, complete
+                        yield filled
 
     def _tests(self, lesson: Lesson) -> Iterator[tuple[list[Offer], Offer | None]]:
         """Each fit of the run's work, with the offer among its readings that gave the run's first answer."""
-        for offers, _ in list(self._fits(lesson.start)):
+        for offers in list(self._fits(lesson.start)):
             yield offers, next((offer for offer in offers if lesson.begins_with(offer)), None)
 
     def learn(self, lesson: Lesson, new_id: str) -> str:
@@ -81,7 +81,7 @@ class Library(Catalogue):
             if course and agreeing:
                 right.append(agreeing)
             elif course is False:
-                wrong += [offer for offer in offers if not offer.moves_a_still_hole][:1]
+                wrong.append(offers[0])
         if right:
             best = min(right, key=lambda offer: (offer.template.merit, offer.context.id))
             template, wording, spans = best.template, best.context.wording, best.facts["spans"]
@@ -90,7 +90,7 @@ class Library(Catalogue):
             template = self.with_program(program.key) or Template(id=new_id, program=program, guard=Guard())
         for offer in {offer.template.id: offer for offer in wrong}.values():
             self._miss(offer)
-        lesson.teach(self, self.template(template.id) or template, wording, spans, predicted=bool(right))
+        lesson.teach(self, self.template(template.id) or template, wording, spans)
         return template.id
 
     def refute(self, lesson: Lesson) -> list[str]:
@@ -106,52 +106,44 @@ class Library(Catalogue):
 
     def _miss(self, offer: Offer) -> None:
         template = offer.template
-        self.put_template(replace(template, guard=template.guard.after_miss(offer.values)))
-        self.missed.add(template.id)
+        self.put_template(replace(template, guard=template.guard.after_miss()))
 
     def reset(self, template_id: str) -> None:
         if template := self.template(template_id):
             self.remove_contexts(template_id)
             self.put_template(replace(template, guard=template.guard.emptied()))
 
-    def relearn(self, template_id: str, lesson: Lesson, *, counts: bool) -> None:
-        """After a reset, give a template one of its runs again. With `counts` it may lengthen streaks."""
+    def relearn(self, template_id: str, lesson: Lesson) -> None:
+        """After a reset, give a template one of its runs again."""
         template = self.template(template_id)
         if template is None:
             return
         for _, offer in self._tests(lesson):
             if offer and offer.template.id == template_id and lesson.follow(offer, self):
-                lesson.teach(self, template, offer.context.wording, offer.facts["spans"], predicted=counts)
+                lesson.teach(self, template, offer.context.wording, offer.facts["spans"])
                 return
         _, wording, spans = lesson.abstracted()
         if not template.program.roles:
             wording, spans = plain_wording(lesson.thread, template.program.mask), []
         # A run whose spans cannot be found again adds nothing, which only makes the guard narrower.
         if len(spans) == len(template.program.roles) and lesson.is_given_by(template.program, spans):
-            lesson.teach(self, template, wording, spans, predicted=False)
+            lesson.teach(self, template, wording, spans)
+
+
+def first_readings(offers: list[Offer]) -> list[Offer]:
+    first: dict[str, Offer] = {}
+    for offer in offers:
+        first.setdefault(offer.context.id, offer)
+    return list(first.values())
 
 
 def _readings(wordings: set[Wording], text: str) -> list[_Reading]:
     literal_first = sorted(
         wordings, key=lambda wording: (-sum(len(str(part)) for part in wording[::2]), str(wording))
     )
-    return [(wording_digest(wording), *parses(wording, text)) for wording in literal_first[:_MOST_WORDINGS]]
+    return [(wording_digest(wording), parses(wording, text)[0]) for wording in literal_first[:_MOST_WORDINGS]]
 
 
 def _filled(template: Template, context: Context, thread: Thread, readings: list[list[str]]) -> list[Offer]:
-    offers = []
-    for spans in readings:
-        if offer := offer_of(template, context, thread.facts | {"spans": spans}, thread.rules):
-            offers.append(offer)
-    return offers
-
-
-def _one_reading(offers: list[Offer], complete: bool) -> Offer:
-    """A text that the guard admits in two ways, or that has too many readings to try, is not admitted."""
-    admitted = [offer for offer in offers if offer.admitted]
-    if len(admitted) > 1 or (admitted and not complete):
-        admitted[0].admitted, admitted[0].unseen = (
-            False,
-            lambda: ["The text can be read in more than one way."],
-        )
-    return admitted[0] if admitted else offers[0]
+    offers = (offer_of(template, context, thread.facts | {"spans": spans}) for spans in readings)
+    return list(filter(None, offers))

@@ -10,7 +10,7 @@ from wellworn.core.canonical import Json
 from wellworn.core.hashing import dial_zone, work_hash
 from wellworn.core.lazy import lazy
 from wellworn.core.model import Model
-from wellworn.core.templates.paths import Cut, Path, cut_of, dropped
+from wellworn.core.templates.paths import Cut, cut_of, dropped
 from wellworn.core.work import Step, Work
 
 _IGNORABLE = re.compile(
@@ -18,9 +18,13 @@ _IGNORABLE = re.compile(
 )
 
 
+def is_ignorable(path: str) -> bool:
+    return _IGNORABLE.fullmatch(path) is not None
+
+
 def ignorable(paths: list[str]) -> list[str]:
     for path in paths:
-        if not _IGNORABLE.fullmatch(path):
+        if not is_ignorable(path):
             raise ValueError(
                 f"{path!r} is not a path into work, such as input.requestId or steps.*.result.time"
             )
@@ -29,21 +33,12 @@ def ignorable(paths: list[str]) -> list[str]:
 
 class Rules(Model):
     ignore: list[str] = Field(default_factory=list)
-    open_after: int = 35
 
     @cached_property
     def cut(self) -> Cut:
         return cut_of(
             tuple(None if part == "*" else part for part in path.split(".")) for path in self.ignore
         )
-
-    def ignores(self, path: Path) -> bool:
-        cuts: list[Json] = [self.cut] if self.ignore else []
-        for part in path:
-            cuts = [cut[key] for cut in cuts for key in (str(part), None) if key in cut]
-            if not cuts or True in cuts:
-                break
-        return True in cuts
 
 
 def facts_of(work: Work, steps: Sequence[Step]) -> dict[str, Json]:

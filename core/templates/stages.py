@@ -45,7 +45,8 @@ def walk(run: Run) -> Iterator[tuple[Work, Outcome]]:
 
 
 def _work_digests(thread: Thread) -> list[str]:
-    digests, echoes = [digest(thread.intent)], _echoes(thread.ignored[:1]) if thread.steps else []
+    asked = [thread.intent, thread.work.user] if thread.work.user else thread.intent
+    digests, echoes = [digest(asked)], _echoes(thread.ignored[:1]) if thread.steps else []
     for step in thread.steps:
         digests.append(_linked(digests[-1], step, echoes))
     return digests

@@ -8,6 +8,7 @@ WITH t, row, t.state AS was, CASE
   WHEN row.ended IS NOT NULL THEN ['RETIRED', row.ended]
   WHEN row.rejectedReplays >= row.retireRejections
     THEN ['RETIRED', row.rejectedReplays + ' of its recent judged replays were rejected']
+  WHEN row.contradicted THEN ['LEARNING', 'an audit got another answer']
   WHEN t.pending THEN null
   WHEN t.outdoneBy IS NOT NULL THEN ['LEARNING', 'a crystallized rival compresses better: ' + t.outdoneBy]
   WHEN unmet IS NOT NULL THEN ['LEARNING', unmet]

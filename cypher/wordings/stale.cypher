@@ -1,8 +1,13 @@
-// Wordings that have no vector from the current model.
+// Wordings and examples that have no vector from the current model.
 CYPHER 5
 CALL () {
-  MATCH (w:Wording) USING INDEX w:Wording(embeddedBy) WHERE w.embeddedBy < $model RETURN w LIMIT $limit
+  MATCH (n:Wording) USING INDEX n:Wording(embeddedBy) WHERE n.embeddedBy < $model RETURN n LIMIT $limit
   UNION ALL
-  MATCH (w:Wording) USING INDEX w:Wording(embeddedBy) WHERE w.embeddedBy > $model RETURN w LIMIT $limit
+  MATCH (n:Wording) USING INDEX n:Wording(embeddedBy) WHERE n.embeddedBy > $model RETURN n LIMIT $limit
+  UNION ALL
+  MATCH (n:Example) USING INDEX n:Example(embeddedBy) WHERE n.embeddedBy < $model RETURN n LIMIT $limit
+  UNION ALL
+  MATCH (n:Example) USING INDEX n:Example(embeddedBy) WHERE n.embeddedBy > $model RETURN n LIMIT $limit
 }
-RETURN collect(properties(w))
+WITH n WHERE n:Wellworn
+RETURN collect(properties(n))

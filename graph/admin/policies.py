@@ -3,7 +3,7 @@
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
 from wellworn.core.namespace import ROOT, subtree, tenant_of
-from wellworn.core.policy import PRESETS, Policy, Settings, checked
+from wellworn.core.policy import PRESETS, Policy, Settings, checked, laid_over
 from wellworn.graph.access import Caller, Role
 from wellworn.graph.storage.ledgers import PolicySettings
 from wellworn.graph.storage.rows import derived_id
@@ -33,7 +33,7 @@ async def set_policy(
         row = await write.ensure(
             PolicySettings, derived_id("policy", namespace), namespace=namespace, settings={}
         )
-        wanted = (row.settings if preset is None else PRESETS[preset]) | (changes or {})
+        wanted = laid_over(row.settings if preset is None else PRESETS[preset], changes or {})
         row.settings = checked(namespace, wanted, write.policies.settings)
         write.policies = write.policies.with_settings(namespace, row.settings)
         write.revokes = True

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from wellworn.core import tokens
+from wellworn.core.calls import first_step_digest
 from wellworn.core.lazy import lazy
 from wellworn.core.policy import Zone
 from wellworn.graph.cascade import precedents
@@ -21,6 +23,12 @@ class Level(StrEnum):
     NONE = "NONE"
 
 
+class Audit(NamedTuple):
+    proposal: Proposal
+    weight: float
+    """How many would-be replays it stands for."""
+
+
 @dataclass
 class Decision:
     inquiry: Inquiry
@@ -29,11 +37,15 @@ class Decision:
     reason: str
     replay: Proposal | None = None
     drafts: list[Proposal] = field(default_factory=list)
-    audit: bool = False
-    """Whether the first draft stands in for a replay."""
+    withheld: Audit | None = None
+    """The replay that an audit holds back. Only the signed id knows of it."""
     found: list[Impl] | None = None
     shared: PatternTemplate | None = None
     """Another's pattern with this boundary. It gave nothing to follow, so the token does not name it."""
+
+    @property
+    def audit(self) -> bool:
+        return self.withheld is not None
 
     @property
     def best(self) -> Proposal | None:
@@ -46,23 +58,31 @@ class Decision:
 
     @lazy
     def id(self) -> str:
-        if self.best and (self.replay or self.audit):
-            return self.outcome_id(self.best)
+        if self.replay:
+            return self.outcome_id(self.replay)
+        if audit := self.withheld:
+            # The run will owe nothing to the withheld answer, so the claim gives it no lineage.
+            claim = self._claim(audit.proposal)._replace(pattern=None, sources=(), first_step=None)
+            return self._sign(claim._replace(audit=True, weight=audit.weight))
         seed, pattern = self.inquiry.seed, None if self.shared else self.pattern
         return self._sign(
             tokens.Claim(self.zone, pattern.id if pattern else None, seed.pattern.id if seed else None)
         )
 
     def outcome_id(self, proposal: Proposal) -> str:
-        return self._sign(
-            tokens.Claim(
-                self.zone,
-                pattern=proposal.pattern.id,
-                template=proposal.template.id,
-                audit=self.audit and proposal is self.best,
-                position=len(self.inquiry.work.steps),
-                answer=self.inquiry.answer(proposal.offer),
-            )
+        return self._sign(self._claim(proposal))
+
+    def _claim(self, proposal: Proposal) -> tokens.Claim:
+        return tokens.Claim(
+            self.zone,
+            pattern=proposal.pattern.id,
+            template=proposal.template.id,
+            position=len(self.inquiry.work.steps),
+            answer=self.inquiry.answer(proposal.outcome),
+            sources=proposal.sources,
+            first_step=first_step_digest(proposal.outcome),
+            features=proposal.features,
+            confidence=proposal.confidence if proposal.features is not None else 0.0,
         )
 
     def sign_scaffold(self, claim: tokens.Claim) -> str:
@@ -76,18 +96,6 @@ class Decision:
     def _sign(self, claim: tokens.Claim) -> str:
         claim = claim._replace(revision=self.inquiry.revision)
         return tokens.sign(claim, self._intent, self.inquiry.caller.store.secret)
-
-    @property
-    def lacking(self) -> list[str]:
-        if self.replay:
-            return []
-        obstacles = list(self.inquiry.obstacles(self.best)) if self.best else []
-        reasons = list(dict.fromkeys(self.inquiry.withheld + obstacles))
-        return (
-            reasons
-            if reasons or self.best
-            else ["No template of this project and environment fits this work."]
-        )
 
     async def precedents(self) -> list[Impl]:
         if self.found is None:

@@ -7,6 +7,7 @@ from wellworn.core.policy import Zone
 from wellworn.graph.cascade import precedents
 from wellworn.graph.cascade.decision import Decision, Level
 from wellworn.graph.cascade.inquiry import Inquiry, Seed
+from wellworn.graph.cascade.lacking import lacking
 from wellworn.graph.reading import may_see
 
 _ZONES = {
@@ -50,7 +51,7 @@ async def _why_not(decision: Decision, level: Level) -> str:
         return f"The policy does not allow the {_ZONES[level]} zone."
     match level:
         case Level.L1:
-            return " ".join(["No template admits this work.", *decision.lacking])
+            return " ".join(["No template may replay this work.", *lacking(decision)])
         case Level.L2:
             return "No template of similar work can be filled from this work."
         case Level.RANKED:

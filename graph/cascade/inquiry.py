@@ -8,33 +8,39 @@ from wellworn.core.lazy import lazy
 from wellworn.core.namespace import scope_of
 from wellworn.core.policy import Zone
 from wellworn.core.ranking import Ranking
-from wellworn.core.trust import day_of
-from wellworn.core.work import Work
+from wellworn.core.work import Outcome, Work
 from wellworn.graph.access import Caller
 from wellworn.graph.cascade.own_runs import OwnRuns
 from wellworn.graph.cascade.seeds import Seed as Seed
 from wellworn.graph.cascade.seeds import own_first
-from wellworn.graph.evidence.crystallization import criteria_of
 from wellworn.graph.evidence.review import learned_under_policy
 from wellworn.graph.memory.examples import Examples
+from wellworn.graph.memory.measurement import MeasurementCache
 from wellworn.graph.memory.parts import Scope, Shelf
 from wellworn.graph.memory.view import View
 from wellworn.graph.removal import markers
-from wellworn.graph.storage.ledgers import Question, Trust, question_id
+from wellworn.graph.storage.ledgers import Question, question_id
 from wellworn.graph.storage.patterns import PatternTemplate
-from wellworn.graph.storage.templates import Template, TemplateState
+from wellworn.graph.storage.runs import user_digest
+from wellworn.graph.storage.templates import Template
 
 MOST_DRAFTS = 3
-_SPARE_DRAFTS = 12
 
 
 @dataclass(slots=True)
 class Proposal:
-    offer: templates.Offer
+    """An outcome that may be replayed or drafted, with what it rests on."""
+
+    outcome: Outcome
     template: Template
     pattern: PatternTemplate
+    confidence: float
+    sources: tuple[str, ...]
+    """The runs whose content it holds."""
     lender: str | None = None
     """Who lent the template, if it is not the project's own."""
+    features: tuple[float, ...] | None = None
+    """Set for a replay under an error budget."""
 
 
 class Inquiry:
@@ -43,6 +49,7 @@ class Inquiry:
         caller: Caller,
         work: Work,
         development: bool,
+        max_error: float | None,
         view: View,
         scope: Scope,
         shelf: Shelf,
@@ -58,12 +65,24 @@ class Inquiry:
         self.shelf = shelf
         self.examples = examples
         self.policy = view.policies.of(work.namespace)
+        self.budget = self.policy.budget(work.node_type, max_error)
         self.now = caller.store.clock()
         self.offers = scope.library.offers(self.thread) if scope.library.contexts else []
         self.withheld: list[str] = []
         """Why a template that fits this work is not proposed."""
         self.passed_over: list[str] = []
         """Copies that are no longer shared."""
+        self.known: list[Proposal] = []
+        """Answers of crystallized templates that were accepted for this very work, and yet may not replay."""
+        self.question: Question | None = None
+        """This very work's evidence. It is read only where a crystallized template fits."""
+        self.measurement: MeasurementCache | None = None
+        self.over_budget: list[str] = []
+        """Why the error budget allows no replay."""
+
+    @lazy
+    def user(self) -> str | None:
+        return user_digest(self.work, self.caller.store.secret)
 
     @lazy
     def thread(self) -> templates.Thread:
@@ -121,78 +140,68 @@ class Inquiry:
         return self.view.policies.of(self.view.tenant).expired(pattern.founded_at, self.now)
 
     @lazy
+    def question_id(self) -> str:
+        return question_id(scope_of(self.work.namespace), templates.work_digest(self.thread))
+
+    @lazy
     def dispute(self) -> Question | None:
-        if not self.scope.disputed:
-            return None
-        asked = templates.work_digest(self.thread)
-        return self.scope.disputed.get(question_id(scope_of(self.work.namespace), asked))
+        return self.scope.disputed.get(self.question_id) if self.scope.disputed else None
 
-    def answer(self, offer: templates.Offer) -> str:
-        return templates.answer_digest(self.work, offer.outcome, self.policy.rules)
+    def answer(self, outcome: Outcome) -> str:
+        return templates.answer_digest(self.work, outcome, self.policy.rules)
 
-    async def propose(self, offer: templates.Offer) -> Proposal | None:
-        """The offer, unless its template is stopped or this answer is barred."""
-        template = self.scope.template(offer.template.id)
-        if template is None or not self.caller.sees(template.origin):
-            return None
+    def is_barred(self, outcome: Outcome) -> bool:
+        barred = self.dispute is not None and self.answer(outcome) in self.dispute.rejected
+        if barred:
+            self.withheld.append("An answer was rejected for this work, or failed an audit, and is barred.")
+        return barred
+
+    def has_ended(self, template: Template) -> bool:
+        """Whether it is gone for good, so that later runs found another."""
         pattern = self.shelf.pattern(template.pattern_id)
-        if pattern is None:
-            pattern = (await self.view.shelf(template.node_type, template.layer)).pattern(template.pattern_id)
+        return pattern is None or bool(pattern.closed) or self._has_expired(template, pattern)
+
+    def _has_expired(self, template: Template, pattern: PatternTemplate) -> bool:
+        return self.policy.expired(template.founded_at, self.now) or self._expired(pattern)
+
+    def pattern_of(self, template: Template, *, draft: bool) -> PatternTemplate | None:
+        """The template's pattern, unless something stops the template."""
+        pattern = self.shelf.pattern(template.pattern_id)
         if self.recalled(template.pattern_id, template.seq):
             self.withheld.append(f"Pattern {template.pattern_id} is stopped by a recall or an erasure.")
         elif pattern is None or not pattern.live:
             self.withheld.append(f"Pattern {template.pattern_id} is deprecated.")
-        elif self.policy.expired(template.founded_at, self.now) or self._expired(pattern):
+        elif self._has_expired(template, pattern):
             self.withheld.append(f"Template {template.id} has expired.")
         elif template.pending:
             self.withheld.append(f"Template {template.id} is being rebuilt, as evidence was taken away.")
-        elif self.dispute and self.answer(offer) in self.dispute.rejected:
-            self.withheld.append(f"The answer of template {template.id} was rejected for this work.")
+        elif template.contradictions or (draft and template.rejections):
+            cause = "An audit of" if template.contradictions else "An answer of"
+            verb = "got another answer" if template.contradictions else "was rejected"
+            self.withheld.append(
+                f"{cause} template {template.id} {verb}, so it is suspended until an accepted run "
+                "gives its answer independently."
+            )
         else:
-            return Proposal(offer, template, pattern)
+            return pattern
         return None
 
-    async def drafts(self) -> list[Proposal]:
-        found: list[Proposal | None] = []
-        for limit in (MOST_DRAFTS, _SPARE_DRAFTS) if self.scope.library.contexts else ():
-            offers = self.scope.library.drafts(self.thread, self.offers, limit)
-            found = [await self.propose(offer) for offer in offers]
-            if all(found):
-                break
-        return list(filter(None, found))[:MOST_DRAFTS]
+    def propose(self, offer: templates.Offer, *, draft: bool) -> Proposal | None:
+        """The offer, unless its template is stopped or this answer is barred."""
+        template = self.scope.template(offer.template.id)
+        if template is None or not self.caller.sees(template.origin) or self.is_barred(offer.outcome):
+            return None
+        if (pattern := self.pattern_of(template, draft=draft)) is None:
+            return None
+        sources = tuple(filter(None, [template.founder_id]))
+        return Proposal(offer.outcome, template, pattern, template.guard.success, sources)
 
-    def obstacles(self, proposal: Proposal) -> Iterator[str]:
-        """All that keeps a proposal from being replayed. It is replayed only if this yields nothing."""
-        offer, template, policy = proposal.offer, proposal.template, self.policy
-        if proposal.lender:
-            yield f"The template is lent by {proposal.lender}. Only one that this project's own runs prove replays."
-            return
-        contributor = self.view.resident(Trust, template.trust_id)
-        unmet = [c for c in criteria_of(template, contributor, policy, day_of(self.now)) if not c.met]
-        yield from map(str, unmet)
-        if template.state is not TemplateState.CRYSTALLIZED and not unmet:
-            yield (
-                "A rival compresses better."
-                if template.outdone_by
-                else "The template is not crystallized yet."
-            )
-        if not offer.admitted:
-            yield from offer.lacking or ["The template's guard does not cover this work."]
-        if self.dispute and len(self.dispute.accepted) > 1:
-            yield "This work has had two different accepted answers."
-        elif self.dispute and self.dispute.accepted and self.answer(offer) not in self.dispute.accepted:
-            yield "This work has had another accepted answer."
-        for rival in self.offers:
-            if rival is not offer and rival.admitted and self.answer(rival) != self.answer(offer):
-                yield "Another template admits this work and answers it differently."
-                break
-        for step in offer.outcome.steps:
-            if not policy.may_replay(step):
+    def forbidden(self, outcome: Outcome) -> Iterator[str]:
+        """What the policy has against any replay of this outcome."""
+        for step in outcome.steps:
+            if not self.policy.may_replay(step):
                 yield f"The step {step.op} has effects, and the policy's replayOperations does not list it."
-        if Zone.REPLAY not in policy.zones:
+        if Zone.REPLAY not in self.policy.zones:
             yield "The policy does not allow the REPLAY zone."
         if not learned_under_policy(self.view):
             yield "The evidence is being read again, as the policy's ignored paths changed."
-
-    def may_replay(self, proposal: Proposal) -> bool:
-        return next(self.obstacles(proposal), None) is None

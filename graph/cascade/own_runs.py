@@ -25,6 +25,8 @@ class OwnRuns:
         for run in held if Zone.ADAPT in inquiry.policy.zones else ():
             if run.spec_node in seen or not inquiry.caller.sees(run.namespace):
                 continue
+            if run.example.work.user not in (None, self.work.user):  # It may hold that user's data.
+                continue
             if barrier(run.example.work.conventions, None, self.work):
                 continue
             seen.add(run.spec_node)

@@ -28,7 +28,12 @@ async def boundary_known(inquiry: Inquiry) -> bool:
 
 
 def _offered(inquiry: Inquiry, impls: list[Impl]) -> list[Impl]:
-    return [impl for impl in impls if not inquiry.recalled(impl.pattern_id, impl.seq)]
+    """One end user's run is no precedent for another."""
+    return [
+        impl
+        for impl in impls
+        if not inquiry.recalled(impl.pattern_id, impl.seq) and impl.user in (None, inquiry.user)
+    ]
 
 
 async def _latest(inquiry: Inquiry) -> list[Impl]:

@@ -87,6 +87,7 @@ async def _case(write: Write, template: Template) -> dict[str, object] | None:
     return {
         "id": template.id,
         "ended": ended,
+        "contradicted": bool(template.contradictions),
         "criteria": [{"code": c.code, "value": c.value, "met": c.met, "text": str(c)} for c in figures],
         "rejectedReplays": sum(not held for _, held in template.replays[-policy.retire_window :]),
         "retireRejections": policy.retire_rejections,

@@ -16,7 +16,6 @@ async def learn(write: Write, impl: Impl, study: Study) -> tuple[templates.Templ
     new_id = derived_id("tpl", impl.id, impl.admitted)
     while True:
         template_id = library.learn(study.lesson(rules), new_id)
-        await _note_misses(write, study, library)
         row = None if template_id == new_id else await write.template(study.scope, template_id)
         if row is None or await end_of(write, row) is None:
             learned = library.template(template_id)
@@ -52,26 +51,20 @@ def found(
 async def refute(write: Write, study: Study) -> list[str]:
     """The templates that would have given a rejected run's answer."""
     library = await write.library(study.scope)
-    refuted = library.refute(study.lesson(write.policy(study.scope).rules))
-    await _note_misses(write, study, library)
-    return refuted
-
-
-async def _note_misses(write: Write, study: Study, library: templates.Library) -> None:
-    while library.missed:
-        if row := await write.template(study.scope, library.missed.pop()):
-            row.missed_at = write.next_seq()
-            write.revokes |= row.state is TemplateState.CRYSTALLIZED
+    return library.refute(study.lesson(write.policy(study.scope).rules))
 
 
 async def compare_rivals(write: Write, study: Study, template: Template) -> None:
-    """Of the crystallized templates that admit this work, only the one that compresses best stays so."""
+    """Of the crystallized templates that give this run's answer, only the one that compresses best stays so."""
     library, rivals = await write.library(study.scope), []
     if template.state is not TemplateState.CRYSTALLIZED or library.tested <= {template.id}:
         return
-    for offer in library.offers(study.lesson(write.policy(study.scope).rules).start):
+    lesson = study.lesson(write.policy(study.scope).rules)
+    for offer in {
+        one.template.id: one for one in library.offers(lesson.start) if lesson.begins_with(one)
+    }.values():
         row = await write.template(study.scope, offer.template.id)
-        if offer.admitted and row and row.state is TemplateState.CRYSTALLIZED and not row.outdone_by:
+        if row and row.state is TemplateState.CRYSTALLIZED and not row.outdone_by:
             rivals.append((offer.template.guard.compression, row.id, row))
     rivals.sort()
     for compression, _, row in rivals[1:]:

@@ -90,6 +90,4 @@ async def rebuild_template(write: Write, template: Template) -> None:
         template.origin, template.founder_id = page[0].namespace, page[0].id
     rules = write.policy(template.scope).rules
     for impl in (impl for impl in page if not impl.pruned):
-        library.relearn(
-            template.id, Lesson(impl.run(), rules), counts=(impl.admitted or 0) > template.missed_at
-        )
+        library.relearn(template.id, Lesson(impl.run(), rules))

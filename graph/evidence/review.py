@@ -84,8 +84,6 @@ async def _review(write: Write, stage: str, before: int) -> list[int]:
         return [write.unsettle(pattern).seq for pattern in patterns]
     templates = await write.select(Template, "templates/review", all=stage != "crystallized", **where)
     for template in templates if stage == "guards" else ():
-        # Runs that now count as the same work never tested each other's templates, so streaks begin again.
-        template.missed_at = write.next_seq()
         start_rebuild(write, template)
     return [write.unsettle(template).seq for template in templates]
 

@@ -1,9 +1,9 @@
 """Keeps what a run is evidence for in step with its verdicts."""
 
 from wellworn.core.trust import day_of
-from wellworn.core.verdicts import Standing, is_repeat, standing_of
+from wellworn.core.verdicts import Standing, is_conclusive, is_repeat, standing_of
 from wellworn.core.work import Verdict
-from wellworn.graph.evidence import extraction, learning, sums
+from wellworn.graph.evidence import examples, extraction, learning, sums
 from wellworn.graph.evidence.founders import set_former_founders
 from wellworn.graph.evidence.rebuilding import start_rebuild
 from wellworn.graph.evidence.study import Study
@@ -22,7 +22,7 @@ async def add_verdict(write: Write, impl: Impl, study: Study, verdict: Verdict, 
         impl.verdicts = [*impl.verdicts, verdict]
         await restand(write, impl, study)
     elif impl.admitted is not None:
-        # So does that of an accepted run which took something away, as a second answer or a closed hole does.
+        # So does that of an accepted run which took something away, as a second answer does.
         write.revokes |= await write.revoked_at(impl.admitted)
 
 
@@ -37,13 +37,18 @@ async def restand(write: Write, impl: Impl, study: Study, *, counted: bool = Tru
     unreadable = impl.pruned and was is not Standing.ACCEPTED and impl.place is None
     if impl.standing is Standing.ACCEPTED and (impl.recalled or unreadable):
         impl.standing = Standing.UNJUDGED
+    was_conclusive = impl.conclusive
+    # Nothing can be learned from an outline, so a pruned copy stays a copy.
+    learnable = not impl.pruned or was_conclusive or impl.place is not None
+    impl.conclusive = impl.standing is Standing.ACCEPTED and learnable and is_conclusive(verdicts)
     impl.evaluators = sorted(verdict.evaluator for verdict in verdicts)
     judged_at = max(
         (verdict.at.timestamp() if verdict.at else write.now for verdict in verdicts), default=impl.at
     )
     impl.day = day_of(min(impl.at, judged_at))
-    if impl.standing is not was:
+    if impl.standing is not was or (impl.copied and impl.conclusive is not was_conclusive):
         await _move(write, impl, study, was)
+    await examples.follow_standing(write, impl, study)
     await sums.count(write, impl, 1)
 
 
@@ -51,28 +56,32 @@ async def _move(write: Write, impl: Impl, study: Study, was: Standing) -> None:
     if not impl.pruned:
         rules = write.policy(study.scope).rules
         impl.answers = [] if impl.standing is Standing.UNJUDGED else study.answers(rules)
+    impl.rejected_at = write.next_seq() if impl.standing is Standing.REJECTED else 0
     impl.refuted = await _refute(write, impl, study) if impl.standing is Standing.REJECTED else []
-    if was is Standing.ACCEPTED:
+    if impl.admitted is not None and not impl.is_evidence:
         # Only a recall leaves an accepted run without a verdict.
         if impl.standing is Standing.UNJUDGED:
             await places.keep(write, impl)
         await withdraw(write, impl)
-    if impl.standing is Standing.ACCEPTED:
+    elif impl.admitted is None and impl.is_evidence:
         await (places.take_back(write, impl) if impl.place else _admit(write, impl, study))
         await _make_precedent(write, impl, study)
+    elif impl.standing is Standing.ACCEPTED:
+        await places.give_up(write, impl)
     write.revokes |= was is Standing.ACCEPTED or impl.standing is Standing.REJECTED
 
 
 async def _refute(write: Write, impl: Impl, study: Study) -> list[str]:
     """The templates that gave a rejected run's answer. With no content or no library to ask, its own is one."""
-    refuted = [] if impl.pruned else await learning.refute(write, study)
     place = await places.give_up(write, impl)
+    # The user agreed to a share of wrong replays, so one of those counts only against the budget.
+    within_budget = any(one.budgeted and one.kept for one in impl.replayed)
+    refuted = [] if impl.pruned or within_budget else await learning.refute(write, study)
     if place or impl.pruned:
         extraction.link_seeds(write, impl)
-        if own := await write.get(Template, place.template_id if place else impl.template_id):
-            own.missed_at = write.next_seq()
-            refuted = sorted({*refuted, own.id})
-    return refuted
+        if own := place.template_id if place else impl.template_id:
+            refuted.append(own)
+    return sorted({*refuted, *impl.kept_drafts})
 
 
 async def _admit(write: Write, impl: Impl, study: Study) -> None:
@@ -94,7 +103,7 @@ async def _make_precedent(write: Write, impl: Impl, study: Study) -> None:
 
 
 async def withdraw(write: Write, impl: Impl) -> None:
-    """A guard and a set of constraints cannot subtract a run, so they are rebuilt from those that remain."""
+    """A template and a set of constraints cannot subtract a run, so they are rebuilt from those that remain."""
     for pattern_id in (impl.pattern_id, impl.abandoned_id):
         if pattern := await write.get(PatternTemplate, pattern_id):
             start_rebuild(write, pattern)

@@ -3,6 +3,7 @@
 import asyncio
 
 from wellworn.core import templates
+from wellworn.core.calls import ModelCall, model_calls
 from wellworn.core.hashing import work_hash
 from wellworn.core.lazy import lazy
 from wellworn.core.namespace import scope_of
@@ -24,6 +25,10 @@ class Study:
     @lazy
     def extraction(self) -> Extraction | None:
         return extract(self.run.files, self.work) if self.run.files else None
+
+    @lazy
+    def calls(self) -> list[ModelCall]:
+        return list(model_calls(self.run))
 
     def lesson(self, rules: templates.Rules) -> templates.Lesson:
         if self._lesson is None or (self._lesson.rules is not rules and self._lesson.rules != rules):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from operator import itemgetter
 
 from wellworn.core.canonical import digest
 from wellworn.core.namespace import project_of, scope_of
@@ -11,8 +12,10 @@ from wellworn.graph.reports import tallies
 from wellworn.graph.storage.ledgers import Boundary, Question, Trust, Wording, trust_id
 from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.runs import Impl
-from wellworn.graph.storage.templates import Template
+from wellworn.graph.storage.templates import FailedAudits, Template, failed_audits_id
 from wellworn.graph.storage.write import Write
+
+_RUNS_NOTED = 64
 
 
 def bumped(counts: Mapping[str, int], changes: Mapping[str, int], sign: int) -> dict[str, int]:
@@ -28,6 +31,7 @@ async def count(write: Write, impl: Impl, sign: int) -> None:
     """Add the run (sign 1), or take it out (sign -1)."""
     for place, counts in tallies.of_run(impl):
         write.tallied[place].add(counts, sign, impl.at)
+    await _audits(write, impl, sign)
     if impl.standing is Standing.UNJUDGED:
         return
     accepted = impl.standing is Standing.ACCEPTED
@@ -36,25 +40,75 @@ async def count(write: Write, impl: Impl, sign: int) -> None:
     # A recalled run that was rejected still bars its answer, and counts against no pattern or actor.
     if impl.recalled:
         return
-    await _patterns(write, impl, accepted, sign)
-    if not impl.replayed:
-        trust = await write.ensure(
-            Trust, trust_id(impl.tenant, impl.actor, impl.domain), actor=impl.actor, domain=impl.domain
-        )
-        write.unsettle(trust).verdicts = tallied(trust.verdicts, impl.day, accepted, sign)
+    if impl.is_evidence or not accepted:
+        await _patterns(write, impl, accepted, sign)
+    if not impl.unproven:
+        await trust(write, impl, sign)
     for row in (await write.get(Boundary, impl.boundary_id), await write.get(Wording, impl.wording_id)):
         if row:
             row.runs += sign
 
 
+async def trust(write: Write, impl: Impl, sign: int) -> None:
+    row = await write.ensure(
+        Trust, trust_id(impl.tenant, impl.actor, impl.domain), actor=impl.actor, domain=impl.domain
+    )
+    write.unsettle(row).verdicts = tallied(row.verdicts, impl.day, impl.standing is Standing.ACCEPTED, sign)
+
+
 async def questions(write: Write, impl: Impl, sign: int) -> None:
-    for question_id, answer in impl.answers:
+    for question_id, answer in impl.counted_answers():
         question = await write.ensure(Question, question_id, scope=scope_of(impl.namespace))
-        if impl.standing is Standing.ACCEPTED:
-            write.revokes |= sign > 0 and bool(question.accepted) and answer not in question.accepted
-            question.accepted = bumped(question.accepted, {answer: 1}, sign)
-        else:
+        if impl.standing is Standing.REJECTED:
             question.rejected = bumped(question.rejected, {answer: 1}, sign)
+            continue
+        write.revokes |= sign > 0 and bool(question.accepted) and answer not in question.accepted
+        question.accepted = bumped(question.accepted, {answer: 1}, sign)
+        if sign > 0:
+            _note_given(question, answer, impl.seq)
+            question.run_id = question.run_id or impl.id
+        else:
+            question.given = {one: seqs for one, seqs in question.given.items() if one in question.accepted}
+            question.run_id = None if question.run_id == impl.id else question.run_id
+
+
+def _note_given(question: Question, answer: str, seq: int) -> None:
+    first, last = question.given.get(answer, (seq, seq))
+    question.given = question.given | {answer: (min(first, seq), max(last, seq))}
+
+
+async def bar_failed_audits(write: Write, impl: Impl, sign: int) -> None:
+    for question_id, answer in impl.failed_audits():
+        question = await write.ensure(Question, question_id, scope=scope_of(impl.namespace))
+        question.rejected = bumped(question.rejected, {answer: 1}, sign)
+
+
+async def _audits(write: Write, impl: Impl, sign: int) -> None:
+    """An audit counts whether or not its run is judged."""
+    scope = scope_of(impl.namespace)
+    await bar_failed_audits(write, impl, sign)
+    for audit in (one for one in impl.replayed if one.audit and not one.budgeted):
+        failed = impl.fails(audit)
+        if template := await write.template(scope, audit.template):
+            write.unsettle(template).audits += sign
+            template.failed_audits += sign * failed
+            if not audit.kept:
+                template.contradictions = _noted(
+                    template.contradictions, impl.id, impl.seq, sign, template.confirmed_at
+                )
+        if not audit.kept:
+            row = await write.ensure(FailedAudits, failed_audits_id(scope, impl.node_type), scope=scope)
+            row.runs = _noted(row.runs, impl.id, impl.seq, sign, 0)
+        elif sign > 0 and not failed:
+            question = await write.get(Question, audit.question)
+            if question and audit.answer and audit.answer in question.accepted:
+                _note_given(question, audit.answer, impl.seq)
+
+
+def _noted(runs: dict[str, int], run_id: str, seq: int, sign: int, after: int) -> dict[str, int]:
+    """The latest runs with a `seq` past `after`, with one added or taken out."""
+    changed = runs | {run_id: seq if sign > 0 else 0}
+    return dict(sorted(((i, n) for i, n in changed.items() if n > after), key=itemgetter(1))[-_RUNS_NOTED:])
 
 
 async def _patterns(write: Write, impl: Impl, accepted: bool, sign: int) -> None:
@@ -79,14 +133,31 @@ async def _templates(write: Write, impl: Impl, accepted: bool, sign: int) -> Non
             write.unsettle(template).verdicts = tallied(template.verdicts, impl.day, accepted, sign)
             if accepted:
                 _observe(template, impl, sign)
-    for replay in impl.replayed:
-        if template := await write.template(scope, replay.template):
-            held = accepted and replay.kept
+            else:
+                template.rejections = _noted(
+                    template.rejections, impl.id, impl.rejected_at, sign, template.confirmed_at
+                )
+    if sign > 0 and impl.is_evidence:
+        for template_id in filter(None, [None if impl.unproven else impl.template_id, *impl.confirms]):
+            template = await write.template(scope, template_id)
+            if template and (
+                template.id == impl.template_id or template.rejections or template.contradictions
+            ):
+                _confirm(write.unsettle(template), impl)
+    for template_id in {one.template for one in impl.replayed if one.kept and not one.budgeted}:
+        if template := await write.template(scope, template_id):
             others = [entry for entry in template.replays if entry[0] != impl.id]
             window = write.policy(scope).retire_window
-            write.unsettle(template).replays = [*others, (impl.id, held)][-window:] if sign > 0 else others
-            template.audits += sign * replay.audit
-            template.failed_audits += sign * (replay.audit and not held)
+            write.unsettle(template).replays = (
+                [*others, (impl.id, accepted)][-window:] if sign > 0 else others
+            )
+
+
+def _confirm(template: Template, impl: Impl) -> None:
+    template.confirmed_at = after = max(template.confirmed_at, impl.seq)
+    if template.rejections or template.contradictions:
+        template.rejections = {run: seq for run, seq in template.rejections.items() if seq > after}
+        template.contradictions = {run: seq for run, seq in template.contradictions.items() if seq >= after}
 
 
 @lru_cache(maxsize=4096)
@@ -96,6 +167,8 @@ def _pair(actor: str, evaluator: str) -> str:
 
 def _observe(template: Template, impl: Impl, sign: int) -> None:
     template.observations += sign
+    if impl.unproven:
+        template.copied = bumped(template.copied, dict.fromkeys(map(str, impl.unproven), 1), sign)
     template.contributors = bumped(
         template.contributors, {trust_id(impl.tenant, impl.actor, impl.domain): 1}, sign
     )

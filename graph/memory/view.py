@@ -10,10 +10,20 @@ from typing import Any, TypeVar, cast
 from wellworn.core.canonical import digest
 from wellworn.core.policy import Policy, Settings, effective
 from wellworn.graph.memory.examples import Examples
+from wellworn.graph.memory.measurement import MeasurementCache
 from wellworn.graph.memory.parts import Part, Scope, Shelf, Wordings
+from wellworn.graph.memory.questions import Questions
 from wellworn.graph.sharing.copies import Origin
 from wellworn.graph.storage.database import Database
-from wellworn.graph.storage.ledgers import CHANGES_KEPT, Change, PolicySettings, change_id, wordings_part
+from wellworn.graph.storage.examples import measurement_part
+from wellworn.graph.storage.ledgers import (
+    CHANGES_KEPT,
+    Change,
+    PolicySettings,
+    change_id,
+    questions_part,
+    wordings_part,
+)
 from wellworn.graph.storage.patterns import shelf_part
 from wellworn.graph.storage.rows import Properties, Row, resident_part, revive
 from wellworn.graph.storage.runs import examples_part
@@ -123,6 +133,12 @@ class View:
 
     async def wordings(self, scope: str, model: str) -> Wordings:
         return await self.part(wordings_part(scope), lambda: Wordings(scope, model))
+
+    async def questions(self, scope: str) -> Questions:
+        return await self.part(questions_part(scope), lambda: Questions(self._db, scope))
+
+    async def measurement(self, measurement_id: str) -> MeasurementCache:
+        return await self.part(measurement_part(measurement_id), lambda: MeasurementCache(measurement_id))
 
     async def shelf(self, node_type: str, layer: str, development: bool | None = None) -> Shelf:
         """With a mode, the shelf also holds the ranking for it."""

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from itertools import islice
 
 from wellworn.core.work import Work
+from wellworn.graph.storage.examples import Example
 from wellworn.graph.storage.ledgers import Wording, wording_text
+from wellworn.graph.storage.rows import revive
 from wellworn.graph.storage.write import Write
 from wellworn.graph.storage.writer import Writes
 from wellworn.graph.store import Store
@@ -25,7 +27,7 @@ async def vectors_for(store: Store, works: Iterable[Work]) -> Vectors:
 def attach(store: Store, write: Write, wording_id: str | None, vectors: Vectors) -> None:
     wording = write.rows.get(wording_id or "")
     if (
-        isinstance(wording, Wording)
+        isinstance(wording, Wording | Example)
         and wording.text in vectors
         and wording.embedded_by != store.embedder.name
     ):
@@ -33,11 +35,11 @@ def attach(store: Store, write: Write, wording_id: str | None, vectors: Vectors)
 
 
 async def embed_stale(store: Store) -> bool:
-    """Embed some of the wordings that a large write left, or that another model embedded."""
+    """Embed some of the wordings and examples that a large write left, or that another model embedded."""
     if not store.embedder.ready:
         return False
     found = await store.db.run("wordings/stale", model=store.embedder.name, limit=_AT_ONCE)
-    stale = [Wording.of(properties) for properties in found]
+    stale = [row for row in map(revive, found) if isinstance(row, Wording | Example)]
     vectors = {wording.text: (await store.embed([wording.text]))[0] for wording in stale}
     for tenant in {wording.tenant for wording in stale}:
         ids = [wording.id for wording in stale if wording.tenant == tenant]

@@ -4,12 +4,13 @@ from wellworn.core.constraints import Constraints
 from wellworn.core.namespace import within
 from wellworn.core.signature import Signature
 from wellworn.core.verdicts import Standing
-from wellworn.graph.evidence import sums
+from wellworn.graph.evidence import examples, sums
 from wellworn.graph.evidence.rebuilding import start_rebuild
 from wellworn.graph.evidence.standing import withdraw
-from wellworn.graph.removal import places
+from wellworn.graph.removal import clearing, places
 from wellworn.graph.removal.markers import Staged, in_force, release
 from wellworn.graph.removal.stages import Stage, advance, defer_rebuilds, read_ahead, rebuilt, turned
+from wellworn.graph.storage.database import Database, Transaction
 from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import pack, revive
 from wellworn.graph.storage.runs import Impl
@@ -17,7 +18,7 @@ from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import PAGE, Write
 
 # What can outlive a namespace's runs. Its policy and keys are settings, and stay.
-_LEFTOVERS = ["Question", "Event", "Recall", "Template", "Context", "Wording"]
+_LEFTOVERS = ["Question", "Event", "Recall", "Template", "Context", "Wording", "FailedAudits"]
 
 
 class Erasure(Staged):
@@ -33,6 +34,8 @@ async def _runs(write: Write, erasure: Erasure) -> bool:
     else:
         where = {"tenant": write.tenant, "namespace": erasure.namespace}
         page = await write.select(Impl, "erasure/within", after=erasure.cursor, limit=PAGE, **where)
+    if page and await _clear_copies(write, erasure, page):
+        return False
     await read_ahead(write, page)
     patterns = {found for impl in page for found in (*impl.seeds, (impl.place or impl).pattern_id) if found}
     for impl in page:
@@ -47,11 +50,42 @@ async def _runs(write: Write, erasure: Erasure) -> bool:
     return turned(erasure, page)
 
 
+async def copies_of(
+    db: Database | Transaction, tenant: str, ids: list[str], namespace: str | None, limit: int = 0
+) -> tuple[int, list[str]]:
+    """How many runs still hold a copy of these, or else of the namespace's, and the ids of some."""
+    count, page = await db.run("erasure/copies", tenant=tenant, ids=ids, namespace=namespace, limit=limit)
+    return count, page
+
+
+async def _clear_copies(write: Write, erasure: Erasure, runs: list[Impl]) -> bool:
+    """Drop the content of one page of these runs' copies, and say whether more are left."""
+    await write.flush()
+    namespace = None if erasure.impl_id else erasure.namespace
+    count, ids = await copies_of(write.tx, write.tenant, [impl.id for impl in runs], namespace, PAGE)
+    await write.fetch(ids)
+    copies = [impl for impl_id in ids if (impl := await write.get(Impl, impl_id))]
+    await read_ahead(write, copies)
+    for impl in copies:
+        await sums.count(write, impl, -1)
+        await _withdraw(write, impl)
+        await clearing.drop_copied_content(write, impl)
+        await sums.count(write, impl, 1)
+    defer_rebuilds(write)
+    return count > len(ids)
+
+
 async def _take_out(write: Write, impl: Impl) -> None:
     await sums.count(write, impl, -1)
+    # The bar on an answer is two digests. Lifting it would let that answer replay.
+    await sums.bar_failed_audits(write, impl, 1)
     if impl.standing is Standing.REJECTED:
-        # The bar on its answer is two digests. Lifting it would let that answer replay.
         await sums.questions(write, impl, 1)
+    await examples.forget(write, impl)
+    await _withdraw(write, impl)
+
+
+async def _withdraw(write: Write, impl: Impl) -> None:
     for template_id in impl.refuted:
         if template := await write.get(Template, template_id):
             start_rebuild(write, template)
@@ -59,7 +93,7 @@ async def _take_out(write: Write, impl: Impl) -> None:
         pattern.pruned_constraints = None
         start_rebuild(write, pattern)
     await places.give_up(write, impl)
-    if impl.standing is Standing.ACCEPTED:
+    if impl.admitted is not None:
         await withdraw(write, impl)
 
 
@@ -70,7 +104,8 @@ async def _orphans(write: Write, erasure: Erasure) -> bool:
     for pattern_id, in_lineage in found:
         pattern = await write.get(PatternTemplate, pattern_id)
         if pattern and pattern.founder_id is None:
-            _blank(write.unsettle(pattern))
+            if not pattern.predicted:
+                _blank(write.unsettle(pattern))
             if not (in_lineage or pattern.set_aside):
                 unused.append(pattern)
     await delete_patterns(write, unused)

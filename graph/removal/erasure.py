@@ -1,12 +1,13 @@
 """Erasing a run, a namespace or a whole org. The answer comes once no worker can serve any of it."""
 
 import secrets
+from typing import NamedTuple
 
 from wellworn.core.errors import NotFound
 from wellworn.core.namespace import subtree
 from wellworn.graph.access import Caller, Role
 from wellworn.graph.reading import tenant_in, visible
-from wellworn.graph.removal.erasing import STAGES, Erasure
+from wellworn.graph.removal.erasing import STAGES, Erasure, copies_of
 from wellworn.graph.removal.markers import Hold, hold
 from wellworn.graph.removal.resuming import see_through
 from wellworn.graph.storage.database import Transaction
@@ -16,24 +17,31 @@ from wellworn.graph.storage.write import Write
 _NODES_A_WRITE = 10_000
 
 
-async def erase_run(caller: Caller, impl_id: str) -> int:
+class Erased(NamedTuple):
+    runs: int
+    copies: int
+    """Other runs that had copied from those, and lost their content."""
+
+
+async def erase_run(caller: Caller, impl_id: str) -> Erased:
     caller.require(Role.ADMIN)
     (impl,) = await visible(caller, Impl, [impl_id])
     if impl is None:
         raise NotFound("implId: no such run", field="implId")
+    copies, _ = await copies_of(caller.store.db, impl.tenant, [impl.id], None)
     await _erase(caller, impl.tenant, impl.namespace, impl.id)
-    return 1
+    return Erased(1, copies)
 
 
-async def erase_namespace(caller: Caller, namespace: str, *, dry_run: bool = False) -> int:
-    """Returns how many runs it held."""
+async def erase_namespace(caller: Caller, namespace: str, *, dry_run: bool = False) -> Erased:
     caller.require(Role.ADMIN, subtree(namespace))
-    tenant = tenant_in(caller, namespace)
-    runs: int = await caller.store.db.run("erasure/count", tenant=tenant, namespace=namespace)
+    tenant, db = tenant_in(caller, namespace), caller.store.db
+    runs: int = await db.run("erasure/count", tenant=tenant, namespace=namespace)
+    copies = 0 if namespace == tenant else (await copies_of(db, tenant, [], namespace))[0]
     # A write to an org that was never used would bring it into being.
-    if not dry_run and await caller.store.db.run("changes/poll", tenants=[tenant]):
+    if not dry_run and await db.run("changes/poll", tenants=[tenant]):
         await (_erase_org(caller, tenant) if namespace == tenant else _erase(caller, tenant, namespace, None))
-    return runs
+    return Erased(runs, copies)
 
 
 async def _erase(caller: Caller, tenant: str, namespace: str, impl_id: str | None) -> None:

@@ -9,7 +9,7 @@ from wellworn.core.model import Model
 from wellworn.core.namespace import scope_of, within
 from wellworn.graph.memory.view import View
 from wellworn.graph.storage.ledgers import Resident
-from wellworn.graph.storage.rows import Packed, Row
+from wellworn.graph.storage.rows import END, Packed, Row
 from wellworn.graph.storage.write import Write
 
 
@@ -91,6 +91,11 @@ class Withheld:
     @cached_property
     def _barred(self) -> set[str]:
         return {marker.subject for marker in self._markers.recalls if marker.target is Target.PATTERN}
+
+    @property
+    def recounting(self) -> bool:
+        """Whether a recall or an erasure is still finding the runs that it reaches here."""
+        return any(hold.stops(self._namespace, None, END) for hold in self._markers.holds)
 
     def stops(self, pattern_id: str | None, seq: int) -> bool:
         """Whether a pattern is stopped, or a template or run of it that has this `seq`."""

@@ -10,7 +10,7 @@ from wellworn.graph.storage.write import Write
 
 
 async def keep(write: Write, impl: Impl) -> None:
-    impl.place = KeptPlace(since=write.next_seq(), **impl.pick(KeptPlace.model_fields.keys() - {"since"}))
+    impl.place = KeptPlace(**impl.pick(KeptPlace.model_fields))
     for row in await _holders(write, impl.place):
         row.set_aside += 1
 
@@ -27,12 +27,12 @@ async def give_up(write: Write, impl: Impl) -> KeptPlace | None:
 async def take_back(write: Write, impl: Impl) -> None:
     place = await give_up(write, impl)
     assert place is not None
-    for name, value in place.model_dump(exclude={"since"}).items():
+    for name, value in place.model_dump().items():
         setattr(impl, name, value)
     if seed := await write.get(PatternTemplate, impl.abandoned_id):
         start_rebuild(write, seed)
     if (template := await write.get(Template, impl.template_id)) and not template.observations:
-        await _wake(write, template, place.since)
+        await _wake(write, template)
     if pattern := await write.get(PatternTemplate, impl.pattern_id):
         write.link(impl.id, "INSTANCE_OF", pattern.id)
         await _claim_founding(write, pattern, impl)
@@ -43,15 +43,11 @@ async def _holders(write: Write, place: KeptPlace) -> list[PatternTemplate | Tem
     return [row for row in rows if isinstance(row, PatternTemplate | Template)]
 
 
-async def _wake(write: Write, template: Template, since: int) -> None:
+async def _wake(write: Write, template: Template) -> None:
     if template.state is TemplateState.RETIRED:
         return
     library = await write.library(template.scope)
     library.put_template(templates.Template(id=template.id, program=template.program, guard=template.guard))
-    # No run tested it while it had no evidence, and any of them might have closed its holes.
-    where = {"tenant": write.tenant, "scope": template.scope, "nodeType": template.node_type}
-    if await write.tx.run("recall/judged_since", since=since, **where):
-        template.missed_at = write.next_seq()
 
 
 async def _claim_founding(write: Write, pattern: PatternTemplate, impl: Impl) -> None:

@@ -4,12 +4,11 @@ from typing import Any
 
 from wellworn.core.constraints import Constraints
 from wellworn.core.trust import DAY
-from wellworn.core.work import File, Run, Work
 from wellworn.graph.evidence import sums
 from wellworn.graph.evidence.privacy import keeper
 from wellworn.graph.evidence.rebuilding import start_rebuild
 from wellworn.graph.evidence.review import review_page
-from wellworn.graph.evidence.study import Study
+from wellworn.graph.removal import clearing
 from wellworn.graph.removal.erasing import delete_patterns
 from wellworn.graph.removal.markers import Staged
 from wellworn.graph.removal.stages import advance, read_ahead
@@ -105,13 +104,11 @@ async def _runs(write: Write, pruning: Pruning) -> bool:
 async def _disputed(write: Write, impl: Impl) -> bool:
     """Work with a rejected or a second answer keeps its runs, to be read again if ignored paths change."""
     questions = [await write.get(Question, question_id) for question_id, _ in impl.answers]
-    return any(question and question.part for question in questions)
+    return any(question and question.disputed for question in questions)
 
 
 async def _drop_content(write: Write, impl: Impl) -> None:
     run = impl.run()
-    # With these digests a later rejection still bars the answer.
-    impl.answers = Study(run).answers(write.policy(impl.namespace).rules)
     only = keeper(write, impl.namespace)
     if (pattern := await write.get(PatternTemplate, impl.pattern_id)) and pattern.only == only:
         base = pattern.pruned_constraints or Constraints()
@@ -122,14 +119,7 @@ async def _drop_content(write: Write, impl: Impl) -> None:
         and seed.only == only
     ):
         seed.pruned_constraints = seed.pruned_constraints.abandoned(run.work)
-    kept = run.work.model_dump(include={"namespace", "node_type", "layer", "domain", "key", "dependencies"})
-    outline = Run(
-        work=Work(**kept),
-        files=[File(path=file.path, content="") for file in run.files],
-        **run.model_dump(include={"actor", "thread", "pipeline_run", "attempts", "dependencies", "at"}),
-    )
-    impl.content, impl.pruned = outline.model_dump_json(by_alias=True, exclude={"verdict", "followed"}), True
-    impl.boundary_id = impl.wording_id = None
+    await clearing.drop_content(write, impl, run, keep_paths=True)
 
 
 async def pruning_page(write: Write, pruning: Pruning) -> None:

@@ -41,6 +41,7 @@ async def read_ahead(write: Write, impls: Iterable[Impl]) -> None:
         for row_id in (
             *tallies.ids_to_read(impl),
             *(question for question, _ in impl.answers),
+            *impl.examples,
             *(impl.pattern_id, impl.seed_id, impl.template_id, impl.boundary_id, impl.wording_id),
             *((impl.place.pattern_id, impl.place.template_id) if impl.place else ()),
         )

@@ -11,6 +11,7 @@ from wellworn.core.policy import Zone
 from wellworn.core.trust import wilson
 from wellworn.graph.reports.tallies import UNASKED
 from wellworn.graph.storage.patterns import PromotionState
+from wellworn.graph.storage.runs import COST_UNITS
 
 
 def share(part: int, whole: int) -> float | None:
@@ -27,17 +28,33 @@ class ZoneShares(Model):
     unasked: float
 
 
+class Spending(Model):
+    """Token counts are whole numbers, typed as floats since they outgrow an Int."""
+
+    input_tokens: float
+    output_tokens: float
+    cost: float
+
+
 class Figures(Model):
     """What a set of runs adds up to. A rate is null where there is nothing to divide by."""
 
     runs: int
-    matched: int = Field(description="Runs that followed a seed, a draft or a replay.")
+    matched: int = Field(description="Runs that used a replay, a draft, a scaffold or a seed of code.")
     match_rate: float | None
     judged: int
     accepted: int
     first_attempt_rate: float | None = Field(description="Judged runs accepted at the first attempt.")
     average_attempts: float | None
-    calls_avoided: int = Field(description="Replays that were not rejected, and drafts accepted unchanged.")
+    model_calls: int = Field(
+        description="Calls that a model answered. Each step of a thread is one; retries are not."
+    )
+    calls_avoided: int = Field(
+        description="Calls answered by a replay or an unchanged draft, and not rejected."
+    )
+    saved_share: float | None = Field(description="Calls avoided, over those and the model's calls.")
+    spent: Spending = Field(description="What the runs' usage adds up to.")
+    saved: Spending = Field(description="For each call avoided, the usage of the call that it copied.")
     zone_shares: ZoneShares
     audits: int
     failed_audits: int
@@ -47,6 +64,10 @@ class Figures(Model):
     def of(cls, counts: Mapping[str, int], **fields: Any) -> Self:
         def count(name: str) -> int:
             return counts.get(name, 0)
+
+        def spending(suffix: str) -> Spending:
+            tokens = {name: count(name + suffix) for name in ("inputTokens", "outputTokens")}
+            return Spending(**tokens, cost=count(f"cost{suffix}") / COST_UNITS)
 
         runs, audits = count("runs"), count("audits")
         zones = {zone.lower(): count(zone) / max(runs, 1) for zone in (*Zone, UNASKED)}
@@ -58,7 +79,11 @@ class Figures(Model):
             accepted=count("accepted"),
             first_attempt_rate=share(count("firstAttempt"), count("judged")),
             average_attempts=share(count("attempts"), runs),
+            model_calls=count("modelCalls"),
             calls_avoided=count("callsAvoided"),
+            saved_share=share(count("callsAvoided"), count("callsAvoided") + count("modelCalls")),
+            spent=spending(""),
+            saved=spending("Saved"),
             zone_shares=ZoneShares(**zones),
             audits=audits,
             failed_audits=count("failedAudits"),

@@ -98,25 +98,30 @@ class Addition(Struct):
 def of_run(impl: Impl) -> Iterator[tuple[Place, Mapping[str, int]]]:
     """What a run adds in its own namespace."""
     accepted, judged = impl.standing is Standing.ACCEPTED, impl.standing is not Standing.UNJUDGED
-    audits = [replay for replay in impl.replayed if replay.audit and judged]
+    audits = [replay for replay in impl.replayed if replay.audit]
     counts = {
         "runs": 1,
         "attempts": impl.attempts,
-        "matched": bool(impl.seeds),
+        "matched": impl.matched,
         "judged": judged,
         "accepted": accepted,
         "firstAttempt": accepted and impl.attempts == 1,
-        "callsAvoided": impl.reused and (accepted or (bool(impl.replayed) and not judged)),
+        "modelCalls": impl.calls - impl.copied_calls,
         "audits": len(audits),
-        "failedAudits": sum(not (accepted and replay.kept) for replay in audits),
+        "failedAudits": sum(map(impl.fails, audits)),
         impl.zone.value if impl.zone else UNASKED: 1,
+        **dict(zip(("inputTokens", "outputTokens", "cost"), impl.usage, strict=False)),
     }
+    if impl.standing is not Standing.REJECTED:
+        counts["callsAvoided"] = impl.copied_calls
+        counts.update(zip(("inputTokensSaved", "outputTokensSaved", "costSaved"), impl.saved, strict=False))
     day = day_of(impl.at)
     yield Place(Total, impl.namespace), counts
     yield Place(Tally, impl.namespace, (("day", day), ("node_type", impl.node_type))), counts
     if impl.pipeline_run:
         yield Place(PipelineTally, impl.namespace, (("pipeline_run", impl.pipeline_run),)), counts
-    for pattern_id in {impl.seed_id, impl.pattern_id} - {None} if judged and not impl.recalled else ():
+    is_use = judged and not impl.recalled and (impl.is_evidence or not accepted)
+    for pattern_id in {impl.seed_id, impl.pattern_id} - {None} if is_use else ():
         joined = pattern_id == impl.pattern_id
         if not (joined and impl.founder):
             kept = joined or (accepted and impl.abandoned_id is None)

@@ -8,6 +8,7 @@ from wellworn.core import templates
 from wellworn.core.bundle import UNDISCLOSED
 from wellworn.core.hashing import work_hash
 from wellworn.core.namespace import ancestry, scope_of, within
+from wellworn.core.templates.library import first_readings
 from wellworn.core.work import Outcome
 from wellworn.graph.cascade.inquiry import MOST_DRAFTS, Inquiry, Proposal
 from wellworn.graph.sharing.catalogue import offered
@@ -45,7 +46,7 @@ async def shared_boundary(inquiry: Inquiry) -> PatternTemplate | None:
 
 
 async def with_loans(inquiry: Inquiry, own: list[Proposal]) -> list[Proposal]:
-    """The project's own drafts, and after those that fit as well, drafts from lent templates."""
+    """The project's own drafts, and after them drafts from lent templates."""
     receivers = inquiry.view.residents.receivers
     if not receivers:
         return own
@@ -55,24 +56,22 @@ async def with_loans(inquiry: Inquiry, own: list[Proposal]) -> list[Proposal]:
             loans = await inquiry.view.part(loans_part(into), partial(Loans, into))
             for offer in _offers(inquiry, loans):
                 loan = loans.rows.get(offer.template.id)
-                known = inquiry.answer(offer) in {inquiry.answer(draft.offer) for draft in drafts}
+                known = inquiry.answer(offer.outcome) in {inquiry.answer(draft.outcome) for draft in drafts}
                 if (
                     isinstance(loan, Loan)
                     and not known
                     and (proposal := await _propose(inquiry, loan, offer))
                 ):
                     drafts.append(proposal)
-    if len(drafts) > len(own):
-        drafts.sort(key=lambda draft: not draft.offer.admitted)
     return drafts[:MOST_DRAFTS]
 
 
 def _offers(inquiry: Inquiry, loans: Loans) -> list[templates.Offer]:
     try:
-        offers = loans.library.drafts(inquiry.thread, loans.library.offers(inquiry.thread), _LOANS_TRIED)
+        offers = first_readings(loans.library.offers(inquiry.thread))[:_LOANS_TRIED]
         for offer in offers:
             Outcome.model_validate(offer.outcome.model_dump(warnings=False))
-            inquiry.answer(offer)
+            inquiry.answer(offer.outcome)
         return offers
     except Exception as error:
         # A peer wrote these programs. One that cannot run must not stop the project's own matches.
@@ -85,12 +84,22 @@ async def _propose(inquiry: Inquiry, loan: Loan, offer: templates.Offer) -> Prop
     pattern = (await inquiry.view.shelf(shared.node_type, shared.layer)).pattern(loan.pattern_id)
     if pattern is None or not _usable(inquiry, pattern):
         return None
-    if inquiry.dispute and inquiry.answer(offer) in inquiry.dispute.rejected:
+    if inquiry.is_barred(offer.outcome):
         return None
     origin = await _in_force(inquiry, loan.origin_id, shared.until, loan.source)
     if origin is None:
         return None
-    return Proposal(offer, loan.as_template(scope_of(inquiry.work.namespace)), pattern, origin.name)
+    template = loan.as_template(scope_of(inquiry.work.namespace))
+    sources = await _founder(inquiry, origin, loan.source)
+    return Proposal(offer.outcome, template, pattern, offer.template.guard.success, sources, origin.name)
+
+
+async def _founder(inquiry: Inquiry, origin: Origin, source: Source | None) -> tuple[str, ...]:
+    """The earliest run of a template that another project of the same org lent. Lineage stays within an org."""
+    if origin.owner != inquiry.view.tenant or source is None or source.scope is None:
+        return ()
+    template = (await inquiry.view.scope(source.scope)).template(source.template or "")
+    return (template.founder_id,) if template and template.founder_id else ()
 
 
 def _usable(inquiry: Inquiry, pattern: PatternTemplate) -> bool:

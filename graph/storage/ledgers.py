@@ -57,20 +57,32 @@ def review_id(tenant: str) -> str:
 
 
 class Question(Row):
-    """One exact piece of work, with the answers that were accepted and rejected for it."""
+    """One exact piece of work, with the answers that are evidence for it and those that are barred."""
 
     scope: str
     accepted: Packed[dict[str, int]] = field(default_factory=dict)
     rejected: Packed[dict[str, int]] = field(default_factory=dict)
+    given: Packed[dict[str, tuple[int, int]]] = field(default_factory=dict)
+    """For each accepted answer, the `seq` of the first and of the last run that gave it."""
+    run_id: str | None = None
+    """The first accepted run that is still evidence, or a later one."""
 
     @property
     def spent(self) -> bool:
         return not (self.accepted or self.rejected)
 
     @property
-    def part(self) -> str | None:
-        """Only disputed work is held in memory."""
-        return scope_part(self.scope) if self.rejected or len(self.accepted) > 1 else None
+    def disputed(self) -> bool:
+        return bool(self.rejected) or len(self.accepted) > 1
+
+    @property
+    def part(self) -> str:
+        """Disputed work is always held in memory, and other work once it is asked for."""
+        return scope_part(self.scope) if self.disputed else questions_part(self.scope)
+
+
+def questions_part(scope: str) -> str:
+    return f"questions:{scope}"
 
 
 def question_id(scope: str, work_digest: str) -> str:
@@ -115,9 +127,13 @@ class Wording(Row):
         return wordings_part(self.scope)
 
 
+def embedded_text(text: str | None) -> str:
+    """As much of a text as an embedding model reads."""
+    return (text or "").strip()[:2000]
+
+
 def wording_text(work: Work) -> str:
-    """As much of the work's text as an embedding model reads."""
-    return (work.text or "").strip()[:2000]
+    return embedded_text(work.text)
 
 
 def wording_id(scope: str, text: str) -> str:

@@ -83,6 +83,8 @@ class PatternTemplate(Row):
     closed: str | None = None
     """Why it takes no more evidence: later runs of its structure found a new pattern."""
 
+    predicted: bool = False
+    """Whether it stands for an answer that was replayed under a budget, and that no accepted run gave."""
     only: str | None = None
     """The one project to which it is shown and offered."""
     muted: list[str] = field(default_factory=list)

@@ -5,12 +5,23 @@ from functools import lru_cache
 from msgspec import field
 
 from wellworn.core.canonical import digest
-from wellworn.core.model import Model
+from wellworn.core.model import READS_FORMAT_1, Model
 from wellworn.core.namespace import scope_of
 from wellworn.core.policy import Zone
 from wellworn.core.verdicts import Standing
-from wellworn.core.work import Run, Verdict
+from wellworn.core.work import Run, Usage, Verdict, Work
 from wellworn.graph.storage.rows import Packed, Row
+
+COST_UNITS = 10**9
+"""Costs are summed as whole billionths, so that a run can be taken out of a sum exactly."""
+
+
+def user_digest(work: Work, secret: bytes) -> str | None:
+    return work.user and digest(work.user, size=8, key=secret)
+
+
+def amounts_of(usage: Usage | None) -> list[int]:
+    return [usage.input_tokens, usage.output_tokens, round(usage.cost * COST_UNITS)] if usage else []
 
 
 @lru_cache(maxsize=4096)
@@ -23,18 +34,31 @@ def files_layer_of(run: Run) -> str | None:
 
 
 class Replayed(Model):
-    """A run's use of a template's replay, or of an audit in its place."""
+    """A run's use of a replay, or its answer to an audit in place of one."""
 
     template: str
     audit: bool
     kept: bool
-    """Whether the run's outcome is what the template gave."""
+    """Whether the run's outcome is the one that was replayed or withheld."""
+    offset: int = 0
+    """How many of its own steps the run had taken."""
+    question: str | None = None
+    answer: str | None = None
+    """The id of the Question, and the digest of the answer that was replayed or withheld."""
+    features: tuple[float, ...] | None = None
+    confidence: float = 0.0
+    """Both are set under an error budget."""
+
+    @property
+    def budgeted(self) -> bool:
+        return self.features is not None
 
 
 class KeptPlace(Model):
     """What an accepted run was evidence for, until a recall took it out."""
 
-    since: int
+    model_config = READS_FORMAT_1
+
     admitted: int | None
     pattern_id: str | None
     abandoned_id: str | None
@@ -53,6 +77,8 @@ class Impl(Row):
     domain: str
     key: str | None = None
     thread: str | None = None
+    user: str | None = None
+    """A digest of the end user's name."""
     actor: str
     pipeline_run: str | None = None
     attempts: int
@@ -70,13 +96,28 @@ class Impl(Row):
     seed_id: str | None = None
     """The one of them of which it is a use."""
     reused: bool = False
-    """Whether its outcome is a draft or a replay, unchanged."""
+    """Whether its final outcome is a draft, a scaffold or a replay, unchanged."""
+    matched: bool = False
+    """Whether it kept to an offer, or started from a draft, a scaffold or a seed of code."""
+    calls: int = 1
+    """The model calls that it stands for: one for each outcome of its thread."""
+    copied_calls: int = 0
+    copied: list[int] = field(default_factory=list)
+    """Where it kept to an offer, each as the number of its own steps before that point."""
+    kept_drafts: list[str] = field(default_factory=list)
+    """The templates whose drafts it kept to."""
+    confirms: list[str] = field(default_factory=list)
+    """The templates behind the predictions that it agreed with."""
+    examples: list[str] = field(default_factory=list)
+    """The ids of its Examples. The oldest of a measurement are deleted in time."""
+    usage: list[int] = field(default_factory=list)
+    saved: list[int] = field(default_factory=list)
+    """Input tokens, output tokens and cost: what it took, and what the calls that it copied once took."""
     replayed: Packed[list[Replayed]] = field(default_factory=list)
     decided: int = 0
     """The tenant's revision at the earliest decision that it followed."""
     drafted_from: list[str] = field(default_factory=list)
-    """The earliest runs of the templates that it followed, where they are not their patterns' founders; and the
-    runs that a scaffold which it followed came from."""
+    """The runs whose content was in the offers that it followed."""
     reached_by: list[str] = field(default_factory=list)
     """The recalls in force that bear on it or on one of its verdicts."""
     recalls: list[str] = field(default_factory=list)
@@ -84,10 +125,14 @@ class Impl(Row):
     place: Packed[KeptPlace | None] = None
     pruned: bool = False
     """Whether `content` is only an outline: no text, input, steps, output or file contents."""
+    cleared: bool = False
+    """Whether it is an outline because it copied from a run that was erased."""
     pruned_into: str | None = None
     """The pattern whose `pruned_constraints` stand for it."""
 
     standing: Standing = Standing.UNJUDGED
+    conclusive: bool = False
+    rejected_at: int = 0
     recalled: bool = False
     evaluators: list[str] = field(default_factory=list)
     day: int = 0
@@ -110,6 +155,45 @@ class Impl(Row):
         if self.files_layer is None or self.admitted is None or self.pruned:
             return None
         return examples_part(scope_of(self.namespace), self.node_type, self.files_layer)
+
+    @property
+    def unproven(self) -> list[int]:
+        """The points at which it is a copy that no conclusive check has accepted."""
+        return [] if self.conclusive else self.copied
+
+    @property
+    def is_evidence(self) -> bool:
+        only_copies = self.cleared or (bool(self.unproven) and self.copied_calls >= self.calls)
+        return self.standing is Standing.ACCEPTED and not only_copies
+
+    def counted_answers(self) -> list[tuple[str, str]]:
+        """Those of `answers` that its standing counts for: a rejection bars them all, and copies prove none."""
+        if self.standing is not Standing.ACCEPTED or not (self.copied or self.replayed):
+            return self.answers
+        unproven = set(self.unproven)
+        # The caller may have said that its answer to an audit means the same as the one withheld.
+        same = {one.offset: one.answer for one in self.replayed if one.audit and one.kept}
+        return [
+            (question, same.get(offset) or answer)
+            for offset, (question, answer) in enumerate(self.answers)
+            if offset not in unproven
+        ]
+
+    def fails(self, audit: Replayed) -> bool:
+        return not audit.kept or self.standing is Standing.REJECTED
+
+    def failed_audits(self) -> list[tuple[str, str]]:
+        """The Question and the withheld answer of each audit to which it gave another answer."""
+        return [
+            (one.question, one.answer)
+            for one in self.replayed
+            if not one.kept and one.question and one.answer
+        ]
+
+    def usage_of_one_call(self) -> list[int]:
+        made = self.calls - self.copied_calls
+        amounts, calls = (self.usage, made) if self.usage else (self.saved, self.copied_calls)
+        return [round(amount / max(calls, 1)) for amount in amounts]
 
     def run(self) -> Run:
         return Run.model_validate_json(self.content)

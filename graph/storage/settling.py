@@ -14,10 +14,12 @@ from wellworn.graph.storage.ledgers import Review, Trust
 from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import Row
 from wellworn.graph.storage.templates import Template
+from wellworn.graph.storage.upgrade import Upgrade, upgrade_page
 from wellworn.graph.storage.write import Write
 
 # In this order: an earlier kind of step may start a later one.
 _STEPS: dict[type[Row], Callable[[Write, Any], Awaitable[None]]] = {
+    Upgrade: upgrade_page,
     Review: review_and_prune,
     Recall: recall_page,
     Erasure: erasure_page,

@@ -1,13 +1,14 @@
-"""The nodes of a template and of its guard."""
+"""The nodes of a template, of the situations in which it was seen, and of failed audits."""
 
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 from msgspec import field
 
 from wellworn.core import templates
 from wellworn.core.trust import Days, wilson
-from wellworn.graph.storage.rows import Packed, Row
+from wellworn.graph.storage.rows import Packed, Row, derived_id
 
 
 class TemplateState(StrEnum):
@@ -46,13 +47,18 @@ class Template(Row):
     """Accepted runs by the id of their actor's Trust."""
     pairs: Packed[dict[str, int]] = field(default_factory=dict)
     verdicts: Packed[Days] = ()
+    copied: Packed[dict[str, int]] = field(default_factory=dict)
+    """By step, how many of its observations only copied that step."""
     replays: Packed[list[tuple[str, bool]]] = field(default_factory=list)
-    """Its latest judged replays: the run, and whether it held."""
+    """Its latest judged replays: the run, and whether it was accepted."""
     audits: int = 0
     failed_audits: int = 0
-
-    missed_at: int = 0
-    """Runs accepted before its last miss lengthen no streak when it is rebuilt."""
+    confirmed_at: int = 0
+    """The `seq` of the latest independent run that agreed with it."""
+    rejections: Packed[dict[str, int]] = field(default_factory=dict)
+    """The runs since then that were rejected for its answer. While there are any, it gives no drafts."""
+    contradictions: Packed[dict[str, int]] = field(default_factory=dict)
+    """The runs since then that failed its audits. While there are any, it gives nothing."""
     rebuilt_to: int = 0
     rebuild_until: int = 0
 
@@ -73,8 +79,31 @@ class Template(Row):
         return {"trustId": self.trust_id}
 
 
+class FailedAudits(Row):
+    """The latest failed audits of one node type's strict replays, as the `seq` of each run by its id.
+
+    The world may have changed for more than one answer, so no older answer replays until it is given again.
+    """
+
+    scope: str
+    runs: Packed[dict[str, int]] = field(default_factory=dict)
+
+    @property
+    def spent(self) -> bool:
+        return not self.runs
+
+    @property
+    def part(self) -> str:
+        return scope_part(self.scope)
+
+
+@lru_cache(maxsize=4096)
+def failed_audits_id(scope: str, node_type: str) -> str:
+    return derived_id("audits", scope, node_type)
+
+
 class Context(Row):
-    """One situation in which a template was seen: a row of its guard."""
+    """One situation in which a template was seen."""
 
     scope: str
     template_id: str

@@ -9,6 +9,7 @@ from wellworn.core.namespace import project_of
 from wellworn.core.trust import Days
 from wellworn.core.verdicts import Standing
 from wellworn.graph.reports import tallies
+from wellworn.graph.storage.examples import Example, Measurement
 from wellworn.graph.storage.ledgers import Boundary, Question, Trust, Wording, trust_id
 from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import Row
@@ -42,6 +43,7 @@ def stored(row: Row) -> Sums:
                 **_fields(row, "observations", "audits", "failed_audits", "set_aside"),
                 **_named("contributors", row.contributors),
                 **_named("pairs", row.pairs),
+                **_named("copied", row.copied),
                 **_days(row.verdicts),
             }
         case Trust():
@@ -50,6 +52,8 @@ def stored(row: Row) -> Sums:
             return _named("accepted", row.accepted) | _named("rejected", row.rejected)
         case Boundary() | Wording():
             return {"runs": row.runs}
+        case Measurement():
+            return {"examples": row.examples}
         case tallies.Sum():
             return _named("counts", row.counts)
     return {}
@@ -64,6 +68,8 @@ def expected(snapshot: Snapshot, row: Row) -> Iterator[tuple[str | None, Sums]]:
     """What a node adds to the sums of others, by their ids."""
     for namespace, name in tallies.census(row):
         yield tallies.id_of(tallies.Place(tallies.Total, namespace)), _named("counts", {name: 1})
+    if isinstance(row, Example):
+        yield row.measurement_id, {"examples": 1}
     if not isinstance(row, Impl):
         return
     for place, counts in tallies.of_run(row):
@@ -72,6 +78,11 @@ def expected(snapshot: Snapshot, row: Row) -> Iterator[tuple[str | None, Sums]]:
     if row.place:
         yield row.place.pattern_id, {"setAside": 1}
         yield row.place.template_id, {"setAside": 1}
+    for question, answer in row.failed_audits():
+        yield question, _named("rejected", {answer: 1})
+    for replay in row.replayed:
+        if replay.audit and not replay.budgeted and snapshot.get(Template, replay.template):
+            yield replay.template, {"audits": 1, "failedAudits": row.fails(replay)}
     if row.standing is not Standing.UNJUDGED:
         yield from _of_judged(snapshot, row, row.standing is Standing.ACCEPTED)
 
@@ -79,19 +90,18 @@ def expected(snapshot: Snapshot, row: Row) -> Iterator[tuple[str | None, Sums]]:
 def _of_judged(snapshot: Snapshot, run: Impl, accepted: bool) -> Iterator[tuple[str | None, Sums]]:
     verdict, trusted = _days(((run.day, accepted, 1),)), trust_id(run.tenant, run.actor, run.domain)
     first_attempt = run.attempts == 1
-    for question, answer in run.answers:
+    for question, answer in run.counted_answers():
         yield question, _named("accepted" if accepted else "rejected", {answer: 1})
     # What a run only followed or refuted may have been deleted since.
     for template_id in run.refuted:
         if snapshot.get(Template, template_id):
             yield template_id, verdict
-    for replay in run.replayed:
-        if replay.audit and snapshot.get(Template, replay.template):
-            yield replay.template, {"audits": 1, "failedAudits": not (accepted and replay.kept)}
     if run.recalled:
         return
-    if not run.replayed:
+    if not run.unproven:
         yield trusted, verdict
+    if accepted and not run.is_evidence:
+        return
     if run.seed_id != run.pattern_id and snapshot.get(PatternTemplate, run.seed_id):
         left = run.abandoned_id is not None
         yield (
@@ -104,5 +114,6 @@ def _of_judged(snapshot: Snapshot, run: Impl, accepted: bool) -> Iterator[tuple[
         yield run.pattern_id, {"observations": 1, **support, **used}
         pairs = _named("pairs", {digest([run.actor, name], size=6): 1 for name in run.evaluators})
         yield run.template_id, {"observations": 1, **_named("contributors", {trusted: 1}), **pairs, **verdict}
+        yield run.template_id, _named("copied", dict.fromkeys(map(str, run.unproven), 1))
         yield run.boundary_id, {"runs": 1}
         yield run.wording_id, {"runs": 1}

@@ -28,7 +28,7 @@ def check_standing(node: Node, run: Impl, in_force: list[Marker]) -> Iterator[Di
 
 
 def check_places(snapshot: Snapshot, node: Node, run: Impl) -> Iterator[Difference]:
-    accepted = run.standing is Standing.ACCEPTED
+    accepted = run.is_evidence
     for field in ("admitted", "patternId", "templateId", "boundaryId"):
         if not (accepted and run.pruned):
             yield from node.differs(f"has {field}", field in node.properties, accepted)

@@ -43,7 +43,7 @@ def check_template(
     figures = criteria_of(template, snapshot.get(Trust, template.trust_id), policy, day)
     if template.ended or rejected >= policy.retire_rejections:
         state = TemplateState.RETIRED
-    elif all(criterion.met for criterion in figures) and not template.outdone_by:
+    elif all(criterion.met for criterion in figures) and not (template.outdone_by or template.contradictions):
         state = TemplateState.CRYSTALLIZED
     else:
         state = TemplateState.LEARNING
@@ -54,10 +54,5 @@ def check_guard(node: Node, template: Template) -> Iterator[Difference]:
     """A guard rests on no more runs than its template has. It may rest on fewer: a rebuild skips pruned ones."""
     if template.pending or template.state is TemplateState.RETIRED:
         return
-    guard = template.guard
-    bounded = {"guard's observations": (guard.observations, template.observations)}
-    for number, hole in enumerate(guard.holes, 1):
-        bounded[f"streak of hole {number}"] = hole.streak, guard.observations
-    for field, (stored, most) in bounded.items():
-        if stored > most:
-            yield from node.differs(field, stored, f"at most {most}")
+    if (stored := template.guard.observations) > template.observations:
+        yield from node.differs("guard's observations", stored, f"at most {template.observations}")

@@ -7,10 +7,10 @@ import pytest
 
 from bench.fault_rig import Load
 from tests.faults.conftest import FIXTURE
-from tests.faults.history import RUNS, decisions, make_history
+from tests.faults.history import RUNS, decisions, make_history, ticket
 from tests.fixtures import Dice, serving
 from tests.sharing import grant, promoted, seed_of
-from tests.support import ADMIN_KEY, Api
+from tests.support import ADMIN_KEY, Api, greeting, service
 from wellworn.cli.backup import backup
 from wellworn.cli.options import Connection
 from wellworn.cli.restore import restore
@@ -56,6 +56,30 @@ def test_the_committed_backup_opens_in_a_new_home(served):
         replay, _, seeded, _ = decisions(api)
     assert replay["replay"]["output"] == {"answer": "Open the settings page, and choose Reset."}
     assert seeded["patternSeed"]["pattern"]["observations"] == 3
+
+
+def test_what_format_1_crystallized_on_its_own_drafts_no_longer_replays(served, wipe):
+    """The released version made this file, by `make_self_proven_history`."""
+    file = FIXTURE.with_name("format-1-self-proven.backup")
+    made_at = datetime.fromisoformat(backup_file.check(file).made_at).timestamp()
+    wipe()
+    restore(file)
+    with served(clock=lambda: made_at) as api:
+        assert api(VERIFY, o="acme") == {"runs": 105, "differences": [], "skipped": []}
+        cancelled = api.match(ticket(api, "cancel order A-150", "cancel")[0])
+        assert (cancelled["replay"], api.trust(domain="triage") < 0.3) == (None, True)
+        work, output = greeting(api, 7)
+        assert api.match(work)["replay"]["output"] == output
+        assert api.match(greeting(api, 500)[0])["drafts"][0]["output"] == greeting(api, 500)[1]
+        assert "CustomerService" in str(
+            api.match(service(api, "Customer")[0], fields="scaffold { files { content } }")
+        )
+        oldest = api('{ impls(namespace: "acme/desk", first: 100) { edges { node { id } } } }')["edges"][-1][
+            "node"
+        ]
+        assert api("mutation($i: ID!) { erase(implId: $i) { copyCount } }", i=oldest["id"]) == {
+            "copyCount": 60
+        }
 
 
 def test_a_restore_gives_the_same_graph_and_decisions(served, wipe, own_cypher, tmp_path):

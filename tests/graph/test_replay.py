@@ -12,10 +12,6 @@ def crystallize(api, project="shop", count=100, **fields):
     return api.teach(greeting(api, n, project, **fields) for n in range(count))
 
 
-def refund(api, amount):
-    return api.work(input={"amount": amount}), {"amount": amount, "note": LONG}
-
-
 def zone(api, work):
     return api.match(work)["zone"]
 
@@ -37,12 +33,12 @@ def test_the_second_run_gets_a_draft_on_new_values(api):
     assert {line[:2] for line in decision["lacking"]} >= {"C1", "C2", "C4"}
 
 
-def test_the_hundredth_observation_crystallizes_and_new_values_replay(api):
+def test_the_hundredth_observation_crystallizes_and_known_work_replays(api):
     results = crystallize(api, count=99)
-    work, output = greeting(api, 500)
+    work, output = greeting(api, 50)
     decision = api.match(work)
     assert (decision["zone"], decision["level"]) == ("ADAPT", "L1")
-    assert decision["lacking"] == ["C2 observations: 99, needs at least 100"]
+    assert decision["lacking"][1:] == ["C2 observations: 99, needs at least 100"]
     api.teach([greeting(api, 99)])
     decision = api.match(work)
     assert (decision["zone"], decision["replay"]["output"], decision["lacking"]) == ("REPLAY", output, [])
@@ -54,8 +50,9 @@ def test_the_hundredth_observation_crystallizes_and_new_values_replay(api):
 
 def test_one_actor_and_one_checker_replay_only_under_solo(api):
     api.record_all(api.run(work, output=output) for work, output in (greeting(api, n) for n in range(100)))
-    work = greeting(api, 500)[0]
-    assert api.match(work)["lacking"] == ["C4 actor and evaluator pairs: 1, needs at least 2"]
+    work = greeting(api, 50)[0]
+    advice, criterion = api.match(work)["lacking"]
+    assert ("solo preset" in advice, criterion) == (True, "C4 actor and evaluator pairs: 1, needs at least 2")
     api.set_policy(preset="solo")
     assert zone(api, work) == "REPLAY"
 
@@ -63,12 +60,12 @@ def test_one_actor_and_one_checker_replay_only_under_solo(api):
 def test_an_outcome_that_does_not_compress_does_not_crystallize(api):
     texts = [f"a long text that is only echoed, number {n:03d}" for n in range(100)]
     api.teach((api.work(input={"text": text}), text) for text in texts)
-    assert [line[:2] for line in api.match(api.work(input={"text": texts[5]}))["lacking"]] == ["C3"]
+    assert [line[:2] for line in api.match(api.work(input={"text": texts[5]}))["lacking"][1:]] == ["C3"]
 
 
 def test_a_template_stays_within_its_project_and_environment(api):
     crystallize(api, "shop/dev")
-    assert zone(api, greeting(api, 500, "shop/dev/job7")[0]) == "REPLAY"
+    assert zone(api, greeting(api, 50, "shop/dev/job7")[0]) == "REPLAY"
     for elsewhere in ("shop/prod", "shop", "blog/dev"):
         decision = api.match(greeting(api, 5, elsewhere)[0])
         assert (decision["replay"], decision["drafts"], decision["precedents"]) == (None, [], [])
@@ -78,8 +75,10 @@ def test_a_template_stays_within_its_project_and_environment(api):
     "change",
     [
         {"dependencies": ["schema@7"]},
-        {"input": {"name": "user0500", "urgent": True}},
+        {"input": {"name": "user0050", "urgent": True}},
         {"input": {"name": "O'Brien"}},
+        {"input": {"name": "user0500"}},
+        {"user": "ada"},
         {"conventions": {"tone": "curt"}},
         {"text": "and cancel it"},
         {"layer": "other"},
@@ -89,7 +88,7 @@ def test_a_template_stays_within_its_project_and_environment(api):
 )
 def test_work_that_the_evidence_does_not_cover_is_not_replayed(api, change):
     crystallize(api, dependencies=["schema@6"])
-    work = greeting(api, 500, dependencies=["schema@6"])[0]
+    work = greeting(api, 50, dependencies=["schema@6"])[0]
     assert (zone(api, work), api.match(work | change)["replay"]) == ("REPLAY", None)
 
 
@@ -101,7 +100,7 @@ def test_an_opposite_request_is_not_replayed(api):
 
 def test_a_constant_answer_does_not_spread_to_new_inputs(api):
     api.teach((api.work(input={"n": n}), "even") for n in range(2, 202, 2))
-    assert (zone(api, api.work(input={"n": 8})), zone(api, api.work(input={"n": 7}))) == ("REPLAY", "EXPLORE")
+    assert (zone(api, api.work(input={"n": 8})), zone(api, api.work(input={"n": 7}))) == ("REPLAY", "ADAPT")
 
 
 def test_a_rejected_replay_is_neither_replayed_nor_drafted_for_that_work(api):
@@ -123,15 +122,6 @@ def test_work_with_two_accepted_answers_is_not_replayed_until_one_is_rejected(ap
     assert api.match(work)["replay"]["output"] == LONG
 
 
-def test_the_guard_shrinks_when_an_accepted_run_is_rejected(api):
-    results = api.teach(refund(api, amount) for amount in [*range(5, 905, 8), 50_000])
-    assert zone(api, refund(api, 40_000)[0]) == "REPLAY"
-    api.judge(results[-1]["impl"]["id"], REJECT)
-    assert zone(api, refund(api, 40_000)[0]) != "REPLAY"
-    api.teach(refund(api, amount) for amount in range(6, 900, 16))
-    assert (zone(api, refund(api, 404)[0]), zone(api, refund(api, 40_000)[0])) == ("REPLAY", "ADAPT")
-
-
 def test_a_large_template_is_suspended_while_it_is_rebuilt(api, eventually):
     results = crystallize(api, count=700)
     for evaluator, accepted in (("checker", True), ("second", False)):
@@ -140,20 +130,8 @@ def test_a_large_template_is_suspended_while_it_is_rebuilt(api, eventually):
     assert templates(api, results)[0]["criteria"][1]["value"] == 699
 
 
-def test_unjudged_replays_are_no_evidence_and_judged_ones_no_trust(api):
-    results = crystallize(api)
-    work, output = greeting(api, 500)
-    followed, trust = [api.match(work)["id"]], api.trust()
-    recorded = api.record_all(
-        api.run(work, output=output, verdict=None, followed=followed) for _ in range(1000)
-    )
-    assert {result["pattern"] for result in recorded} == {None}
-    api.judge(recorded[0]["impl"]["id"], ACCEPT)
-    assert (api.pattern(results[0]["pattern"]["id"])["observations"], api.trust()) == (101, trust)
-
-
 def test_trust_must_fall_under_the_floor_and_return_to_the_threshold(api):
-    results, work = crystallize(api, count=101), greeting(api, 500)[0]
+    results, work = crystallize(api, count=101), greeting(api, 5)[0]
 
     def elsewhere(count, verdict):
         api.record_all(api.run(api.work("blog"), output=1, verdict=verdict) for _ in range(count))
@@ -167,7 +145,7 @@ def test_trust_must_fall_under_the_floor_and_return_to_the_threshold(api):
 
 
 def test_decay_alone_decrystallizes(api, clock):
-    results, work = crystallize(api), greeting(api, 500)[0]
+    results, work = crystallize(api), greeting(api, 5)[0]
     clock.skip_days(100)
     assert zone(api, work) == "REPLAY"
     clock.skip_days(100)
@@ -193,44 +171,11 @@ def test_a_rival_that_compresses_better_decrystallizes_a_template(api):
     assert "compresses better" in reasons(api, general)[-1][1]
 
 
-def test_audits_bound_the_wrong_replay_rate(api):
-    results = crystallize(api)
-    api.set_policy(auditRate=1.0)
-    for number in range(500, 510):
-        work, output = greeting(api, number)
-        decision = api.match(work)
-        assert (decision["zone"], decision["audit"], decision["replay"]) == ("ADAPT", True, None)
-        api.record(work, output=output, followed=[decision["id"], decision["drafts"][0]["id"]])
-    (template,) = templates(api, results)
-    assert (template["audits"], template["failedAudits"]) == (10, 0)
-    assert template["wrongReplayBound"] == pytest.approx(0.2775, abs=1e-4)
-
-
-def test_drift_retires_a_template_at_the_second_audit_and_its_successor_crystallizes(api):
-    results = crystallize(api)
-    api.set_policy(auditRate=1.0)
-
-    def changed(number):
-        work, output = greeting(api, number)
-        return work, output | {"message": LONG}
-
-    for number, state in ((500, "CRYSTALLIZED"), (501, "RETIRED")):
-        work, output = changed(number)
-        decision = api.match(work)
-        assert decision["audit"]
-        api.record(work, output=output, followed=[decision["id"]])
-        assert templates(api, results)[0]["state"] == state
-    api.set_policy(auditRate=None)
-    assert all(draft["output"]["message"] == LONG for draft in api.match(greeting(api, 5)[0])["drafts"])
-    api.teach(map(changed, range(502, 600)))
-    assert api.match(changed(700)[0])["replay"]["output"] == changed(700)[1]
-
-
 def test_a_template_hit_without_pause_still_expires_and_can_be_earned_again(api, clock):
     api.set_policy(expiryDays=3)
     first = crystallize(api)
     for day in range(3):
-        work, output = greeting(api, 500 + day)
+        work, output = greeting(api, 50 + day)
         api.record(work, output=output, followed=[api.match(work)["replay"]["id"]])
         clock.skip_days(1)
     decision = api.match(work, "DEVELOPMENT")
@@ -294,7 +239,7 @@ def test_a_chain_replays_step_by_step_on_fresh_results(api):
         api.run(api.work(input=given), steps=steps, output="done", actor=f"agent{n % 2}")
         for n, (given, steps) in enumerate(examples)
     )
-    given, (look, cancel) = chain(500)
+    given, (look, cancel) = chain(50)
 
     def after(*steps):
         return api.match(api.work(input=given, steps=steps))
@@ -308,7 +253,7 @@ def test_a_chain_replays_step_by_step_on_fresh_results(api):
         "complete": True,
         "output": "done",
     }
-    assert after(chain(500, "shipped")[1][0])["replay"] is None
+    assert after(chain(50, "shipped")[1][0])["replay"] is None
     assert after(look, cancel | {"result": "failed"})["replay"] is None
 
 

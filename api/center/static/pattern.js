@@ -17,7 +17,7 @@ const PATTERN = `query($id: ID!) { pattern(id: $id) {
 } }`;
 const TEMPLATE = `query($id: ID!) { template(id: $id) {
   id namespace state observations audits failedAudits wrongReplayBound outcome
-  holes { name open streak } criteria { code name value threshold atMost met }
+  suspended holes { name } criteria { code name value threshold atMost met }
 } }`;
 const INSTANCES = `query($id: ID!, $after: String) {
   pattern(id: $id) { instances(first: 10, after: $after) { edges { node { ${RUN} } } ${PAGE_INFO} } }
@@ -43,11 +43,8 @@ function templateCard(template, all) {
   return card(h("span.row", "Template", badge(template.state)), "The literal outcome. Each marked hole is filled from the work.",
     all.length > 1 && choice,
     outcome(template.outcome, { holes: true }),
-    template.holes.length > 0 && table([
-      ["Hole", (hole) => h("code", hole.name)],
-      ["Takes", (hole) => (hole.open ? "new values too" : "only values seen")],
-      ["Right in a row", (hole) => count(hole.streak), "number"],
-    ], template.holes));
+    template.suspended && note("It gives no drafts, after a rejection or a failed audit, until an accepted run agrees with it."),
+    template.holes.length > 0 && table([["Hole", (hole) => h("code", hole.name)]], template.holes));
 }
 
 export async function pattern({ id, parameters }) {

@@ -36,15 +36,11 @@ class Pupil:
     def refute(self, **run):
         return self._write(lambda fork: fork.refute(Lesson(run_of(**run), self.rules)))
 
-    def drafts(self, **fields):
-        work = work_of(**fields)
-        thread = Thread(work, self.rules)
-        return self.library.drafts(thread, self.library.offers(thread), 3)
+    def offers(self, **fields):
+        return self.library.offers(Thread(work_of(**fields), self.rules))
 
     def draft(self, **fields):
-        return self.drafts(**fields)[0].outcome
+        return self.offers(**fields)[0].outcome
 
-    def admitted(self, **fields):
-        """The outputs of the templates whose guards cover the work."""
-        offers = self.library.offers(Thread(work_of(**fields), self.rules))
-        return [offer.outcome.output for offer in offers if offer.admitted]
+    def outputs(self, **fields):
+        return [offer.outcome.output for offer in self.offers(**fields)]

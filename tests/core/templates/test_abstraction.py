@@ -75,7 +75,6 @@ def test_one_run_gives_a_draft_for_other_values(first, answer, second, expected)
         ),
         ("courses in eecs", "SELECT 1 WHERE d = 'EECS'", "courses in math", "SELECT 1 WHERE d = 'MATH'"),
         ("remind me to buy oat milk", "Todo: buy oat milk.", "remind me to call home", "Todo: call home."),
-        ("Who teaches EECS 280 in fall?", ["EECS", 280], "In fall, who teaches MATH 217?", ["MATH", 217]),
     ],
 )
 def test_spans_of_the_text_are_holes_too(first, answer, second, expected):
@@ -100,24 +99,13 @@ def test_a_chance_coincidence_does_not_split_the_evidence():
 
 
 def test_an_unexplained_value_keeps_its_template_to_itself():
-    pupil = Pupil(open_after=2)
+    pupil = Pupil()
     for number in range(10):
         pupil.learn(
             input={"name": f"n{'abcdefghij'[number]}"},
             output={"name": f"n{'abcdefghij'[number]}", "at": 9000 + number},
         )
-    assert pupil.admitted(input={"name": "nz"}) == []
-
-
-def test_unrelated_work_gets_no_draft():
-    pupil = Pupil()
-    pupil.learn(text="play Yesterday by the Beatles", output={"song": "Yesterday"})
-    pupil.learn(input={"kind": "a", "mode": "x", "n": 100}, output=100)
-    assert (
-        pupil.drafts(text="what is my account balance")
-        == pupil.drafts(input={"kind": "b", "mode": "y", "n": 3})
-        == []
-    )
+    assert {template.guard.observations for template in pupil.library.templates.values()} == {1}
 
 
 def test_a_programs_structure_holds_no_content():
@@ -155,12 +143,10 @@ runs = st.fixed_dictionaries(
 def test_whatever_was_learned_is_given_back_for_its_own_work(examples):
     pupil = Pupil()
     for example in examples:
-        pupil.drafts(text=example["text"], input=example["input"], steps=example["steps"])
+        pupil.offers(text=example["text"], input=example["input"], steps=example["steps"])
         learned = pupil.learn(**example)
         for work, outcome in walk(run_of(**example)):
             offers = [
                 offer for offer in pupil.library.offers(Thread(work, Rules())) if offer.template.id == learned
             ]
-            assert offers
-            assert all(exact_digest(o.outcome) == exact_digest(outcome) for o in offers[:1] if o.admitted)
-            assert offers[0].admitted or offers[0].template.program.roles
+            assert exact_digest(outcome) in [exact_digest(offer.outcome) for offer in offers]

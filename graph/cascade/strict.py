@@ -1,0 +1,94 @@
+"""Strict replay: a crystallized template answers the very work that an independent run answered before."""
+
+from collections.abc import Iterator
+
+from wellworn.core.criteria import Criterion
+from wellworn.core.namespace import scope_of
+from wellworn.core.trust import day_of
+from wellworn.core.work import Outcome
+from wellworn.graph.cascade.audits import replay_or_audit
+from wellworn.graph.cascade.decision import Decision, Level
+from wellworn.graph.cascade.inquiry import Inquiry, Proposal
+from wellworn.graph.evidence.crystallization import criteria_of
+from wellworn.graph.storage.ledgers import Question, Trust
+from wellworn.graph.storage.templates import FailedAudits, Template, TemplateState, failed_audits_id
+
+_RUNS_OF_A_NEW_ANSWER = 3
+
+
+async def replay(inquiry: Inquiry) -> Decision | None:
+    offers = [offer for offer in inquiry.offers if _is_crystallized(inquiry, offer.template.id)]
+    if not offers:
+        return None
+    questions = await inquiry.view.questions(scope_of(inquiry.work.namespace))
+    question = inquiry.question = inquiry.dispute or await questions.get(inquiry.question_id)
+    for offer in offers if question else ():
+        assert question is not None
+        answer = inquiry.answer(offer.outcome)
+        if answer not in question.accepted or (proposal := inquiry.propose(offer, draft=False)) is None:
+            continue
+        template = proposal.template
+        proposal.confidence = (template.observations + 1) / (
+            template.observations + template.failed_audits + 2
+        )
+        proposal.sources = tuple(dict.fromkeys(filter(None, [question.run_id, *proposal.sources])))
+        if next(obstacles(inquiry, proposal), None):
+            inquiry.known.append(proposal)
+            continue
+        unconfirmed = question.given[answer][1] < max(_failed_audits(inquiry), default=0)
+        return replay_or_audit(
+            inquiry,
+            proposal,
+            Level.L1,
+            f"This very work was accepted before, and its template has {template.observations} observations.",
+            source=template.id,
+            last_audit=template.audits,
+            rate=1.0 if unconfirmed else inquiry.policy.audit_rate,
+        )
+    return None
+
+
+def _is_crystallized(inquiry: Inquiry, template_id: str) -> bool:
+    template = inquiry.scope.template(template_id)
+    return template is not None and template.state is TemplateState.CRYSTALLIZED
+
+
+def _failed_audits(inquiry: Inquiry) -> list[int]:
+    row = inquiry.scope.rows.get(failed_audits_id(scope_of(inquiry.work.namespace), inquiry.work.node_type))
+    return list(row.runs.values()) if isinstance(row, FailedAudits) else []
+
+
+def unmet_criteria(inquiry: Inquiry, template: Template) -> list[Criterion]:
+    contributor = inquiry.view.resident(Trust, template.trust_id)
+    return [c for c in criteria_of(template, contributor, inquiry.policy, day_of(inquiry.now)) if not c.met]
+
+
+def obstacles(inquiry: Inquiry, proposal: Proposal) -> Iterator[str]:
+    """All that keeps a proposal from a strict replay. It is replayed only if this yields nothing."""
+    template, question = proposal.template, inquiry.question or inquiry.dispute
+    yield from map(str, unmet := unmet_criteria(inquiry, template))
+    if template.state is not TemplateState.CRYSTALLIZED:
+        if not unmet:
+            yield (
+                "A rival compresses better."
+                if template.outdone_by
+                else "The template is not crystallized yet."
+            )
+    elif question is None or inquiry.answer(proposal.outcome) not in question.accepted:
+        yield "This very work has not been accepted with this answer, and strict replay takes no new values."
+    if question and len(question.accepted) > 1 and not _is_new_answer(inquiry, question, proposal.outcome):
+        yield "This work has had two different accepted answers."
+    step = str(len(inquiry.work.steps) - template.program.given)
+    own = template.observations - template.copied.get(step, 0)
+    if own < inquiry.policy.observations <= template.observations:
+        yield f"Only {own} of the template's runs took this step independently; the rest copied an offer."
+    yield from inquiry.forbidden(proposal.outcome)
+
+
+def _is_new_answer(inquiry: Inquiry, question: Question, outcome: Outcome) -> bool:
+    """Whether the world changed: an audit failed after every other answer, and this one has been given since."""
+    answer = inquiry.answer(outcome)
+    if question.accepted.get(answer, 0) < _RUNS_OF_A_NEW_ANSWER:
+        return False
+    last_other = max(last for other, (_, last) in question.given.items() if other != answer)
+    return any(last_other < seq <= question.given[answer][0] for seq in _failed_audits(inquiry))

@@ -1,0 +1,33 @@
+"""Reducing a run to its outline: no text, input, steps, output or file contents."""
+
+from wellworn.core.work import File, Run, Work
+from wellworn.graph.evidence import examples
+from wellworn.graph.evidence.study import Study
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.write import Write
+
+
+async def drop_content(write: Write, impl: Impl, run: Run, *, keep_paths: bool) -> None:
+    """The run must be out of the sums meanwhile."""
+    # With these digests a later rejection still bars the answer.
+    impl.answers = Study(run).answers(write.policy(impl.namespace).rules)
+    kept = run.work.model_dump(include={"namespace", "node_type", "layer", "domain", "key", "dependencies"})
+    outline = Run(
+        work=Work(**kept),
+        files=[File(path=file.path, content="") for file in run.files if keep_paths],
+        **run.model_dump(
+            include={"actor", "thread", "pipeline_run", "attempts", "dependencies", "usage", "at"}
+        ),
+    )
+    impl.content, impl.pruned = outline.model_dump_json(by_alias=True, exclude={"verdict", "followed"}), True
+    impl.boundary_id = impl.wording_id = None
+    await examples.forget(write, impl)
+
+
+async def drop_copied_content(write: Write, impl: Impl) -> None:
+    """For a run that copied from one that is erased. It is no evidence from now on."""
+    answers = impl.answers if impl.pruned else None
+    await drop_content(write, impl, impl.run(), keep_paths=False)
+    impl.answers = impl.answers if answers is None else answers
+    impl.name, impl.notes, impl.cleared, impl.conclusive = impl.key or impl.node_type, [], True, False
+    impl.verdicts = [verdict.model_copy(update={"reason": None}) for verdict in impl.verdicts]

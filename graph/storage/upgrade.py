@@ -1,0 +1,99 @@
+"""Counts the runs of format 1 again. It took an accepted draft for evidence, and had no examples."""
+
+from wellworn.core.namespace import scope_of
+from wellworn.core.policy import Zone
+from wellworn.core.verdicts import Standing
+from wellworn.graph.evidence import examples, sums
+from wellworn.graph.evidence.standing import withdraw
+from wellworn.graph.evidence.study import Study
+from wellworn.graph.removal import places
+from wellworn.graph.removal.markers import Staged
+from wellworn.graph.removal.stages import advance, defer_rebuilds, read_ahead, rebuilt, turned
+from wellworn.graph.reports import tallies
+from wellworn.graph.storage.patterns import PatternTemplate
+from wellworn.graph.storage.runs import Impl, files_layer_of
+from wellworn.graph.storage.write import PAGE, Write
+
+
+class Upgrade(Staged):
+    """The migration makes one for each org. No worker serves until all are done, and then they are deleted."""
+
+
+async def upgrade_page(write: Write, upgrade: Upgrade) -> None:
+    if await advance(write, upgrade, {"runs": _runs, "rebuild": rebuilt}):
+        write.delete(upgrade)
+
+
+async def _runs(write: Write, upgrade: Upgrade) -> bool:
+    page = await write.select(Impl, "impls/after", tenant=write.tenant, after=upgrade.cursor, limit=PAGE)
+    await read_ahead(write, page)
+    for impl in page:
+        study = Study(impl.run())
+        await _take_out(write, impl)
+        _mark_copies(impl, study)
+        impl.files_layer = files_layer_of(study.run)
+        if impl.copied:
+            await _link_as_copy(write, impl)
+        if impl.unproven and impl.copied_calls >= impl.calls:
+            await places.give_up(write, impl)
+            if impl.admitted is not None:
+                await withdraw(write, impl)
+        await examples.follow_standing(write, impl, study)
+        await sums.count(write, impl, 1)
+    defer_rebuilds(write)
+    return turned(upgrade, page)
+
+
+async def _take_out(write: Write, impl: Impl) -> None:
+    """Take out what format 1 added for the run: today's sums for one that followed nothing, and the differences."""
+    accepted, judged = impl.standing is Standing.ACCEPTED, impl.standing is not Standing.UNJUDGED
+    replayed, impl.replayed = impl.replayed, []
+    await sums.count(write, impl, -1)
+    if replayed and judged and not impl.recalled:
+        await sums.trust(write, impl, 1)
+    audits = [one for one in replayed if one.audit and judged]
+    extra = {
+        "modelCalls": -1,
+        "matched": bool(impl.seeds),
+        "callsAvoided": impl.reused and (accepted or (bool(replayed) and not judged)),
+        "audits": len(audits),
+        "failedAudits": sum(map(impl.fails, audits)),
+    }
+    for place, _ in tallies.of_run(impl):
+        if place.kind is not tallies.Usage:
+            write.tallied[place].add(extra, -1)
+    for one in replayed:
+        if template := await write.template(scope_of(impl.namespace), one.template):
+            template.audits -= one in audits
+            template.failed_audits -= one in audits and impl.fails(one)
+            template.replays = [entry for entry in template.replays if entry[0] != impl.id]
+    # An audit that was kept had shown its answer, so it was a copy like any other.
+    impl.replayed = [
+        one.model_copy(update={"audit": not one.kept}) for one in replayed if one.audit or one.kept
+    ]
+
+
+def _mark_copies(impl: Impl, study: Study) -> None:
+    """Format 1 noted only whether the ending was copied. Any step that may have been is taken for a copy."""
+    offered = bool({Zone.REPLAY, Zone.ADAPT} & set(impl.seeds.values()))
+    copied = [call for call in study.calls if impl.reused or (offered and not call.complete)]
+    impl.copied = [offset for call in copied for offset in call.offsets]
+    if impl.pruned and (impl.reused or offered):
+        impl.copied = list(range(len(impl.answers) - (not impl.reused))) or impl.copied
+    impl.calls = sum(not call.is_empty for call in study.calls)
+    impl.copied_calls = sum(not call.is_empty for call in copied)
+    impl.matched = bool(impl.copied or (impl.seeds and study.run.files))
+
+
+async def _link_as_copy(write: Write, impl: Impl) -> None:
+    """Format 1 left out the edge to a template's earliest run where that had also founded the pattern."""
+    sources = list(impl.drafted_from)
+    for pattern_id in impl.seeds if not sources else ():
+        if pattern := await write.get(PatternTemplate, pattern_id):
+            sources += filter(None, [*pattern.former_founders, pattern.founder_id])
+    write.unlink(impl.id, "DRAFTED_FROM")
+    impl.drafted_from = []
+    for source_id in dict.fromkeys(sources):
+        if (source := await write.get(Impl, source_id)) and source.seq < impl.seq:
+            impl.drafted_from = [*impl.drafted_from, source_id]
+            write.link(impl.id, "DRAFTED_FROM", source_id, copied=True)
