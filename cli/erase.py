@@ -7,6 +7,7 @@ from cyclopts import Parameter
 from wellworn.cli.options import LOCAL, Apply, Connection
 from wellworn.cli.output import counted, show
 from wellworn.core.errors import BadInput, NotFound
+from wellworn.results import Erased
 
 
 def erase(
@@ -30,15 +31,19 @@ def erase(
         raise BadInput("Give the id of a run, or --namespace.")
     with connection.client() as client:
         if namespace:
-            runs = client.erase_namespace(namespace, dry_run=not apply).impl_count
-            what = f"{namespace}, with {counted(runs, 'run')}"
+            erased = client.erase_namespace(namespace, dry_run=not apply)
+            what = f"{namespace}, with {counted(erased.impl_count, 'run')}{_copies(erased)}"
         elif id and (run := client.query("query($id: ID!) { impl(id: $id) { namespace } }", id=id)["impl"]):
             what = f"{id} in {run['namespace']}"
-            if apply:
-                client.erase(id)
+            what += _copies(client.erase(id)) if apply else " and the content of any run that copied from it"
         else:
             raise NotFound("No such run.")
     show(f"Erased {what}." if apply else f"This would erase {what}, for good. To do it, add --apply.")
+
+
+def _copies(erased: Erased) -> str:
+    copies = erased.copy_count
+    return f" and the content of {counted(copies, 'run')} that copied from it" if copies else ""
 
 
 def prune(

@@ -27,7 +27,7 @@ _SHOW = f"""query($id: ID!, $namespace: String) {{ pattern(id: $id) {{
     constraints {{ path type value required }}
     templates(namespace: $namespace) {{
         id namespace state crystallized observations outcome audits failedAudits wrongReplayBound
-        holes {{ name open streak }} criteria {{ code name value threshold atMost met }} }}
+        suspended holes {{ name }} criteria {{ code name value threshold atMost met }} }}
     history {{ at templateId was state reason }} }} }}"""
 _DEPRECATE = (
     "mutation($id: ID!, $reason: String!) { deprecate(patternId: $id, reason: $reason) { id state } }"
@@ -138,10 +138,6 @@ def show(
 
 
 def _template(template: Json) -> Table:
-    holes = [
-        f"{hole['name']}: " + ("open" if hole["open"] else f"seen values only, streak {hole['streak']}")
-        for hole in template["holes"]
-    ]
     # Decay can end a template's replays before the stored state follows.
     lapsed = template["state"] == "CRYSTALLIZED" and not template["crystallized"]
     return output.fields(
@@ -150,7 +146,8 @@ def _template(template: Json) -> Table:
             "State": state("LEARNING" if lapsed else template["state"]),
             "Criteria": criteria(template["criteria"]),
             "Audits": output.audits(template),
-            "Holes": "\n".join(holes) or None,
+            "Holes": "\n".join(hole["name"] for hole in template["holes"]) or None,
+            "Suspended": "until an accepted run agrees with it" if template["suspended"] else None,
             "Outcome": decisions.outcome(template["outcome"]),
         }
     )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
         WellwornError,
     )
     from wellworn.decorator import reuse
-    from wellworn.inputs import Constraint, File, Run, Step, Verdict, Work
+    from wellworn.inputs import Constraint, File, Run, Step, Usage, Verdict, Work
     from wellworn.memory import flush
     from wellworn.results import Decision, Impl, Lineage, Outcome, Precedent, Recall, Recorded, Scaffold, Seed
     from wellworn.threads import AsyncThread, Replayed, Thread
@@ -64,6 +64,7 @@ __all__ = [
     "TooLarge",
     "Unauthenticated",
     "Unavailable",
+    "Usage",
     "Verdict",
     "WellwornError",
     "Work",

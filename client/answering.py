@@ -1,18 +1,20 @@
-"""One call of a decorated function: a replay, else a verified draft, else the function itself."""
+"""One call of a decorated function: a replay, else a conclusively verified draft, else the function itself."""
 
 import inspect
 import os
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import astuple, dataclass
+from functools import partial
 from typing import Any
 
-from wellworn.calls import Attempt, Call, Rejected, Source, attempt_now, last_call
-from wellworn.inputs import Json, Run, Verdict
+from wellworn.calls import Attempt, Call, CallNotes, Rejected, Source, attempt_now, last_call
+from wellworn.end_user import EndUser
+from wellworn.inputs import Json, Run, Usage, Verdict
 from wellworn.memory import Visit
-from wellworn.results import Decision, Outcome
+from wellworn.results import Answer, Decision, Outcome
 from wellworn.subject import Subject
 from wellworn.values import Inexact
-from wellworn.verifier import Verifier
+from wellworn.verifier import Verifier, is_same
 
 DRAFTER = "wellworn-drafts"
 """The actor of a rejected draft, which the function never gave and should not lose trust for."""
@@ -29,6 +31,10 @@ class Terms:
     development: bool
     pipeline_run: str | None
     awaiting: bool
+    conclusive: bool
+    max_error: float | None
+    user: EndUser | None
+    same: Callable[[Any, Any], bool] | None
 
 
 class Answering:
@@ -37,6 +43,7 @@ class Answering:
         self._work: Json = None
         self._decision: Decision | None = None
         self._refused: list[Json] = []
+        self._notes = CallNotes()
 
     async def answer(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         try:
@@ -47,6 +54,8 @@ class Answering:
                 "If that has no bearing on the result, name it in `ignore`."
             )
         else:
+            if user := self._terms.user and self._terms.user.of(self._call):
+                self._work = self._work | {"user": user}
             # Only a call that is about to run the function waits for the run before it.
             unsent = self._visit.unsent()
             value = await self._reuse()
@@ -57,39 +66,38 @@ class Answering:
         return await self._run(args, kwargs)
 
     async def _reuse(self) -> Any:
-        self._decision = decision = await self._visit.match(self._work, self._terms.development)
+        terms = self._terms
+        self._decision = decision = await self._visit.match(self._work, terms.development, terms.max_error)
         if decision is None:
             return _NOTHING
-        if replay := decision.replay:
-            with suppress(Inexact):  # A class that this process has yet to meet.
-                value = self._subject.read(replay, validate=False)
-                await self._conclude("replay", _as_offered(replay), [replay.id], None)
-                return value
-        for draft in decision.drafts if self._terms.verifier else ():
-            if (fields := _as_offered(draft)) in self._refused:
+        source: Source = "replay" if decision.replay else "draft"
+        for offer in [decision.replay] if decision.replay else decision.drafts if terms.conclusive else ():
+            if (fields := _as_offered(offer)) in self._refused:
                 continue
             try:
-                value = self._subject.read(draft, validate=True)
-            except Inexact:
+                # Only a strict replay is known to be a value that the function once returned.
+                value = self._subject.read(offer, validate=not (decision.replay and decision.level == "L1"))
+            except Inexact:  # A class that this process has yet to meet, or a value that it refuses.
                 continue
             verdict = await self._verdict(value)
-            if verdict and verdict.accepted:
-                await self._conclude("draft", fields, [draft.id], verdict)
+            if verdict is None or verdict.accepted:
+                await self._conclude(source, fields, [offer.id], verdict)
                 return value
             self._refused.append(fields)
-            await self._visit.post(self._record(DRAFTER, fields, [draft.id], verdict))
+            await self._visit.make_room()
+            self._visit.post(self._record(DRAFTER, fields, [offer.id], verdict))
         return _NOTHING
 
     async def _run(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         decision = self._decision
         seed, precedents = (decision.pattern_seed, decision.precedents) if decision else (None, [])
-        scaffold = decision.scaffold if decision else None
+        self._notes.scaffold = decision.scaffold if decision else None
         complaints: list[str] = []
         value = verdict = None
         while len(complaints) < self._terms.attempts:
             number = len(complaints) + 1
             token = attempt_now.set(
-                Attempt(number, seed, precedents, value, complaints[-1] if complaints else None, scaffold)
+                Attempt(number, seed, precedents, value, complaints[-1] if complaints else None, self._notes)
             )
             try:
                 value = self._subject.function(*args, **kwargs)
@@ -102,12 +110,11 @@ class Answering:
             if verdict is None or verdict.accepted:
                 break
             complaints.append(verdict.reason or "")
-        # An audit's id is its draft's, and a refused one has been counted already.
-        counted = decision is None or (decision.audit and self._refused)
-        followed = [decision.id] if decision and not counted else []
-        await self._conclude(
-            "function", fields, followed + ([scaffold.id] if scaffold else []), verdict, number
-        )
+        # A replay's id is its decision's too, and this run is no copy of it.
+        followed = [decision.id] if decision and not decision.replay else []
+        if self._notes.scaffold and self._notes.saw_scaffold:
+            followed.append(self._notes.scaffold.id)
+        await self._conclude("function", fields, followed, verdict, number)
         if verdict and not verdict.accepted:
             times = "its one attempt" if number == 1 else f"all {number} attempts"
             message = f"{verdict.evaluator} refused {times} of {self._subject.name}: {verdict.reason}"
@@ -119,7 +126,7 @@ class Answering:
         if terms.verifier is None:
             return None
         complaint = await terms.verifier.complaint(value, self._call, awaiting=terms.awaiting)
-        return Verdict(terms.evaluator, complaint is None, complaint)
+        return Verdict(terms.evaluator, complaint is None, complaint, conclusive=terms.conclusive or None)
 
     def _written(self, value: Any) -> Json:
         try:
@@ -133,11 +140,23 @@ class Answering:
     ) -> None:
         call = Call(source, self._decision, attempts, self._visit)
         if fields:
-            call._run = self._record(
-                self._terms.actor, fields | {"attempts": attempts or None}, followed, verdict
+            terms, ran = self._terms, source == "function"
+            made = fields | {"attempts": attempts or None, "usage": _total(self._notes.usage)}
+            call._run = self._record(terms.actor, made, followed, verdict)
+            await self._visit.make_room()
+            call._parcel = self._visit.post(
+                call._run,
+                evidence=source != "replay" and bool(verdict or terms.max_error),
+                audit=self._decision is not None and self._decision.audit,
+                same=partial(self._same, fields) if terms.same and ran else None,
             )
-            call._parcel = await self._visit.post(call._run)
         last_call.set(call)
+
+    def _same(self, fields: Json, withheld: Answer) -> bool:
+        """It runs in the background, so it gets a copy of the result, which the caller may have changed."""
+        own = Answer(complete=True, steps=[], **{"output": None, "files": []} | fields)
+        read = partial(self._subject.read, validate=False)
+        return self._terms.same is not None and is_same(self._terms.same, read(withheld), read(own))
 
     def _record(self, actor: str, fields: Json, followed: list[str], verdict: Verdict | None) -> Run:
         """On a thread of its own, or a repeat would be a duplicate and never evidence."""
@@ -158,3 +177,7 @@ class Answering:
 
 def _as_offered(outcome: Outcome) -> Json:
     return {name: outcome.to_json()[name] for name in ("output", "files")}
+
+
+def _total(spent: list[Usage]) -> Usage | None:
+    return Usage(*map(sum, zip(*map(astuple, spent), strict=True))) if spent else None

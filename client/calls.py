@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from wellworn.core.errors import NotFound, WellwornError
-from wellworn.inputs import Run, Verdict, as_json
+from wellworn.inputs import Run, Usage, Verdict, as_json
 from wellworn.memory import Visit
 from wellworn.outbox import Parcel
 from wellworn.results import Decision, Precedent, Scaffold, Seed, Zone
@@ -13,6 +13,15 @@ from wellworn.transport import finish
 
 Source = Literal["replay", "draft", "function"]
 _STORED_SECONDS = 30.0
+
+
+@dataclass
+class CallNotes:
+    """What the attempts of one call share."""
+
+    scaffold: Scaffold | None = None
+    saw_scaffold: bool = False
+    usage: list[Usage] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -24,7 +33,17 @@ class Attempt:
     """What the attempt before this one returned."""
     complaint: str | None = None
     """Why the verifier refused that."""
-    scaffold: Scaffold | None = None
+    _notes: CallNotes = field(default_factory=CallNotes, repr=False, compare=False)
+
+    @property
+    def scaffold(self) -> Scaffold | None:
+        """Whole files to start from. A run descends from them only if the function asked for them."""
+        self._notes.saw_scaffold = True
+        return self._notes.scaffold
+
+    def add_usage(self, input_tokens: int = 0, output_tokens: int = 0, cost: float = 0.0) -> None:
+        """Note what a model call took, so that the analytics can say what was spent and saved."""
+        self._notes.usage.append(Usage(input_tokens, output_tokens, cost))
 
 
 @dataclass
@@ -55,7 +74,7 @@ class Call:
         """Accept or reject what the call returned, in the background."""
         if self._visit and self._run:
             dated = {"at": self._visit.memory.known.stamp()} | as_json(verdict)
-            self._visit.post_now(replace(self._run, verdict=dated))
+            self._visit.post(replace(self._run, verdict=dated), evidence=True)
 
     def impl_id(self) -> str:
         """The id of the call's run. It blocks until the run is stored."""

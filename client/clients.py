@@ -64,6 +64,8 @@ class Client:
     match_many = _blocking(Operations.match_many)
     record = _blocking(Operations.record)
     record_many = _blocking(Operations.record_many)
+    report_same = _blocking(Operations.report_same)
+    savings = _blocking(Operations.savings)
     judge = _blocking(Operations.judge)
     judge_many = _blocking(Operations.judge_many)
     lineage = _blocking(Operations.lineage)

@@ -8,11 +8,13 @@ from typing import Any, ParamSpec, TypeVar, cast
 from wellworn import memory
 from wellworn.answering import Answering, Terms
 from wellworn.clients import AsyncClient, Client
+from wellworn.core.budget import checked_budget
 from wellworn.core.errors import BadInput
+from wellworn.end_user import EndUser, UserOption
 from wellworn.inputs import Json
 from wellworn.subject import Asking, Subject
 from wellworn.transport import finish
-from wellworn.verifier import Verifier, is_async, name_of
+from wellworn.verifier import Verifier, checked_same, is_async, name_of
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -21,7 +23,11 @@ T = TypeVar("T")
 def reuse(
     namespace: str,
     *,
+    max_error: float | None = None,
+    user: UserOption | None = None,
+    same: Callable[[Any, Any], bool] | None = None,
     verify: Callable[..., Any] | None = None,
+    conclusive: bool = False,
     attempts: int = 3,
     actor: str | None = None,
     evaluator: str | None = None,
@@ -37,15 +43,24 @@ def reuse(
     timeout: float = memory.TIMEOUT_SECONDS,
     client: Client | AsyncClient | None = None,
 ) -> Callable[[Callable[P, T]], Callable[P, T]]:
-    """Answer a function's calls from its verified work where that is safe, and record every call.
+    """Answer a function's calls from its earlier results where that is safe, and record every call.
 
-    One function with one verifier gets drafts at once, but replays only under the `solo` preset:
-    `wellworn.Client().set_policy("acme", preset="solo")`.
+    With `max_error` it takes over the calls that it can answer within that budget. With `conclusive` it returns
+    drafts that pass `verify`. With neither, it only replays calls that were verified many times before.
 
     Parameters
     ----------
     namespace
         Where the work belongs, as `org/project`.
+    max_error
+        The largest share of replays that may differ from what the function would return, from 0 to 0.2.
+    user
+        The end user: a parameter's name, a ContextVar, or a function of any of the parameters.
+        A function that looks up personal data must name it.
+    same
+        Says whether two results that differ are both right.
+    conclusive
+        States that whatever `verify` accepts is right, as with tests that cover the spec.
     verify
         Takes the result and any of the function's parameters. Returns True, or else False or a complaint.
     attempts
@@ -67,6 +82,9 @@ def reuse(
         raise BadInput('namespace: is needed, as in @wellworn.reuse("acme/shop")', field="namespace")
     if attempts < 1:
         raise BadInput("attempts: must be at least 1", field="attempts")
+    if conclusive and not verify:
+        raise BadInput("conclusive: is said of a verifier, so give `verify` too", field="conclusive")
+    max_error, same = checked_budget(max_error), checked_same(same)
     asking = Asking(
         namespace, node_type, layer, text, conventions, _names(dependencies), _names(ignore), version
     )
@@ -81,7 +99,20 @@ def reuse(
             raise BadInput(f"verify: is async, so {subject.name} must be async too", field="verify")
         names = _actor_and_evaluator(actor or subject.name, evaluator, verify)
         verifier = Verifier(verify, subject.signature) if verify else None
-        terms = Terms(subject, verifier, *names, attempts, development, pipeline_run, awaiting)
+        end_user = None if user is None else EndUser(user, subject.signature)
+        terms = Terms(
+            subject,
+            verifier,
+            *names,
+            attempts,
+            development,
+            pipeline_run,
+            awaiting,
+            conclusive,
+            max_error,
+            end_user,
+            same,
+        )
         topic = f"{subject.name} in {namespace}"
 
         def answer(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Coroutine[Any, Any, Any]:

@@ -50,6 +50,17 @@ class Verdict(Input):
     accepted: bool
     reason: str | None = None
     at: datetime | None = None
+    conclusive: bool | None = None
+    """True states that whatever this check accepts is right, so that a draft which passes it is evidence."""
+
+
+@dataclass
+class Usage(Input):
+    """What the model calls of one run took."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0.0
 
 
 @dataclass
@@ -59,6 +70,7 @@ class Work(Input):
     _: KW_ONLY
     text: str | None = None
     input: Json = None
+    user: str | None = None
     layer: str | None = None
     domain: str | None = None
     key: str | None = None
@@ -90,12 +102,13 @@ class Run(Input):
     attempts: int | None = None
     constraints: Sequence[Constraint] | None = None
     dependencies: Sequence[str] | None = None
+    usage: Usage | Mapping[str, Json] | None = None
     at: datetime | None = None
 
 
 RunLike = Run | Mapping[str, Json]
 
-_NESTED = frozenset({"work", "verdict", "steps", "files", "constraints", "at"})
+_NESTED = frozenset({"work", "verdict", "steps", "files", "constraints", "usage", "at"})
 
 
 def as_json(given: Any) -> Any:

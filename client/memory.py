@@ -14,7 +14,7 @@ from wellworn.inputs import Json, Run
 from wellworn.link import Knowledge, Link
 from wellworn.operations import Operations
 from wellworn.outbox import GOING_ON, OUTAGE, Outbox, Parcel, log
-from wellworn.results import Decision
+from wellworn.results import Decision, WithheldAnswer
 from wellworn.transport import Awaiting, Blocking, Transport
 
 TIMEOUT_SECONDS = 2.0
@@ -38,8 +38,10 @@ class Memory:
         self.awaiting = transport if isinstance(transport, Awaiting) else _AWAITING
         self._writing = Link(known, self.blocking, _WRITE_SECONDS)
         self.outbox = Outbox(self._writing, self.warn_once)
-        self.judged: dict[tuple[str, bool], Parcel] = {}
-        """The newest accepted and rejected run of each topic."""
+        self.evidence: dict[str, Parcel] = {}
+        """By topic, the newest run that may let the next call be answered."""
+        self.objections: dict[str, Parcel] = {}
+        """By topic, the newest run that may take an answer away: a rejection, or the answer to an audit."""
         self.resting_until = 0.0
         self.waited = False
         self._rest = 0
@@ -81,20 +83,20 @@ class Visit(NamedTuple):
     topic: str
     timeout: float
 
-    async def match(self, work: Json, development: bool) -> Decision | None:
+    async def match(self, work: Json, development: bool, max_error: float | None) -> Decision | None:
         """None where the server is away, or cannot take this work."""
         memory = self.memory
         if refusal := memory.outbox.refusals.pop(self.topic, None):
             raise refusal
         if time.monotonic() < memory.resting_until:
             return None
-        # What was rejected here must not come back, even while the rejection is still on its way.
-        rejection = memory.judged.get((self.topic, False))
-        if rejection and not await self.stored(rejection):
+        # What was rejected or contradicted here must not come back, even while that run is still on its way.
+        objection = memory.objections.get(self.topic)
+        if objection and not await self.stored(objection):
             return None
         try:
             link = Link(memory.known, self.transport, self.timeout)
-            decision = await Operations(link).match(work, development=development)
+            decision = await Operations(link).match(work, development=development, max_error=max_error)
         except (Unauthenticated, Forbidden, BadInput):
             raise
         except TooLarge as error:
@@ -107,29 +109,37 @@ class Visit(NamedTuple):
         return None
 
     def unsent(self) -> Parcel | None:
-        """The newest accepted run of this topic, if the server has yet to store it."""
-        parcel = self.memory.judged.get((self.topic, True))
+        """The newest run of this topic that is evidence, if the server has yet to store it."""
+        parcel = self.memory.evidence.get(self.topic)
         return parcel if parcel and not parcel.done else None
 
     async def stored(self, parcel: Parcel) -> bool:
         return await self._wait(lambda: parcel.done)
 
-    async def post(self, run: Run) -> Parcel | None:
+    async def make_room(self) -> None:
         outbox = self.memory.outbox
         if outbox.full:
             await self._wait(lambda: not outbox.full)
-        return self.post_now(run)
 
-    def post_now(self, run: Run) -> Parcel | None:
+    def post(
+        self,
+        run: Run,
+        *,
+        evidence: bool = False,
+        audit: bool = False,
+        same: Callable[[WithheldAnswer], bool] | None = None,
+    ) -> Parcel | None:
+        """Send a run in the background. Later calls wait for it if it is `evidence`, an audit or rejected."""
         fields = run.to_json()
         try:
-            parcel = Parcel(wire.encode(fields, "run"), self.topic)
+            parcel = Parcel(wire.encode(fields, "run"), self.topic, same)
         except WellwornError as error:
             self.memory.outbox.warn_refused(self.topic, error)
             return None
         self.memory.outbox.post(parcel)
-        if verdict := fields.get("verdict"):
-            self.memory.judged[self.topic, bool(verdict.get("accepted"))] = parcel
+        objects = audit or not fields.get("verdict", {}).get("accepted", True)
+        if objects or evidence:
+            (self.memory.objections if objects else self.memory.evidence)[self.topic] = parcel
             self.memory.outbox.hurry()
         return parcel
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from wellworn import judging, wire
 from wellworn.core import limits
+from wellworn.core.budget import checked_budget
 from wellworn.core.errors import NotFound, TooLarge, WellwornError
 from wellworn.inputs import Json, RunLike, VerdictLike, WorkLike, as_json, camel
 from wellworn.link import Link
@@ -19,11 +20,12 @@ from wellworn.results import (
     Pruned,
     Recall,
     Recorded,
+    Savings,
 )
 
-_MATCH = """query($works: JSON!, $mode: Mode! = PRODUCTION, $explain: Boolean! = false) {
-    matchJson(works: $works, mode: $mode, explain: $explain) }"""
-_RECORD = "mutation($runs: JSON!) { recordJson(runs: $runs) }"
+_MATCH = """query($works: JSON!, $mode: Mode! = PRODUCTION, $explain: Boolean! = false, $maxError: Float) {
+    matchJson(works: $works, mode: $mode, explain: $explain, maxError: $maxError) }"""
+_RECORD = "mutation($runs: JSON!, $compare: Boolean! = false) { recordJson(runs: $runs, compare: $compare) }"
 _POLICY = "{ namespace own effective }"
 _ARTIFACTS = "edges { node { id namespace nodeType key } }"
 _RECALL = (
@@ -39,12 +41,29 @@ class Operations:
         """The data of any GraphQL operation. A mutation that may have arrived is not sent again."""
         return await self._link.ask(wire.request(text, variables), repeatable="mutation" not in text)
 
-    async def match(self, work: WorkLike, *, development: bool = False, explain: bool = False) -> Decision:
-        """What may be reused for this work. In development, candidate patterns are offered too."""
-        return (await self.match_many([work], development=development, explain=explain))[0]
+    async def match(
+        self,
+        work: WorkLike,
+        *,
+        development: bool = False,
+        explain: bool = False,
+        max_error: float | None = None,
+    ) -> Decision:
+        """What may be reused for this work. In development, candidate patterns are offered too.
+
+        `max_error` is the largest share of replays that may differ from the model's answer, from 0 to 0.2.
+        """
+        return (await self.match_many([work], development=development, explain=explain, max_error=max_error))[
+            0
+        ]
 
     async def match_many(
-        self, works: Iterable[WorkLike], *, development: bool = False, explain: bool = False
+        self,
+        works: Iterable[WorkLike],
+        *,
+        development: bool = False,
+        explain: bool = False,
+        max_error: float | None = None,
     ) -> list[Decision]:
         """A decision for each work, in order, in as many requests as that takes."""
         plain = [as_json(work) for work in works]
@@ -52,6 +71,8 @@ class Operations:
         options: dict[str, Json] = {"mode": "DEVELOPMENT"} if development else {}
         if explain:
             options["explain"] = True
+        if max_error is not None:
+            options["maxError"] = checked_budget(max_error)
         decisions = []
         for start, batch in wire.batches(encoded):
             tenants = [_tenant(work) for work in plain[start : start + len(batch)]]
@@ -62,11 +83,16 @@ class Operations:
             decisions += [Decision(**fields) for fields in data["matchJson"]]
         return decisions
 
-    async def record(self, run: RunLike) -> Recorded:
-        """Store a run. One that is sent again is reported as a duplicate."""
-        return (await self.record_many([run]))[0]
+    async def record(self, run: RunLike, *, compare: bool = False) -> Recorded:
+        """Store a run. One that is sent again is reported as a duplicate.
 
-    async def record_many(self, runs: Iterable[RunLike], *, atomic: bool = True) -> list[Recorded]:
+        The result's `withheld` holds the answer that an audit held back; with `compare`, any that was predicted.
+        """
+        return (await self.record_many([run], compare=compare))[0]
+
+    async def record_many(
+        self, runs: Iterable[RunLike], *, atomic: bool = True, compare: bool = False
+    ) -> list[Recorded]:
         """Store all of the runs or none. With `atomic=False` any number go, a request's worth at a time."""
         encoded = [wire.encode(as_json(run), f"runs[{number}]") for number, run in enumerate(runs)]
         batches = list(wire.batches(encoded))
@@ -79,10 +105,27 @@ class Operations:
         results = []
         for start, batch in batches:
             try:
-                results += await record_encoded(self._link, batch)
+                results += await record_encoded(self._link, batch, compare=compare)
             except WellwornError as error:
                 raise wire.renumbered(error, start) from None
         return results
+
+    async def report_same(self, impl_id: str, position: int | None = None) -> Impl:
+        """State that a run's answer means the same as the one withheld from it, so that it counts as agreeing."""
+        text = """mutation($implId: ID!, $position: Int) {
+            reportSame(implId: $implId, position: $position) { id accepted standing } }"""
+        return Impl(**await self._field(text, implId=impl_id, position=position))
+
+    async def savings(
+        self, namespace: str | None = None, node_type: str | None = None, *, first: int = 20
+    ) -> list[Savings]:
+        """For the busiest node types, what each error budget would save, and the error that audits measured."""
+        text = """query($namespace: String, $nodeType: String, $first: Int!) {
+            savings(namespace: $namespace, nodeType: $nodeType, first: $first) {
+                namespace nodeType layer examples maxError shortfall
+                curve { maxError saved } measuredError { audits failed rate low high } } }"""
+        found = await self._field(text, namespace=namespace, nodeType=node_type, first=first)
+        return [Savings(**fields) for fields in found]
 
     async def judge(self, impl_id: str, verdict: VerdictLike) -> Impl:
         """Accept or reject a stored run. The verdict is dated, so that a retry cannot undo a later one."""
@@ -148,13 +191,13 @@ class Operations:
 
     async def erase(self, impl_id: str) -> Erased:
         """Remove a run and its content everywhere. It cannot be undone."""
-        text = "mutation($implId: ID!) { erase(implId: $implId) { implCount } }"
+        text = "mutation($implId: ID!) { erase(implId: $implId) { implCount copyCount } }"
         return Erased(**await self._once(text, implId=impl_id))
 
     async def erase_namespace(self, namespace: str, *, dry_run: bool = False) -> Erased:
         """Erase all within an org, a project, an environment or a job. It cannot be undone."""
         text = """mutation($namespace: String!, $dryRun: Boolean!) {
-            eraseNamespace(namespace: $namespace, dryRun: $dryRun) { implCount } }"""
+            eraseNamespace(namespace: $namespace, dryRun: $dryRun) { implCount copyCount } }"""
         return Erased(**await self._once(text, namespace=namespace, dryRun=dry_run))
 
     async def prune(
@@ -216,8 +259,8 @@ def _recall(fields: Json) -> Recall:
     return Recall(**fields | {"artifacts": [edge["node"] for edge in fields["artifacts"]["edges"]]})
 
 
-async def record_encoded(link: Link, runs: Sequence[bytes]) -> list[Recorded]:
-    data = await link.ask(wire.request(_RECORD, {}, runs=runs))
+async def record_encoded(link: Link, runs: Sequence[bytes], *, compare: bool) -> list[Recorded]:
+    data = await link.ask(wire.request(_RECORD, {"compare": True} if compare else {}, runs=runs))
     return [Recorded(**fields) for fields in data["recordJson"]]
 
 

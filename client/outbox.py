@@ -15,8 +15,8 @@ from itertools import islice
 from wellworn import wire
 from wellworn.core.errors import Forbidden, Unauthenticated, Unavailable, WellwornError
 from wellworn.link import Link
-from wellworn.operations import record_encoded
-from wellworn.results import Recorded
+from wellworn.operations import Operations, record_encoded
+from wellworn.results import Recorded, WithheldAnswer
 from wellworn.transport import finish
 
 log = logging.getLogger("wellworn")
@@ -38,6 +38,8 @@ class Parcel:
     run: bytes
     topic: str
     """Whose run it is. A refusal is raised to the next call on the same topic."""
+    same: Callable[[WithheldAnswer], bool] | None = None
+    """Says whether an answer that was withheld from the run means the same as the run's own."""
     done: bool = False
     recorded: Recorded | None = None
 
@@ -124,7 +126,8 @@ class Outbox:
     def _deliver(self, batch: Sequence[Parcel]) -> None:
         """A batch is all or nothing, so one that is refused is halved until the bad run stands alone."""
         try:
-            results = finish(record_encoded(self._link, [parcel.run for parcel in batch]))
+            compare = any(parcel.same for parcel in batch)
+            results = finish(record_encoded(self._link, [parcel.run for parcel in batch], compare=compare))
         except Unavailable:
             raise
         except Exception as error:
@@ -139,7 +142,17 @@ class Outbox:
         else:
             for parcel, recorded in zip(batch, results, strict=False):
                 parcel.recorded = recorded
+                self._compare(parcel, recorded)
         self._settle(len(batch))
+
+    def _compare(self, parcel: Parcel, recorded: Recorded) -> None:
+        for withheld in recorded.withheld if parcel.same else ():
+            try:
+                if not withheld.agreed and parcel.same and parcel.same(withheld):
+                    finish(Operations(self._link).report_same(recorded.impl.id, withheld.position))
+            except Exception as error:  # The caller's own function may raise anything.
+                message = f"Two answers of {parcel.topic} count as different, since `same` failed: {error!r}"
+                self._warn(message, f"same {parcel.topic}")
 
     def _settle(self, count: int) -> None:
         with self._lock:

@@ -21,7 +21,8 @@ class Result:
         return type(other) is type(self) and other._fields == self._fields
 
     def __repr__(self) -> str:
-        names = [name for name, field in vars(type(self)).items() if isinstance(field, Field)]
+        kinds = type(self).__mro__
+        names = [name for kind in kinds for name, field in vars(kind).items() if isinstance(field, Field)]
         return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
 
@@ -72,12 +73,9 @@ class Seed(Result):
     historical_success_rate = Field[float]()
 
 
-class Outcome(Result):
-    """A replay or a draft. Its steps have no results; `output` and `files` are set once it is complete."""
+class Answer(Result):
+    """Its steps have no results; `output` and `files` are set once it is complete."""
 
-    id = Field[str]()
-    pattern_id = Field[str]()
-    observations = Field[int]()
     complete = Field[bool]()
     steps = Field[list[Step]](Step)
     output = Field[Json]()
@@ -91,6 +89,23 @@ class Scaffold(Result):
     files = Field[list[File]](File)
     sources = Field[list[str]](key="from")
     """The ids of the runs that it came from, nearest first."""
+
+
+class Outcome(Answer):
+    """A replay or a draft."""
+
+    id = Field[str]()
+    pattern_id = Field[str]()
+    observations = Field[int]()
+    confidence = Field[float]()
+
+
+class WithheldAnswer(Answer):
+    """What Wellworn would have said to one call that the model answered."""
+
+    position = Field[int]()
+    audit = Field[bool]()
+    agreed = Field[bool]()
 
 
 class Precedent(Result):
@@ -150,6 +165,7 @@ class Recorded(Result):
     duplicate = Field[bool]()
     structural_delta = Field[float | None]()
     notes = Field[list[FileNote]](FileNote)
+    withheld = Field[list[WithheldAnswer]](WithheldAnswer)
 
 
 class LineageNode(Result):
@@ -195,6 +211,34 @@ class Recall(Result):
 
 class Erased(Result):
     impl_count = Field[int]()
+    copy_count = Field[int]()
+    """Other runs that had copied from those, and lost their content."""
+
+
+class BudgetSaving(Result):
+    max_error = Field[float]()
+    saved = Field[float]()
+
+
+class MeasuredError(Result):
+    audits = Field[int]()
+    failed = Field[int]()
+    rate = Field[float]()
+    low = Field[float]()
+    high = Field[float]()
+
+
+class Savings(Result):
+    """What each error budget would save for one node type, and the error that its audits measured."""
+
+    namespace = Field[str]()
+    node_type = Field[str]()
+    layer = Field[str]()
+    examples = Field[int]()
+    max_error = Field[float | None]()
+    curve = Field[list[BudgetSaving]](BudgetSaving)
+    measured_error = Field[MeasuredError | None](MeasuredError)
+    shortfall = Field[str | None]()
 
 
 class Pruned(Result):

@@ -11,7 +11,7 @@ from wellworn.core.errors import BadInput
 from wellworn.identity import Identity
 from wellworn.inputs import File, Json, Work
 from wellworn.outbox import log
-from wellworn.results import Outcome
+from wellworn.results import Answer
 from wellworn.values import Codec, Inexact, is_record
 from wellworn.verifier import name_of
 
@@ -122,7 +122,7 @@ class Subject:
             }
         return {"output": self._codec.encode(value)}
 
-    def read(self, outcome: Outcome, *, validate: bool) -> Any:
+    def read(self, outcome: Answer, *, validate: bool) -> Any:
         if outcome.steps or not outcome.complete:
             raise Inexact("an outcome with steps")
         if files := outcome.files:

@@ -5,16 +5,19 @@ import json
 import os
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 from wellworn import memory, wire
 from wellworn.calls import Call, Source
 from wellworn.clients import AsyncClient, Client
+from wellworn.core.budget import checked_budget
 from wellworn.core.errors import BadInput, Conflict
-from wellworn.inputs import Json, Primitive, Run, Step, Verdict, WorkLike, as_json
-from wellworn.results import Decision, Outcome
+from wellworn.inputs import Json, Primitive, Run, Step, Usage, Verdict, WorkLike, as_json
+from wellworn.results import Decision, Outcome, WithheldAnswer
 from wellworn.transport import finish
 from wellworn.values import Codec, Inexact
+from wellworn.verifier import checked_same, is_same
 
 USER = "user"
 _MOST_REPLAYED_STEPS = 200
@@ -41,15 +44,26 @@ class _Thread:
         *,
         actor: str,
         reads: Collection[str] = (),
+        max_error: float | None = None,
+        user: str | None = None,
+        same: Callable[[Any, Any], bool] | None = None,
         development: bool = False,
         pipeline_run: str | None = None,
         timeout: float = memory.TIMEOUT_SECONDS,
         client: Client | AsyncClient | None = None,
     ) -> None:
-        """`reads` names the tools that change nothing. The others replay only where policy lists them."""
+        """`reads` names the tools that change nothing. The others replay only where policy lists them.
+
+        `max_error` is the error budget, and `user` the end user. `same` says whether two final answers that
+        differ are both right.
+        """
         if unknown := sorted({*reads} - tools.keys()):
             raise BadInput(f"reads: there is no tool named {unknown[0]}", field="reads")
         self._work = json.loads(wire.encode(as_json(work), "work"))  # A copy: the caller may change its own.
+        if user is not None:
+            self._work["user"] = user
+        self._max_error, self._same = checked_budget(max_error), checked_same(same)
+        self._audited = False
         self._tools, self._reads, self._actor = tools, {*reads}, actor
         self._development, self._pipeline_run = development, pipeline_run
         topic = f"{self._work.get('nodeType')} in {self._work.get('namespace')}"
@@ -88,6 +102,7 @@ class _Thread:
             outcome = decision.replay or await self._approved(decision, approve)
             if outcome is None:
                 self._followed.append(decision.id)
+                self._audited |= decision.audit
                 return Replayed(False, None, " ".join([decision.reason, *decision.lacking]))
             if stop := await self._follow(decision, outcome):
                 return stop
@@ -122,9 +137,9 @@ class _Thread:
             return None
         work = self._work | {"steps": [*self._work.get("steps", ()), *self._written]}
         unsent = self._visit.unsent()
-        decision = await self._visit.match(work, self._development)
+        decision = await self._visit.match(work, self._development, self._max_error)
         if decision and not decision.replay and unsent and await self._visit.stored(unsent):
-            return await self._visit.match(work, self._development)
+            return await self._visit.match(work, self._development, self._max_error)
         return decision
 
     async def _approved(self, decision: Decision, approve: Callable[[Outcome], Any] | None) -> Outcome | None:
@@ -151,8 +166,8 @@ class _Thread:
         if self._written is not None:
             self._written.append(Step(step.op, args, result, step.primitive).to_json())
 
-    def finish(self, output: Any, verdict: Verdict | None = None) -> Call:
-        """Record the thread, in the background. Only a thread with a verdict is evidence."""
+    def finish(self, output: Any, verdict: Verdict | None = None, *, usage: Usage | None = None) -> Call:
+        """Record the thread, in the background. Without a verdict it teaches only replay under a budget."""
         if self._finished:
             raise Conflict("This thread is finished. Judge the call that `finish` returned.")
         self._finished = True
@@ -167,9 +182,22 @@ class _Thread:
                 followed=[*self._followed],
                 thread=os.urandom(16).hex(),
                 pipeline_run=self._pipeline_run,
+                usage=usage,
             )
-            call._parcel = self._visit.post_now(call._run)
+            call._parcel = self._visit.post(
+                call._run,
+                evidence=bool(verdict or self._max_error),
+                audit=self._audited,
+                same=partial(self._ends_alike, written) if self._same else None,
+            )
         return call
+
+    def _ends_alike(self, output: Json, withheld: WithheldAnswer) -> bool:
+        """Only final answers are compared. Tool calls must be equal."""
+        ended = len(self._work.get("steps", ())) + len(self._written or ())
+        if self._same is None or withheld.steps or withheld.position != ended:
+            return False
+        return is_same(self._same, self._codec.decode(withheld.output), self._codec.decode(output))
 
 
 class Thread(_Thread):

@@ -26,6 +26,25 @@ def is_async(function: Any) -> bool:
     return inspect.iscoroutinefunction(inner) or inspect.iscoroutinefunction(type(inner).__call__)
 
 
+def checked_same(same: Callable[[Any, Any], bool] | None) -> Callable[[Any, Any], bool] | None:
+    if same is not None and (not callable(same) or is_async(same)):
+        raise BadInput(
+            "same: must be a plain function of two answers. It runs on a background thread.", field="same"
+        )
+    return same
+
+
+def is_same(same: Callable[[Any, Any], bool], withheld: Any, own: Any) -> bool:
+    answer = same(withheld, own)
+    if not _is_bool(answer):
+        raise TypeError(f"it returned a {type(answer).__name__}, not True or False")
+    return bool(answer)
+
+
+def _is_bool(value: object) -> bool:
+    return type(value).__name__ in ("bool", "bool_")
+
+
 class Verifier:
     """It takes the result, and then either those of the call's arguments that it names, or all of them."""
 
@@ -55,7 +74,7 @@ class Verifier:
         if isinstance(answer, str) and answer:
             return answer[:_COMPLAINT_CHARS].encode(errors="replace").decode()
         # No guess is safe: None is `re.match` failing but `assert` passing, and 1 is an exit status.
-        if type(answer).__name__ not in ("bool", "bool_"):
+        if not _is_bool(answer):
             raise BadInput(
                 f"verify: {name_of(self._check)} returned {'an empty' if answer == '' else 'a'} "
                 f"{type(answer).__name__}. Return True to accept; to refuse, False or a complaint as text.",
