@@ -8,10 +8,10 @@ from typing import Annotated, Literal, TypeVar
 
 from cyclopts import Parameter
 
-from wellworn.cli.logs import Problem, json_stream
-from wellworn.cli.logs.source import naming_faults, opened
+from wellworn.cli.input_files import naming_faults, opened
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, WellwornError
+from wellworn.core.logs import Problem, json_stream
 from wellworn.core.work import Run, Work
 
 T = TypeVar("T")

@@ -8,9 +8,9 @@ from wellworn import Client
 from wellworn.cli import output
 from wellworn.cli.given import as_sent
 from wellworn.cli.log_files import AS_WRITTEN, Files, LogFiles, LogOptions
-from wellworn.cli.logs import Entry
 from wellworn.cli.options import LOCAL, AsJson, Connection
 from wellworn.core.errors import Forbidden, Unauthenticated, Unavailable, WellwornError
+from wellworn.core.logs import Entry
 
 BATCH_RUNS = 200
 BATCH_BYTES = 2 * 2**20

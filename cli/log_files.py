@@ -9,20 +9,20 @@ from typing import Annotated
 from cyclopts import Parameter
 from rich.progress import Progress
 
-from wellworn.cli import logs, output
-from wellworn.cli.logs import Defaults, Entry, Problem
-from wellworn.cli.logs.source import STANDARD_INPUT
+from wellworn.cli import output
+from wellworn.cli.input_files import STANDARD_INPUT, read_log
 from wellworn.core.errors import BadInput
+from wellworn.core.logs import Entry, Problem, ReadOptions
 
 PROBLEMS_KEPT = 1_000
 
 Files = list[Path]
-LogOptions = Annotated[Defaults, Parameter(name="*", group="Reading the log")]
-AS_WRITTEN = Defaults()
+LogOptions = Annotated[ReadOptions, Parameter(name="*", group="Reading the log")]
+AS_WRITTEN = ReadOptions()
 
 
 class LogFiles:
-    def __init__(self, paths: Sequence[Path], defaults: Defaults, progress: Progress) -> None:
+    def __init__(self, paths: Sequence[Path], defaults: ReadOptions, progress: Progress) -> None:
         for path in paths:
             if str(path) != STANDARD_INPUT and not path.exists():
                 raise BadInput(f"{path}: there is no such file")
@@ -37,7 +37,7 @@ class LogFiles:
             self._progress.update(task, description=output.text(path.name).plain)
             item = None
             try:
-                for item in logs.read(path, self._defaults, partial(self._progress.advance, task)):
+                for item in read_log(path, self._defaults, partial(self._progress.advance, task)):
                     if isinstance(item, Problem):
                         self.report(f"{path}, {item.where}", item.message)
                     else:

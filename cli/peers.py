@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cyclopts import App
 
-from wellworn.cli.logs.source import naming_faults
+from wellworn.cli.input_files import naming_faults
 from wellworn.cli.options import LOCAL, AsJson, Connection
 from wellworn.cli.output import fields, minute, show, show_json, table
 from wellworn.core import limits

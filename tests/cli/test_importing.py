@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import greeting
 from wellworn.cli import importing
-from wellworn.cli.logs import Entry
+from wellworn.core.logs import Entry
 from wellworn.core.work import Run
 
 AIRLINE = Path(__file__).parents[3] / "shared/data/tau-bench/historical_trajectories/gpt-4o-airline.json"

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from wellworn.cli.logs.about import build, dependency
-from wellworn.cli.logs.defaults import Defaults
-from wellworn.cli.logs.turns import Call, Turn
-from wellworn.cli.logs.values import Object, shown
 from wellworn.core import limits
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, TooLarge
+from wellworn.core.logs.options import ReadOptions
+from wellworn.core.logs.run_fields import build, dependency
+from wellworn.core.logs.turns import Call, Turn
+from wellworn.core.logs.values import Object, shown
 from wellworn.core.work import Run
 
 
@@ -79,14 +79,14 @@ class Conversation:
         if result is not None:
             self._settle(asked, result)
 
-    def run(self, about: Object, defaults: Defaults) -> Run:
+    def run(self, about: Object, options: ReadOptions) -> Run:
         if not self.work:
             raise BadInput("has no user message")
         if self.output is None and not self.steps:
             raise BadInput("has no answer and no tool call")
         rests_on = self.rests_on | {"system-prompt": "\n".join(self._prompt)}
         work = self.work | {"dependencies": [dependency(*named) for named in rests_on.items() if named[1]]}
-        return build(work, {"steps": self.steps, "output": self.output}, about, defaults)
+        return build(work, {"steps": self.steps, "output": self.output}, about, options)
 
     def _hear(self, turn: Turn) -> None:
         # An image or a file is part of the request: without it, different requests would look alike.

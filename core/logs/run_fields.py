@@ -4,13 +4,13 @@ import math
 import re
 from datetime import datetime
 
-from wellworn.cli.logs.defaults import Defaults
-from wellworn.cli.logs.entry import Unreadable
-from wellworn.cli.logs.moments import moment
-from wellworn.cli.logs.values import Object, fingerprint, shown
 from wellworn.core import limits
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
+from wellworn.core.logs.options import ReadOptions
+from wellworn.core.logs.results import UnreadableLog
+from wellworn.core.logs.times import parse_time
+from wellworn.core.logs.values import Object, fingerprint, shown
 from wellworn.core.work import Run
 
 _WORDS = {
@@ -22,19 +22,19 @@ _VERDICTS = {word: accepted for accepted, words in _WORDS.items() for word in wo
 _WHOLE = re.compile(r"(?<=\d)\.0$")  # pandas writes a column of ids that has a gap as floats
 
 
-def build(work: Object, done: Object, about: Object, defaults: Defaults) -> Run:
+def build(work: Object, done: Object, about: Object, options: ReadOptions) -> Run:
     """A run from its work, what was done, and the fields in `columns.ABOUT`."""
-    namespace = _label(about.get("namespace")) or defaults.namespace
+    namespace = _label(about.get("namespace")) or options.namespace
     if not namespace:
-        raise Unreadable("does not say where its runs go; set --namespace, as in acme/shop")
+        raise UnreadableLog("does not say where its runs go; set --namespace, as in acme/shop")
     times = about.get("time")
-    at = moment(" ".join(map(str, times)), defaults.date_order) if times else None
-    place = {"namespace": namespace, "node_type": _label(about.get("node_type")) or defaults.node_type}
+    at = parse_time(" ".join(map(str, times)), options.date_order) if times else None
+    place = {"namespace": namespace, "node_type": _label(about.get("node_type")) or options.node_type}
     run = {
         "work": work | place,
-        "actor": _label(about.get("actor")) or defaults.actor,
+        "actor": _label(about.get("actor")) or options.actor,
         "thread": _thread(about.get("id", []), at),
-        "verdict": _verdict(about, defaults),
+        "verdict": _verdict(about, options),
         "at": at,
     }
     return Run.parse(run | done)
@@ -56,12 +56,12 @@ def _thread(ids: list[Json], at: datetime | None) -> str | None:
     return fingerprint(thread, "the id") if len(thread) > limits.NAME_CHARS else thread or None
 
 
-def _verdict(about: Object, defaults: Defaults) -> Object | None:
+def _verdict(about: Object, options: ReadOptions) -> Object | None:
     given = about.get("verdict")
-    evaluator = _label(about.get("evaluator")) or defaults.evaluator
+    evaluator = _label(about.get("evaluator")) or options.evaluator
     if isinstance(given, dict):
         return {"evaluator": evaluator} | given
-    accepted = _accepted(given, defaults.pass_mark)
+    accepted = _accepted(given, options.pass_mark)
     if accepted is None:
         return None
     return {"evaluator": evaluator, "accepted": accepted, "reason": _label(about.get("reason")) or None}

@@ -7,10 +7,10 @@ from decimal import Decimal
 
 from dateutil import parser
 
-from wellworn.cli.logs.defaults import DateOrder
-from wellworn.cli.logs.values import shown
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
+from wellworn.core.logs.options import DateOrder
+from wellworn.core.logs.values import shown
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -23,7 +23,7 @@ _BEFORE_AN_OFFSET = re.compile(r"(GMT|UTC)(?=[-+]\d)")  # dateutil would invert 
 _LONGEST = 100
 
 
-def moment(value: Json, order: DateOrder | None) -> datetime:
+def parse_time(value: Json, order: DateOrder | None) -> datetime:
     text = str(value).strip()
     try:
         if len(text) > _LONGEST:

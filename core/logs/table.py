@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
-from wellworn.cli.logs import columns, pairs
-from wellworn.cli.logs.defaults import Defaults
-from wellworn.cli.logs.entry import Entry, Problem, Unreadable, attempt
-from wellworn.cli.logs.source import NOT_TEXT, Source, undecoded
-from wellworn.cli.logs.values import shown
 from wellworn.core import limits
 from wellworn.core.errors import BadInput
+from wellworn.core.logs import columns, pairs
+from wellworn.core.logs.options import ReadOptions
+from wellworn.core.logs.results import Entry, Problem, UnreadableLog, attempt
+from wellworn.core.logs.text_stream import NOT_TEXT, TextStream, undecoded
+from wellworn.core.logs.values import shown
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 50
@@ -42,28 +42,28 @@ def _candidates(head: str) -> list[Header]:
     return sorted(found, key=lambda header: header.line)
 
 
-def find_header(head: str, defaults: Defaults) -> Header | None:
-    fitting = (row for row in _candidates(head) if columns.has_pair(columns.find(row.names, defaults)))
+def find_header(head: str, options: ReadOptions) -> Header | None:
+    fitting = (row for row in _candidates(head) if columns.has_pair(columns.find(row.names, options)))
     return next(fitting, None)
 
 
-def no_header(head: str) -> Unreadable:
+def no_header(head: str) -> UnreadableLog:
     widest = max((row.names for row in _candidates(head) if row.line <= 5), key=len, default=())
-    return Unreadable(
+    return UnreadableLog(
         f"has no header with a request and an outcome (it begins {', '.join(map(shown, widest[:12]))}); "
         "name them with --request-column and --outcome-column"
     )
 
 
-def read(source: Source, header: Header, defaults: Defaults) -> Iterator[Entry | Problem]:
-    found = columns.find(header.names, defaults)
+def read(source: TextStream, header: Header, options: ReadOptions) -> Iterator[Entry | Problem]:
+    found = columns.find(header.names, options)
     for role in columns.PAIR + columns.ABOUT:
-        if (name := columns.named(role, defaults)) and role not in found:
-            raise Unreadable(f"has no column {name!r}; it has {', '.join(map(shown, header.names))}")
+        if (name := columns.named(role, options)) and role not in found:
+            raise UnreadableLog(f"has no column {name!r}; it has {', '.join(map(shown, header.names))}")
     try:
         columns.check_distinct(found, header.names)
     except BadInput as error:
-        raise Unreadable(str(error)) from None
+        raise UnreadableLog(str(error)) from None
     width = len(header.names)
     names = [name.strip() for name in header.names]
     for row in _rows(source, header):
@@ -82,10 +82,10 @@ def read(source: Source, header: Header, defaults: Defaults) -> Iterator[Entry |
             yield Problem(where, NOT_TEXT)
         else:
             fields = columns.pick(found, (bare if header.padded else cells) + [""] * (width - len(cells)))
-            yield attempt(where, partial(pairs.run_of, fields, defaults))
+            yield attempt(where, partial(pairs.run_of, fields, options))
 
 
-def _rows(source: Source, header: Header) -> Iterator[tuple[str, list[str]] | Problem]:
+def _rows(source: TextStream, header: Header) -> Iterator[tuple[str, list[str]] | Problem]:
     """A quote left open swallows the lines after it, so those are read again, once."""
     numbered = islice(enumerate(source.lines(), 1), header.line, None)
     again: deque[tuple[int, str]] = deque()

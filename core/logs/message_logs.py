@@ -1,12 +1,12 @@
 """Message logs: a whole conversation a record, or a request with its response."""
 
-from wellworn.cli.logs import columns
-from wellworn.cli.logs.conversation import Conversation
-from wellworn.cli.logs.defaults import Defaults
-from wellworn.cli.logs.turns import Turn, is_message, turns
-from wellworn.cli.logs.values import Object, as_object, first, objects, structured
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
+from wellworn.core.logs import columns
+from wellworn.core.logs.conversation import Conversation
+from wellworn.core.logs.options import ReadOptions
+from wellworn.core.logs.turns import Turn, is_message, turns
+from wellworn.core.logs.values import Object, as_object, first, objects, structured
 from wellworn.core.work import Run
 
 _MESSAGES = ("messages", "traj", "trajectory", "conversation", "conversations", "contents")
@@ -47,7 +47,7 @@ def reply_of(response: Json) -> list[Turn]:
     return turns(reply, "assistant")
 
 
-def run_of(record: Object, defaults: Defaults) -> Run:
+def run_of(record: Object, options: ReadOptions) -> Run:
     request = request_in(record)
     if request is None:
         raise BadInput("has no list of messages")
@@ -66,9 +66,9 @@ def run_of(record: Object, defaults: Defaults) -> Run:
     about: Object = {}
     for part in (elsewhere, as_object(record.get("metadata")), record):
         stated = {key: value for key, value in part.items() if value is not None}
-        found = columns.fields(stated, defaults, columns.ABOUT)
+        found = columns.fields(stated, options, columns.ABOUT)
         about |= found | {"id": found.get("id", []) + about.get("id", [])}
-    return chat.run(about, defaults)
+    return chat.run(about, options)
 
 
 def _response(record: Object) -> Json:

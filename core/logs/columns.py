@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from wellworn.cli.logs.defaults import Defaults
-from wellworn.cli.logs.values import Object, blank, shown
 from wellworn.core.errors import BadInput
+from wellworn.core.logs.options import ReadOptions
+from wellworn.core.logs.values import Object, blank, shown
 
 # For each role, its usual names in tiers: a later tier counts only when no earlier one is there.
 # `status` and `success` are no verdicts: in most logs they say only that a call returned.
@@ -60,15 +60,15 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
 
 
-def named(role: str, defaults: Defaults) -> str | None:
-    return getattr(defaults, f"{role}_column", None)
+def named(role: str, options: ReadOptions) -> str | None:
+    return getattr(options, f"{role}_column", None)
 
 
 @lru_cache(maxsize=256)
-def find(names: tuple[str, ...], defaults: Defaults, roles: tuple[str, ...] = PAIR + ABOUT) -> Columns:
+def find(names: tuple[str, ...], options: ReadOptions, roles: tuple[str, ...] = PAIR + ABOUT) -> Columns:
     """The positions of each role's columns. A column that the user has named plays no other role."""
     plains = [plain(name) for name in names]
-    given = {role: plain(name) for role in roles if (name := named(role, defaults)) is not None}
+    given = {role: plain(name) for role in roles if (name := named(role, options)) is not None}
     columns: Columns = {}
     for role in roles:
         usual = ([name for name in tier if name not in given.values()] for tier in _TIERS[role])
@@ -87,7 +87,7 @@ def check_distinct(columns: Columns, names: tuple[str, ...]) -> None:
     for role, found in columns.items():
         if len(found) > 1 and role not in _JOINED:
             choices = " or ".join(shown(names[at]) for at in found[:5])
-            option = f"set --{role}-column, or " if hasattr(Defaults, f"{role}_column") else ""
+            option = f"set --{role}-column, or " if hasattr(ReadOptions, f"{role}_column") else ""
             raise BadInput(f"the {role} could be {choices}; {option}rename one")
 
 
@@ -101,8 +101,8 @@ def pick(columns: Columns, cells: Iterable[object]) -> Object:
     return picked
 
 
-def fields(record: Object, defaults: Defaults, roles: tuple[str, ...] = PAIR + ABOUT) -> Object:
+def fields(record: Object, options: ReadOptions, roles: tuple[str, ...] = PAIR + ABOUT) -> Object:
     names = tuple(record)
-    columns = find(names, defaults, roles)
+    columns = find(names, options, roles)
     check_distinct(columns, names)
     return pick(columns, record.values())

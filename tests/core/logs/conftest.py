@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from wellworn.cli.logs import Defaults, Entry, read
+from wellworn.cli.input_files import read_log
+from wellworn.core.logs import Entry, ReadOptions
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +16,7 @@ def load(tmp_path_factory):
         if isinstance(content, list):
             content = "".join(json.dumps(record) + "\n" for record in content)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(read(path, Defaults(**{"namespace": "acme/shop"} | options)))
+        return list(read_log(path, ReadOptions(**{"namespace": "acme/shop"} | options)))
 
     return load
 

@@ -3,7 +3,8 @@ import json
 
 import pytest
 
-from wellworn.cli.logs import Defaults, read
+from wellworn.cli.input_files import read_log
+from wellworn.core.logs import ReadOptions
 
 TRACE = "0a" * 16
 START = 1_716_292_800 * 10**9
@@ -193,7 +194,7 @@ def test_spans_that_are_their_own_ancestors_end(load):
 
 def test_every_public_trace_gives_its_tool_arguments(data):
     def made(path):
-        (entry,) = read(path, Defaults(namespace="otel/samples"))
+        (entry,) = read_log(path, ReadOptions(namespace="otel/samples"))
         assert entry.run.output and entry.run.work.text and entry.run.verdict is None
         return [(step.op, step.args) for step in entry.run.steps]
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.cli.logs.test_formats import RUNS
-from tests.cli.logs.test_messages import ANSWER, ANTHROPIC, CHAT, RESPONSES
-from tests.cli.logs.test_table import CLEAN
-from tests.cli.logs.test_traces import CONVENTIONS, otlp
-from wellworn.cli.logs import Entry
+from tests.core.logs.test_formats import RUNS
+from tests.core.logs.test_messages import ANSWER, ANTHROPIC, CHAT, RESPONSES
+from tests.core.logs.test_table import CLEAN
+from tests.core.logs.test_traces import CONVENTIONS, otlp
 from wellworn.core.errors import BadInput
 from wellworn.core.hashing import records
+from wellworn.core.logs import Entry
 
 SAMPLES = [
     RUNS[0],

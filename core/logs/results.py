@@ -24,7 +24,7 @@ class Problem:
     message: str
 
 
-class Unreadable(Exception):
+class UnreadableLog(Exception):
     """A fault of the whole file, where BadInput is a fault of one record."""
 
 

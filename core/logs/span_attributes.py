@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from wellworn.cli.logs.messages import prompt_of, reply_of, request_in
-from wellworn.cli.logs.spans import FINAL_OUTPUT, Span
-from wellworn.cli.logs.turns import Call, Turn, is_message, turns
-from wellworn.cli.logs.values import Object, as_object, first, parsed, structured
 from wellworn.core.canonical import Json
+from wellworn.core.logs.message_logs import prompt_of, reply_of, request_in
+from wellworn.core.logs.spans import FINAL_OUTPUT, Span
+from wellworn.core.logs.turns import Call, Turn, is_message, turns
+from wellworn.core.logs.values import Object, as_object, first, parsed, structured
 
 _OURS = ("gen_ai.", "llm.", "openinference.", "tool.", "tool_call.", "input.", "output.", "ai.", "traceloop.")
 _ADK = "gcp.vertex.agent."

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from wellworn.cli.logs.entry import Problem
-from wellworn.cli.logs.source import NOT_TEXT, PIECE_CHARS, Source, undecoded
-from wellworn.cli.logs.turns import is_message
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
+from wellworn.core.logs.results import Problem
+from wellworn.core.logs.text_stream import NOT_TEXT, PIECE_CHARS, TextStream, undecoded
+from wellworn.core.logs.turns import is_message
 
 VALUE_CHARS = 2**28
 
@@ -31,7 +31,7 @@ class Record(NamedTuple):
 
 
 class _Window:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: TextStream) -> None:
         self._source = source
         self.text = ""
         self.at = 0
@@ -93,7 +93,7 @@ class _Window:
         return Problem(where, NOT_TEXT) if spoiled else Record(where, value)
 
 
-def records(source: Source) -> Iterator[Record | Problem]:
+def records(source: TextStream) -> Iterator[Record | Problem]:
     window = _Window(source)
     while first := window.seek(_TOKEN):
         where = f"line {window.line}"

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from wellworn.cli.logs import Entry, Problem
 from wellworn.core.errors import BadInput
+from wellworn.core.logs import Entry, Problem
 
 CLEAN = 'id,request,outcome,verdict\n1,Zürich,"{""n"": 18446744073709551617}",true\n2,two,"a\nb",false\n'
 

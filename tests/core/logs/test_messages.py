@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from wellworn.cli.logs import Defaults, read
+from wellworn.cli.input_files import read_log
 from wellworn.core.hashing import records
+from wellworn.core.logs import ReadOptions
 
 SYSTEM = {"role": "system", "content": "Be brief."}
 ASK = {"role": "user", "content": "Weather in Oslo?"}
@@ -150,7 +151,7 @@ def test_a_broken_conversation_names_the_cause(load, record, cause):
 
 def test_the_tau_bench_airline_runs(data):
     path = data / "tau-bench/historical_trajectories/gpt-4o-airline.json"
-    found = [entry.run for entry in read(path, Defaults(namespace="tau/airline"))]
+    found = [entry.run for entry in read_log(path, ReadOptions(namespace="tau/airline"))]
     made = [step for run in found for step in run.steps if step.primitive == "CALL"]
     assert (len({records(run)[-1].l0 for run in found}), len(found)) == (200, 200)
     assert (sum(run.verdict.accepted for run in found), len(made)) == (84, 1164)

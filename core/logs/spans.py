@@ -7,10 +7,10 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import NamedTuple
 
-from wellworn.cli.logs.moments import EPOCH, moment
-from wellworn.cli.logs.values import Object, as_object, first, objects, parsed, shown
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
+from wellworn.core.logs.times import EPOCH, parse_time
+from wellworn.core.logs.values import Object, as_object, first, objects, parsed, shown
 
 FINAL_OUTPUT = "final_output"
 
@@ -86,7 +86,7 @@ def _microseconds(start: Json) -> int:
     if isinstance(start, int | str) and re.fullmatch("[0-9]{0,8}", str(start)):
         return int(start or 0)  # a clock that was never set still gives the order
     try:
-        return 0 if start is None else (moment(start, None) - EPOCH) // timedelta(microseconds=1)
+        return 0 if start is None else (parse_time(start, None) - EPOCH) // timedelta(microseconds=1)
     except BadInput:
         raise BadInput(f"a span starts at {shown(start)}, which is not a time") from None
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from wellworn.cli.logs.values import Object, as_object, fingerprint, first, objects, parsed, shown
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
+from wellworn.core.logs.values import Object, as_object, fingerprint, first, objects, parsed, shown
 
 _SPEAKERS = {
     "system": "system developer",

@@ -5,8 +5,9 @@ import tracemalloc
 
 import pytest
 
-from wellworn.cli.logs import Defaults, Entry, read
+from wellworn.cli.input_files import read_log
 from wellworn.core.errors import BadInput
+from wellworn.core.logs import Entry, ReadOptions
 from wellworn.core.work import Run
 
 RUNS = [
@@ -118,7 +119,7 @@ def test_memory_stays_flat_and_progress_adds_up(tmp_path, runs, start, row, end)
     sizes = []
     tracemalloc.start()
     try:
-        count = sum(isinstance(e, Entry) for e in read(path, Defaults(namespace="a/b"), sizes.append))
+        count = sum(isinstance(e, Entry) for e in read_log(path, ReadOptions(namespace="a/b"), sizes.append))
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
@@ -133,9 +134,9 @@ def test_an_empty_file_holds_no_runs(load):
 def test_a_missing_file_or_a_folder_is_named(tmp_path):
     for path in (tmp_path / "absent", tmp_path):
         with pytest.raises(BadInput, match=path.name):
-            list(read(path, Defaults()))
+            list(read_log(path, ReadOptions()))
 
 
 def test_the_options_load_without_the_readers():
-    code = "import sys, wellworn.cli.logs; sys.exit('wellworn.cli.logs.formats' in sys.modules)"
+    code = "import sys, wellworn.cli.input_files; sys.exit('wellworn.cli.logs.reader' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,4 +1,4 @@
-"""What a log may leave unsaid."""
+"""How to read a log, and defaults for what it leaves out."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +8,7 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Defaults:
+class ReadOptions:
     namespace: str | None = None
     """Where runs go that name no namespace, as org/project[/env[/job]]."""
     node_type: str = "request"

@@ -9,36 +9,33 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from wellworn.cli.logs import genai
-from wellworn.cli.logs.conversation import Conversation
-from wellworn.cli.logs.defaults import Defaults
-from wellworn.cli.logs.entry import Entry, Problem, attempt
-from wellworn.cli.logs.moments import EPOCH
-from wellworn.cli.logs.spans import FINAL_OUTPUT, Span, spans_in
-from wellworn.cli.logs.turns import Turn
-from wellworn.cli.logs.values import Object
 from wellworn.core.errors import BadInput
+from wellworn.core.logs import span_attributes
+from wellworn.core.logs.conversation import Conversation
+from wellworn.core.logs.options import ReadOptions
+from wellworn.core.logs.results import Entry, Problem, attempt
+from wellworn.core.logs.spans import FINAL_OUTPUT, Span, spans_in
+from wellworn.core.logs.times import EPOCH
+from wellworn.core.logs.turns import Turn
+from wellworn.core.logs.values import Object
 from wellworn.core.work import Run
 
 
 class Traces:
-    """Gathers spans in a temporary file, since a trace's spans may lie anywhere in a log."""
+    """Gathers spans in a database, since a trace's spans may lie anywhere in a log."""
 
-    def __init__(self) -> None:
-        self._spool = sqlite3.connect("", check_same_thread=False)
+    def __init__(self, scratch: sqlite3.Connection) -> None:
+        self._spool = scratch
         self._spool.execute("CREATE TABLE spans (trace, id, start, place, ours, span, UNIQUE (trace, id))")
-
-    def close(self) -> None:
-        self._spool.close()
 
     def add(self, where: str, record: Object) -> None:
         rows = [
             (span.trace, span.id, span.start, where, bool(span.attributes or span.events), json.dumps(span))
-            for span in map(genai.trimmed, spans_in(record))
+            for span in map(span_attributes.trimmed, spans_in(record))
         ]
         self._spool.executemany("INSERT OR IGNORE INTO spans VALUES (?, ?, ?, ?, ?, ?)", rows)
 
-    def entries(self, defaults: Defaults) -> Iterator[Entry | Problem]:
+    def entries(self, options: ReadOptions) -> Iterator[Entry | Problem]:
         """Oldest first. A trace that has nothing to do with a model, such as a health check, is left out."""
         traces = "SELECT trace, place, min(start) FROM spans GROUP BY trace HAVING sum(ours) ORDER BY 3, 1"
         found = False
@@ -46,7 +43,7 @@ class Traces:
             found = True
             rows = self._spool.execute("SELECT span FROM spans WHERE trace = ? ORDER BY start, id", [trace])
             spans = [Span(*json.loads(row)) for (row,) in rows]
-            yield attempt(f"{place}, trace {trace}", partial(_run, spans, defaults))
+            yield attempt(f"{place}, trace {trace}", partial(_run, spans, options))
         if not found:
             for (place,) in self._spool.execute("SELECT place FROM spans LIMIT 1"):
                 yield Problem(place, "no span has GenAI or OpenInference attributes")
@@ -80,34 +77,34 @@ def _above(spans: list[Span], ids: set[str]) -> set[str]:
     return found
 
 
-def _run(spans: list[Span], defaults: Defaults) -> Run:
+def _run(spans: list[Span], options: ReadOptions) -> Run:
     # What a tool does inside is its own affair, even if it calls a model.
-    hidden = _below(spans, lambda span: genai.is_tool(span) or genai.is_aside(span))
-    own = [span for span in spans if span.id not in hidden and not genai.is_aside(span)]
-    others = [span for span in own if not genai.is_tool(span)]
-    said = {span.id: _Exchange(genai.prompt(span), genai.reply(span)) for span in others}
+    hidden = _below(spans, lambda span: span_attributes.is_tool(span) or span_attributes.is_aside(span))
+    own = [span for span in spans if span.id not in hidden and not span_attributes.is_aside(span)]
+    others = [span for span in own if not span_attributes.is_tool(span)]
+    said = {span.id: _Exchange(span_attributes.prompt(span), span_attributes.reply(span)) for span in others}
     # Two layers of instrumentation often report one call. The inner one is nearer to the model.
     repeats = _above(spans, {id for id, exchange in said.items() if any(exchange)})
     calls = {id: exchange for id, exchange in said.items() if any(exchange) and id not in repeats}
-    wrappers = [span for span in others if genai.given(span) is not None]
-    nested = _below(own, lambda span: genai.given(span) is not None)
+    wrappers = [span for span in others if span_attributes.given(span) is not None]
+    nested = _below(own, lambda span: span_attributes.given(span) is not None)
     outer = next((span for span in wrappers if span.id not in nested), None)
 
     chat = _begin([exchange.prompt for exchange in (*calls.values(), *said.values())], outer)
     for span in own:
-        if genai.is_tool(span):
-            chat.executed(*genai.tool_call(span))
+        if span_attributes.is_tool(span):
+            chat.executed(*span_attributes.tool_call(span))
         elif span.id in calls:
             _advance(chat, calls[span.id])
 
     # A wrapper's text is the answer as delivered; its JSON is more often the framework's state.
-    delivered = genai.returned(outer) if outer and outer.id not in calls else None
+    delivered = span_attributes.returned(outer) if outer and outer.id not in calls else None
     if chat.output is None or isinstance(delivered, str):
         chat.output = delivered
     finals = (span.attributes.get(FINAL_OUTPUT) for span in spans)
     chat.output = next((final for final in finals if final is not None), chat.output)
-    models = map(genai.model, sorted(others, key=lambda span: span.id not in calls))
-    run = chat.run({"id": [spans[0].trace], "actor": next(filter(None, models), None)}, defaults)
+    models = map(span_attributes.model, sorted(others, key=lambda span: span.id not in calls))
+    run = chat.run({"id": [spans[0].trace], "actor": next(filter(None, models), None)}, options)
     run.at = EPOCH + timedelta(microseconds=spans[0].start) if spans[0].start >= 10**8 else None
     return run
 
@@ -119,7 +116,7 @@ def _begin(prompts: list[list[Turn]], outer: Span | None) -> Conversation:
     if not chat.work:
         if outer is None:
             raise BadInput("holds no request; turn on the capture of message content in the instrumentation")
-        given = genai.given(outer)
+        given = span_attributes.given(outer)
         chat.work = {"text": given} if isinstance(given, str) else {"input": given}
     return chat
 
