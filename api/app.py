@@ -13,7 +13,7 @@ from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL
 
-from wellworn.api import federation, metrics, web
+from wellworn.api import federation, json_routes, metrics, web
 from wellworn.api.backup import backup
 from wellworn.api.center import routes as center
 from wellworn.api.endpoint import Endpoint
@@ -50,6 +50,7 @@ def app_for(store: Store) -> Starlette:
             raise
 
     routes = [
+        *json_routes.ROUTES,
         Route("/graphql", Endpoint(schema, graphql_ide=None, subscription_protocols=[GRAPHQL_SSE_PROTOCOL])),
         WebSocketRoute("/graphql", Sockets(schema, store.settings.origins)),
         Route("/healthz", _health),

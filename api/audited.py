@@ -1,13 +1,14 @@
-"""Every mutation passes through here, so that none that needs the admin role can leave no trail."""
+"""Every mutation passes through here, so that none that needs the admin role can leave no audit entry."""
 
-from collections.abc import Callable
 from datetime import datetime
 from enum import Enum
-from inspect import isawaitable
 from typing import Any
 
-from graphql import GraphQLObjectType
+import strawberry
 from pydantic.alias_generators import to_camel
+from strawberry.extensions import FieldExtension
+from strawberry.extensions.field_extension import AsyncExtensionResolver
+from strawberry.types import get_object_definition
 
 from wellworn.core.canonical import Json
 from wellworn.graph.admin import audit
@@ -28,22 +29,20 @@ def _kept(name: str, value: Any) -> Json:
     return None
 
 
-def _audited(name: str, resolve: Callable[..., Any]) -> Callable[..., Any]:
-    async def resolver(source: Any, info: Any, /, **arguments: Any) -> Any:
-        async def run() -> Any:
-            result = resolve(source, info, **arguments)
-            return await result if isawaitable(result) else result
-
+class _Audited(FieldExtension):
+    async def resolve_async(
+        self, next_: AsyncExtensionResolver, source: Any, info: strawberry.Info, **arguments: Any
+    ) -> Any:
         if arguments.get("dry_run"):
-            return await run()
+            return await next_(source, info, **arguments)
         given = {to_camel(key): value for key, value in arguments.items()}
         kept = {key: shown for key, value in given.items() if (shown := _kept(key, value)) is not None}
-        async with audit.action(info.context.caller, name, kept):
-            return await run()
-
-    return resolver
+        async with audit.action(info.context.caller, info.field_name, kept):
+            return await next_(source, info, **arguments)
 
 
-def audit_all(mutations: GraphQLObjectType | None) -> None:
-    for name, field in mutations.fields.items() if mutations else ():
-        field.resolve = _audited(name, field.resolve)
+def audited(mutations: type) -> type:
+    """Add the extension to each field of the mutation type."""
+    for field in get_object_definition(mutations, strict=True).fields:
+        field.extensions.append(_Audited())
+    return mutations

@@ -1,31 +1,40 @@
 """Reading a request's JSON, within the limits."""
 
 import json
-from typing import Any
 
-from starlette.types import Receive
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import Message, Receive
 
 from wellworn.core import limits
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, TooLarge
 from wellworn.core.sizes import count_values
 
+CUT_SHORT = "The request's body was cut short."
 
-def limited(receive: Receive) -> Receive:
-    """Stop reading a body as soon as it passes the limit."""
-    size = 0
 
-    async def counting() -> Any:
-        nonlocal size
-        message = await receive()
-        size += len(message.get("body", b""))
-        if size > limits.BODY_BYTES:
+class LimitedBody:
+    """Stands in for ASGI's `receive`, and stops reading a body as soon as it passes the limit."""
+
+    def __init__(self, receive: Receive) -> None:
+        self._receive = receive
+        self.size = 0
+
+    async def __call__(self) -> Message:
+        message = await self._receive()
+        self.size += len(message.get("body", b""))
+        if self.size > limits.BODY_BYTES:
             raise TooLarge(
                 f"The request is larger than {limits.BODY_BYTES // 2**20} MB. Send smaller batches."
             )
         return message
 
-    return counting
+
+async def read(request: Request) -> bytes:
+    try:
+        return await Request(request.scope, LimitedBody(request.receive)).body()
+    except ClientDisconnect:
+        raise BadInput(CUT_SHORT) from None
 
 
 def decode(data: str | bytes) -> Json:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import strawberry
 from strawberry.dataloader import DataLoader
 
+from wellworn.core.sizes import Allowance
 from wellworn.graph import lineage, reading
 from wellworn.graph.access import Caller
 from wellworn.graph.storage.rows import Row
@@ -17,6 +18,7 @@ R = TypeVar("R", bound=Row)
 class Context:
     def __init__(self, caller: Caller) -> None:
         self.caller = caller
+        self.allowance = Allowance()
         self._loaders: dict[type[Row], DataLoader[str, Any]] = {}
 
     async def load(self, kind: type[R], row_id: str | None) -> R | None:

@@ -9,6 +9,7 @@ from graphql import (
     FieldNode,
     FragmentDefinitionNode,
     FragmentSpreadNode,
+    GraphQLArgument,
     GraphQLField,
     GraphQLSchema,
     IntValueNode,
@@ -37,16 +38,13 @@ _LENGTHS = {"drafts": 3, "precedents": 3, "templates": 100, "thread": 100}
 _SIZED_ABOVE = {"edges", "nodes"}
 
 
-def fragments_of(document: DocumentNode) -> dict[str, FragmentDefinitionNode]:
+def _fragments_of(document: DocumentNode) -> dict[str, FragmentDefinitionNode]:
     return {d.name.value: d for d in document.definitions if isinstance(d, FragmentDefinitionNode)}
 
 
-def check_cost(schema: GraphQLSchema, document: DocumentNode, variables: Mapping[str, Any] | None) -> bool:
-    """Refuse a valid document that costs too much, and say whether its cost depends on variables.
-
-    Without `variables`, each size that a variable gives counts as 1.
-    """
-    estimate = _Estimate(schema, fragments_of(document), variables)
+def check_cost(schema: GraphQLSchema, document: DocumentNode, variables: Mapping[str, Any]) -> None:
+    """Refuse a valid document that costs too much."""
+    estimate = _Estimate(schema, _fragments_of(document), variables)
     for operation in document.definitions:
         if (
             isinstance(operation, OperationDefinitionNode)
@@ -57,15 +55,13 @@ def check_cost(schema: GraphQLSchema, document: DocumentNode, variables: Mapping
                 "Nested pages multiply: lower `first` or `limit`, or ask in several queries.",
                 field="query",
             )
-    return estimate.varies
 
 
 @dataclass
 class _Estimate:
     schema: GraphQLSchema
     fragments: dict[str, FragmentDefinitionNode]
-    variables: Mapping[str, Any] | None
-    varies: bool = False
+    variables: Mapping[str, Any]
     defaults: dict[str, int] = field(default_factory=dict)
     known: dict[str, int] = field(default_factory=dict)
     visits: int = 0
@@ -114,9 +110,6 @@ class _Estimate:
         return _LENGTHS.get(node.name.value, _USUAL_LENGTH)
 
     def _variable_size(self, variable: VariableNode) -> int | None:
-        self.varies = True
-        if self.variables is None:
-            return 1
         if variable.name.value not in self.variables:
             return self.defaults.get(variable.name.value)
         value = self.variables[variable.name.value]
@@ -131,6 +124,5 @@ def _literal_size(value: ValueNode | None) -> int | None:
     return len(value.values) if isinstance(value, ListValueNode) else None
 
 
-def _default_size(argument: Any) -> int:
-    default = argument.default.value if argument.default else argument.default_value
-    return default if isinstance(default, int) else 1
+def _default_size(argument: GraphQLArgument) -> int:
+    return _literal_size(argument.default.literal if argument.default else None) or 1

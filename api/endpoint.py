@@ -1,6 +1,9 @@
 """GraphQL over HTTP."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from cross_web import AsyncHTTPRequestAdapter, HTTPException
@@ -12,11 +15,10 @@ from strawberry.http import GraphQLHTTPResponse
 from strawberry.schema.exceptions import InvalidOperationTypeError
 from strawberry.types import ExecutionResult
 
-from wellworn.api import bodies, litter, plans, web
+from wellworn.api import bodies, litter, web
 from wellworn.api.center.routes import graphiql
 from wellworn.api.context import Context
-from wellworn.api.direct import Resolved
-from wellworn.api.errors import public
+from wellworn.api.errors import NeedsStream, public
 from wellworn.core.errors import BadInput, WellwornError
 
 _NOT_RUN = 422
@@ -26,36 +28,35 @@ _GRAPHQL = "application/graphql-response+json"
 _GRAPHQL_JSON = f"{_GRAPHQL}; charset=utf-8"
 
 
-class Endpoint(GraphQL[Context, Resolved | None]):
+class Endpoint(GraphQL[Context, None]):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, bodies.limited(receive))
+        request = Request(scope, body := bodies.LimitedBody(receive))
         accept = request.headers.get("accept", "")
         if "text/html" in accept and request.method == "GET" and "query" not in request.query_params:
             await graphiql()(scope, receive, send)
             return
         try:
             context = Context(await web.caller_of(request))
-            response = await self._respond(request, context, accept)
+            response = await self.run(request, context=context, root_value=None)
+            litter.note(body.size + int(response.headers.get("content-length", 0)))
             web.note_revisions(response, context.caller)
         except WellwornError as error:
             response = web.error_response(error)
         except HTTPException as error:
             response = _refusal(error)
         except ClientDisconnect:
-            response = web.error_response(BadInput("The request's body was cut short."))
+            response = web.error_response(BadInput(bodies.CUT_SHORT))
         if response.media_type == "application/json":
             _label(response, accept)
         await response(scope, receive, send)
 
-    async def _respond(self, request: Request, context: Context, accept: str) -> Response:
-        body = await request.body() if _posts_json(request) else b""
-        planned = body and "text/event-stream" not in accept
-        found = await plans.answer(bodies.decode(body), context) if planned else None
-        if isinstance(found, dict):
-            return web.json_response({"data": found})
-        response = await self.run(request, context=context, root_value=found)
-        litter.note(len(body) + int(response.headers.get("content-length", 0)))
-        return response
+    async def execute_operation(self, *, request: Request, request_data: Any, **options: Any) -> Any:  # type: ignore[override]
+        """Stream only a subscription, unless the client accepts no JSON. Clients such as urql list both."""
+        execute = partial(super().execute_operation, request=request, **options)
+        if request_data.protocol != "http" and _accepts_json(request.headers.get("accept", "")):
+            with suppress(NeedsStream):
+                return await execute(request_data=replace(request_data, protocol="http"))
+        return await execute(request_data=request_data)
 
     def decode_json(self, data: str | bytes) -> Any:
         decoded = bodies.decode(data)
@@ -84,8 +85,8 @@ class Endpoint(GraphQL[Context, Resolved | None]):
         return response
 
 
-def _posts_json(request: Request) -> bool:
-    return request.method == "POST" and request.headers.get("content-type", "").startswith("application/json")
+def _accepts_json(accept: str) -> bool:
+    return any(_weight(accept, kind) for kind in (_GRAPHQL, "application/json", "application/*", "*/*"))
 
 
 def _refusal(error: HTTPException) -> Response:

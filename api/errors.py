@@ -4,8 +4,9 @@ from graphql import GraphQLError
 from strawberry.types.execution import PreExecutionError
 
 from wellworn.api.tracing import TRACE
+from wellworn.core import limits
 from wellworn.core.canonical import Json
-from wellworn.core.errors import BadInput, WellwornError
+from wellworn.core.errors import BadInput, TooLarge, WellwornError
 
 STATUS = {
     "UNAUTHENTICATED": 401,
@@ -18,8 +19,18 @@ STATUS = {
 }
 
 
+class NeedsStream(BadInput):
+    """A subscription was sent as a plain request."""
+
+
 def _cause(error: GraphQLError) -> Exception | None:
     cause = error.original_error
+    if error.path is None and isinstance(cause, RecursionError):
+        return TooLarge("query: nests too deeply", field="query")
+    if error.path is None and "Parsing aborted" in error.message:
+        return TooLarge(f"query: has more than {limits.QUERY_TOKENS} tokens; use variables", field="query")
+    if isinstance(cause, GraphQLError) and cause.nodes:  # It points into the query: an argument is wrong.
+        return BadInput(cause.message[:2000])
     if isinstance(cause, UnicodeEncodeError):
         return BadInput("An argument holds a lone surrogate, which is not Unicode text.")
     return cause

@@ -1,6 +1,6 @@
-"""Ways to declare a field: straight from the object that a type wraps, or by a method, which may defer."""
+"""Ways to declare a field: straight from the object that a type wraps, or by a method."""
 
-from collections.abc import Awaitable, Callable, Generator
+from collections.abc import Callable
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -23,13 +23,3 @@ def resolver(**options: Any) -> Callable[[F], F]:
     """`strawberry.field` as a decorator with options, typed: Strawberry's own gives Any."""
     decorator: Callable[[F], F] = strawberry.field(**options)
     return decorator
-
-
-class Later:
-    """What a resolver that seldom has to wait returns when it does. The rest of the time its field is plain."""
-
-    def __init__(self, resolve: Callable[[], Awaitable[Any]]) -> None:
-        self._resolve = resolve
-
-    def __await__(self) -> Generator[Any, None, Any]:
-        return self._resolve().__await__()

@@ -1,106 +1,68 @@
-"""The input types. Their values reach a resolver as dicts, which the models in `core` check."""
+"""The GraphQL input types, derived from the models in `core.work`.
+
+A value reaches its resolver as the dict that the client sent, for the model to check as it checks plain JSON.
+"""
 
 from datetime import datetime
-from typing import Any
+from enum import Enum
+from functools import cache
+from types import GenericAlias, NoneType, UnionType
+from typing import TYPE_CHECKING, Annotated, Any, Union, get_args, get_origin
 
 import strawberry
-from strawberry import ID, field
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+from strawberry.types import get_object_definition
 
 from wellworn.api.scalars import JSON
-from wellworn.core.work import ConstraintType, Primitive
+from wellworn.core.work import Run, Token, Verdict, Work
 
 
-def _empty(description: str | None = None) -> Any:
-    return field(default_factory=list, description=description)
+@cache
+def _input_type(model: type[BaseModel]) -> type:
+    fields = model.model_fields
+    namespace = {name: _field(field) for name, field in fields.items()}
+    namespace["__annotations__"] = {name: _field_type(field) for name, field in fields.items()}
+    name = f"{model.model_config.get('title', model.__name__)}Input"
+    declared: type = strawberry.input(type(name, (), namespace), description=model.__doc__)
+    get_object_definition(declared, strict=True).from_input = lambda _, value, __: value
+    return declared
 
 
-@strawberry.input
-class StepInput:
-    op: str
-    primitive: Primitive = Primitive.CALL
-    args: JSON | None = None
-    result: JSON | None = None
+def _field(field: FieldInfo) -> Any:
+    if field.is_required():
+        return strawberry.field(description=field.description)
+    default = field.get_default(call_default_factory=True)
+    return strawberry.field(default_factory=lambda: default, description=field.description)
 
 
-@strawberry.input
-class WorkInput:
-    namespace: str
-    node_type: str
-    layer: str = "default"
-    domain: str | None = field(default=None, description="The scope of trust; the node type when absent.")
-    key: str | None = field(
-        default=None, description="The spec node's id in the caller's own graph. Never matched on."
-    )
-    user: str | None = field(
-        default=None, description="The end user. An answer reaches another only once three users have had it."
-    )
-    text: str | None = None
-    input: JSON | None = field(default=None, description="The spec node's metadata, or the call's arguments.")
-    conventions: JSON | None = field(
-        default=None, description="Tech stack and naming conventions, as a flat object."
-    )
-    dependencies: list[str] = _empty(
-        "What the answer rests on, each as name@version: a schema, a prompt. Guarded."
-    )
-    produces: str | None = field(default=None, description="A name for the kind of outcome wanted.")
-    primitive: Primitive = Primitive.CALL
-    dial: float | None = field(
-        default=None, description="The latitude that the caller declares, from 0 to 1."
-    )
-    steps: list[StepInput] = _empty("The steps taken so far, when matching in the middle of a thread.")
+def _field_type(field: FieldInfo) -> Any:
+    kind = _graphql_type(field.annotation)
+    return kind | None if field.default is None else kind
 
 
-@strawberry.input
-class ConstraintInput:
-    path: str
-    type: ConstraintType
-    value: JSON | None = None
-    required: bool = False
+def _graphql_type(annotation: Any) -> Any:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if annotation == Token:
+        return strawberry.ID
+    if origin is Annotated:
+        return _graphql_type(arguments[0])
+    if origin in (Union, UnionType):
+        (present,) = (argument for argument in arguments if argument is not NoneType)
+        return _graphql_type(present)
+    if origin is list:
+        return GenericAlias(list, _graphql_type(arguments[0]))
+    if annotation is Any:
+        return JSON
+    if issubclass(annotation, BaseModel):
+        return _input_type(annotation)
+    assert issubclass(annotation, str | int | float | datetime | Enum)
+    return annotation
 
 
-@strawberry.input
-class FileInput:
-    path: str
-    content: str
-
-
-@strawberry.input
-class VerdictInput:
-    evaluator: str
-    accepted: bool
-    conclusive: bool = field(
-        default=False, description="Whatever this check accepts is right, so a draft that passes is evidence."
-    )
-    reason: str | None = None
-    at: datetime | None = None
-
-
-@strawberry.input(description="What the model calls of one run took.")
-class UsageInput:
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost: float = field(default=0.0, description="In one currency of your choice.")
-
-
-@strawberry.input
-class RunInput:
-    work: WorkInput
-    actor: str
-    thread: str | None = field(
-        default=None, description="Tells two runs with the same content apart. Without it they are one run."
-    )
-    pipeline_run: str | None = field(
-        default=None, description="The pipeline run that this belongs to, for the match rate per run."
-    )
-    followed: list[ID] = _empty("The ids of the decisions, outcomes and scaffolds that this run used.")
-    steps: list[StepInput] = _empty("The steps after work.steps.")
-    output: JSON | None = None
-    files: list[FileInput] = _empty()
-    attempts: int = 1
-    constraints: list[ConstraintInput] = _empty()
-    dependencies: list[str] = _empty(
-        "What produced it, each as name@version: a model, a package. For lineage only."
-    )
-    usage: UsageInput | None = None
-    verdict: VerdictInput | None = None
-    at: datetime | None = None
+if TYPE_CHECKING:
+    WorkInput = dict[str, Any]
+    RunInput = dict[str, Any]
+    VerdictInput = dict[str, Any]
+else:
+    WorkInput, RunInput, VerdictInput = map(_input_type, (Work, Run, Verdict))

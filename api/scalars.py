@@ -1,6 +1,6 @@
 """The scalars and enums that the schema's types share."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 else:
     from strawberry.scalars import JSON
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_FIRST_SECOND = datetime(1, 1, 1, tzinfo=UTC).timestamp()
 _LAST_SECOND = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC).timestamp()
 
 __all__ = ["JSON", "Mode", "moment", "moment_if"]
@@ -34,8 +36,8 @@ class Mode(Enum):
 
 
 def moment(timestamp: float) -> datetime:
-    """The last day of 9999 in a western zone lies past the last date in UTC, and must not break a whole list."""
-    return datetime.fromtimestamp(min(timestamp, _LAST_SECOND), UTC)
+    """A time on the first or last day of the calendar may lie outside it in UTC, and must not break a list."""
+    return _EPOCH + timedelta(seconds=min(max(timestamp, _FIRST_SECOND), _LAST_SECOND))
 
 
 def moment_if(timestamp: float | None) -> datetime | None:

@@ -10,13 +10,14 @@ from graphql import GraphQLError
 from strawberry.schema.exceptions import InvalidOperationTypeError
 from strawberry.tools import merge_types
 from strawberry.types import ExecutionContext, ExecutionResult
+from strawberry.types.base import StrawberryObjectDefinition
+from strawberry.types.field import StrawberryField
 from strawberry.types.graphql import OperationType
 
-from wellworn.api.audited import audit_all
-from wellworn.api.direct import resolve_directly, resume_roots
-from wellworn.api.errors import is_unexpected, refusal
-from wellworn.api.flat import Executor
-from wellworn.api.preparing import Preparing
+from wellworn.api.answer_limit import AnswerLimit, count_if_large
+from wellworn.api.audited import audited
+from wellworn.api.errors import NeedsStream, is_unexpected, refusal
+from wellworn.api.query_limits import QUERY_LIMITS
 from wellworn.api.roots.administration import AdministrationMutation, AdministrationQuery
 from wellworn.api.roots.analytics import AnalyticsQuery, Subscription
 from wellworn.api.roots.library import LibraryMutation, LibraryQuery
@@ -25,7 +26,7 @@ from wellworn.api.roots.loop import LoopMutation, LoopQuery
 from wellworn.api.roots.recall import RecallMutation, RecallQuery
 from wellworn.api.roots.sharing import SharingMutation, SharingQuery
 from wellworn.api.roots.verification import VerificationQuery
-from wellworn.core.errors import BadInput, WellwornError
+from wellworn.core.errors import WellwornError
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +50,11 @@ _MUTATIONS = (
 
 
 class _Schema(strawberry.Schema):
+    def get_fields(self, type_definition: StrawberryObjectDefinition) -> list[StrawberryField]:
+        for field in () if type_definition.is_input else type_definition.fields:
+            count_if_large(field)
+        return type_definition.fields
+
     def process_errors(
         self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None
     ) -> None:
@@ -64,7 +70,7 @@ class _Schema(strawberry.Schema):
         except InvalidOperationTypeError as error:
             if error.operation_type is not OperationType.SUBSCRIPTION:
                 raise
-            raise BadInput("A subscription needs a WebSocket, or `Accept: text/event-stream`.") from None
+            raise NeedsStream("A subscription needs a WebSocket, or `Accept: text/event-stream`.") from None
 
     async def stream(self, *arguments: Any, **options: Any) -> AsyncGenerator[Any, None]:
         return _with_refusal(await super().stream(*arguments, **options))
@@ -82,14 +88,10 @@ async def _with_refusal(results: AsyncGenerator[Any, None]) -> AsyncGenerator[An
 
 schema = _Schema(
     query=merge_types("Query", _QUERIES),
-    mutation=merge_types("Mutation", _MUTATIONS),
+    mutation=audited(merge_types("Mutation", _MUTATIONS)),
     subscription=Subscription,
-    extensions=[Preparing],
-    execution_context_class=Executor,
+    extensions=[*QUERY_LIMITS, AnswerLimit],
 )
-resolve_directly(schema._schema)
-audit_all(schema._schema.mutation_type)
-resume_roots(schema._schema)
 
 if __name__ == "__main__":
     print(schema.as_str())

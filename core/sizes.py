@@ -1,6 +1,6 @@
 """How much a request holds, and how much an answer may."""
 
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import orjson
 
@@ -26,10 +26,6 @@ def count_values(text: str) -> int:
     return count
 
 
-class Weighed(list[Any]):
-    """A JSON list that was held to the limit as it was made, item by item."""
-
-
 class Allowance:
     """What is left of an answer's size. A short question may have a long answer, a thousand times over."""
 
@@ -39,18 +35,19 @@ class Allowance:
         self.room = limits.ANSWER_BYTES
 
     def spend(self, value: T) -> T:
-        if type(value) is Weighed:
-            return value
         try:
             self.room -= _NAME_BYTES + (len(value) if isinstance(value, str) else len(orjson.dumps(value)))
         except orjson.JSONEncodeError:  # An integer past 64 bits.
             self.room -= _NAME_BYTES + len(repr(value))
+        self.check()
+        return value
+
+    def check(self) -> None:
         if self.room < 0:
             raise TooLarge(
                 f"The answer would be larger than {limits.ANSWER_BYTES // 2**20} MB. "
                 "Ask for a smaller batch or page, or for fewer fields."
             )
-        return value
 
     def spend_on(self, outcome: Outcome) -> None:
         self.spend(outcome.output)

@@ -12,6 +12,7 @@ from wellworn.core.model import ExactJson, Model, Name, Text
 from wellworn.core.namespace import Namespace
 
 Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
+Token = Annotated[Text, "the signed id of a decision, an outcome or a scaffold"]
 Dependencies = Annotated[
     list[Name], Field(max_length=limits.LIST_ITEMS), AfterValidator(lambda names: sorted(set(names)))
 ]
@@ -48,17 +49,32 @@ class Work(Model):
     namespace: Namespace
     node_type: Name
     layer: Name = "default"
-    domain: Name | None = None
-    key: Text | None = None
-    user: Name | None = None
+    domain: Name | None = Field(default=None, description="The scope of trust; the node type when absent.")
+    key: Text | None = Field(
+        default=None, description="The spec node's id in the caller's own graph. Never matched on."
+    )
+    user: Name | None = Field(
+        default=None, description="The end user. An answer reaches another only once three users have had it."
+    )
     text: Text | None = None
-    input: ExactJson = None
-    conventions: ExactJson = None
-    dependencies: Dependencies = Field(default_factory=list)
-    produces: Name | None = None
+    input: ExactJson = Field(default=None, description="The spec node's metadata, or the call's arguments.")
+    conventions: ExactJson = Field(
+        default=None, description="Tech stack and naming conventions, as a flat object."
+    )
+    dependencies: Dependencies = Field(
+        default_factory=list,
+        description="What the answer rests on, each as name@version: a schema, a prompt. Guarded.",
+    )
+    produces: Name | None = Field(default=None, description="A name for the kind of outcome wanted.")
     primitive: Primitive = Primitive.CALL
-    dial: Annotated[float, Field(ge=0, le=1)] | None = None
-    steps: list[Step] = Field(default_factory=list, max_length=limits.STEPS)
+    dial: Annotated[float, Field(ge=0, le=1)] | None = Field(
+        default=None, description="The latitude that the caller declares, from 0 to 1."
+    )
+    steps: list[Step] = Field(
+        default_factory=list,
+        max_length=limits.STEPS,
+        description="The steps taken so far, when matching in the middle of a thread.",
+    )
 
     @field_validator("conventions")
     @classmethod
@@ -70,7 +86,7 @@ class Work(Model):
         return conventions or None
 
 
-class StatedConstraint(Model):
+class StatedConstraint(Model, title="Constraint"):
     path: Name
     type: ConstraintType
     value: ExactJson = None
@@ -89,7 +105,9 @@ class StatedConstraint(Model):
 class Verdict(Model):
     evaluator: Name
     accepted: bool
-    conclusive: bool = False
+    conclusive: bool = Field(
+        default=False, description="Whatever this check accepts is right, so a draft that passes is evidence."
+    )
     reason: Text | None = None
     at: Moment | None = None
 
@@ -102,21 +120,34 @@ class Usage(Model):
 
     input_tokens: Tokens = 0
     output_tokens: Tokens = 0
-    cost: Annotated[float, Field(ge=0, le=10**6)] = 0.0
+    cost: float = Field(default=0.0, ge=0, le=10**6, description="In one currency of your choice.")
 
 
 class Run(Model):
     work: Work
     actor: Name
-    thread: Name | None = None
-    pipeline_run: Name | None = None
-    followed: list[Text] = Field(default_factory=list, max_length=limits.LIST_ITEMS)
-    steps: list[Step] = Field(default_factory=list, max_length=limits.STEPS)
+    thread: Name | None = Field(
+        default=None, description="Tells two runs with the same content apart. Without it they are one run."
+    )
+    pipeline_run: Name | None = Field(
+        default=None, description="The pipeline run that this belongs to, for the match rate per run."
+    )
+    followed: list[Token] = Field(
+        default_factory=list,
+        max_length=limits.LIST_ITEMS,
+        description="The ids of the decisions, outcomes and scaffolds that this run used.",
+    )
+    steps: list[Step] = Field(
+        default_factory=list, max_length=limits.STEPS, description="The steps after work.steps."
+    )
     output: ExactJson = None
     files: list[File] = Field(default_factory=list, max_length=limits.FILES)
     attempts: int = Field(default=1, ge=1, lt=2**31)
     constraints: list[StatedConstraint] = Field(default_factory=list, max_length=limits.CONSTRAINTS)
-    dependencies: Dependencies = Field(default_factory=list)
+    dependencies: Dependencies = Field(
+        default_factory=list,
+        description="What produced it, each as name@version: a model, a package. For lineage only.",
+    )
     usage: Usage | None = None
     verdict: Verdict | None = None
     at: Moment | None = None

@@ -1,11 +1,9 @@
 """The loop: match, record, judge."""
 
-from typing import Any
-
 import strawberry
 from strawberry import ID, Private
 
-from wellworn.api import plain
+from wellworn.api import loop
 from wellworn.api.context import Info
 from wellworn.api.fields import of, resolver
 from wellworn.api.inputs import RunInput, VerdictInput, WorkInput
@@ -13,11 +11,8 @@ from wellworn.api.scalars import JSON, Mode
 from wellworn.api.types.decision import Decision, WithheldAnswer
 from wellworn.api.types.impl import FileNote, Impl, notes_of
 from wellworn.api.types.pattern import Pattern
-from wellworn.core.budget import checked_budget
-from wellworn.core.sizes import Allowance, Weighed
-from wellworn.core.work import Run, Verdict, Work
-from wellworn.graph import comparison, judge, match, record
-from wellworn.graph.turns import in_turns
+from wellworn.core.work import Verdict
+from wellworn.graph import comparison, judge, record
 
 
 @strawberry.type
@@ -50,10 +45,6 @@ class Recorded:
         return [WithheldAnswer(withheld=one) for one in self.recorded.withheld]
 
 
-def _options(mode: Mode, max_error: float | None) -> dict[str, Any]:
-    return {"development": mode is Mode.DEVELOPMENT, "max_error": checked_budget(max_error, "maxError")}
-
-
 @strawberry.type
 class LoopQuery:
     @resolver(
@@ -64,15 +55,13 @@ class LoopQuery:
     async def match_one(
         self, info: Info, work: WorkInput, mode: Mode = Mode.PRODUCTION, max_error: float | None = None
     ) -> Decision:
-        parsed = Work.parse(work, "work")
-        return Decision(decided=await match.match(info.context.caller, parsed, **_options(mode, max_error)))
+        return Decision(decided=await loop.match_one(info.context.caller, work, mode, max_error))
 
     @strawberry.field
     async def match_many(
         self, info: Info, works: list[WorkInput], mode: Mode = Mode.PRODUCTION, max_error: float | None = None
     ) -> list[Decision]:
-        parsed = await in_turns(Work.parse_batch(works, "works"))
-        decisions = await match.match_many(info.context.caller, parsed, **_options(mode, max_error))
+        decisions = await loop.match_many(info.context.caller, works, mode, max_error)
         return [Decision(decided=decided) for decided in decisions]
 
     @resolver(
@@ -86,10 +75,7 @@ class LoopQuery:
         explain: bool = False,
         max_error: float | None = None,
     ) -> JSON:
-        parsed = await in_turns(Work.parse_batch(works, "works"))
-        decisions = await match.match_many(info.context.caller, parsed, **_options(mode, max_error))
-        allowance = Allowance()
-        return Weighed([allowance.spend(await plain.decision(each, explain=explain)) for each in decisions])
+        return await loop.match_json(info.context.caller, works, mode, max_error, explain=explain)
 
 
 @strawberry.type
@@ -100,17 +86,14 @@ class LoopMutation:
         "its verdict is applied only if that was never stored.",
     )
     async def record_runs(self, info: Info, runs: list[RunInput]) -> list[Recorded]:
-        parsed = await in_turns(Run.parse_batch(runs, "runs"))
-        return [Recorded(recorded=recorded) for recorded in await record.record(info.context.caller, parsed)]
+        return [Recorded(recorded=recorded) for recorded in await loop.record_many(info.context.caller, runs)]
 
     @resolver(
         description="`record` with its runs and results as plain JSON, which is many times faster. "
         "`withheld` holds only the answers of audits, unless `compare` is set."
     )
     async def record_json(self, info: Info, runs: JSON, compare: bool = False) -> JSON:
-        parsed = await in_turns(Run.parse_batch(runs, "runs"))
-        results = await record.record(info.context.caller, parsed)
-        return await in_turns(plain.recorded(result, compare=compare) for result in results)
+        return await loop.record_json(info.context.caller, runs, compare=compare)
 
     @resolver(
         description="States that the run's answer means the same as the one withheld, so that it counts as agreeing. "

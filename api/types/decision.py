@@ -1,13 +1,9 @@
 """What a match answers."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import TypeVar
-
 import strawberry
 from strawberry import ID, Private
 
-from wellworn.api.fields import Later, of, resolver
+from wellworn.api.fields import of, resolver
 from wellworn.api.scalars import JSON
 from wellworn.api.types.impl import File, Impl
 from wellworn.api.types.pattern import Constraint, Pattern
@@ -19,8 +15,6 @@ from wellworn.graph.cascade.constraints import checked_constraints
 from wellworn.graph.cascade.lacking import lacking
 from wellworn.graph.evidence import scoring
 from wellworn.graph.sharing import borrowing
-
-T = TypeVar("T")
 
 
 @strawberry.type
@@ -47,21 +41,14 @@ class Seed:
         return Pattern(row=self.seed.pattern)
 
     @resolver(
-        description="What the runs behind the seed share under this work's flags, in this work's names.",
-        graphql_type=JSON,
+        description="What the runs behind the seed share under this work's flags, in this work's names."
     )
-    def signature(self) -> JSON | Later:
-        return self._shown(lambda signature: signature)
+    async def signature(self) -> JSON:
+        return await seeds.signature_of(self.decided.inquiry, self.seed)
 
-    @resolver(description="The signature as compact stub code, for a prompt.", graphql_type=str)
-    def outline(self) -> str | Later:
-        return self._shown(partial(seeds.outline_of, self.seed))
-
-    def _shown(self, show: Callable[[JSON], T]) -> T | Later:
-        async def worked_out() -> T:
-            return show(await seeds.signature_of(self.decided.inquiry, self.seed))
-
-        return Later(worked_out) if self.seed.pattern.code else show(self.seed.pattern.describe())
+    @resolver(description="The signature as compact stub code, for a prompt.")
+    async def outline(self) -> str:
+        return seeds.outline_of(self.seed, await seeds.signature_of(self.decided.inquiry, self.seed))
 
     @strawberry.field
     def constraints(self) -> list[CheckedConstraint]:
@@ -117,10 +104,6 @@ class Scaffold:
         return list(map(ID, self.built.sources))
 
 
-def _scaffold(built: scaffold.Scaffold | None) -> Scaffold | None:
-    return Scaffold(built=built) if built else None
-
-
 @strawberry.type(description="The answer that Wellworn had for one model call of a run.")
 class WithheldAnswer:
     withheld: Private[scoring.Withheld]
@@ -157,11 +140,6 @@ class Explanation:
         return Seed(seed=miss, decided=self.decided) if miss else None
 
 
-def _seed_of(decided: decision.Decision) -> Seed | None:
-    seed = decided.inquiry.seed
-    return Seed(seed=seed, decided=decided) if seed else None
-
-
 @strawberry.type
 class Decision:
     decided: Private[decision.Decision]
@@ -183,14 +161,12 @@ class Decision:
         row = self.decided.pattern
         return Pattern(row=row) if row else None
 
-    @resolver(graphql_type=Seed | None)
-    def pattern_seed(self) -> Seed | Later | None:
-        async def vetted() -> Seed | None:
-            await borrowing.vet_seed(self.decided.inquiry)
-            return _seed_of(self.decided)
-
-        seed = _seed_of(self.decided)
-        return Later(vetted) if seed and seed.seed.pattern.origin_id and self.decided.replay else seed
+    @strawberry.field
+    async def pattern_seed(self) -> Seed | None:
+        inquiry = self.decided.inquiry
+        if self.decided.replay:  # A match that replays has not checked its seed's grant.
+            await borrowing.vet_seed(inquiry)
+        return Seed(seed=inquiry.seed, decided=self.decided) if inquiry.seed else None
 
     @resolver(description="Set only in the REPLAY zone.")
     def replay(self) -> Outcome | None:
@@ -204,29 +180,14 @@ class Decision:
     @resolver(
         name="scaffold",
         description="Set, outside audits, if the project has an accepted run with files of this node type.",
-        graphql_type=Scaffold | None,
     )
-    def scaffold_files(self) -> Scaffold | Later | None:
-        async def in_a_thread() -> Scaffold | None:
-            return _scaffold(await scaffold.scaffold_of(self.decided))
+    async def scaffold_files(self) -> Scaffold | None:
+        built = await scaffold.scaffold_of(self.decided)
+        return Scaffold(built=built) if built else None
 
-        return (
-            Later(in_a_thread)
-            if scaffold.must_wait(self.decided)
-            else _scaffold(scaffold.built(self.decided))
-        )
-
-    @resolver(description="The nearest accepted runs, in the EXPLORE zone.", graphql_type=list[Impl])
-    def precedents(self) -> list[Impl] | Later:
-        async def read() -> list[Impl]:
-            return [Impl(row=row) for row in await self.decided.precedents()]
-
-        found = self.decided.found
-        return (
-            Later(read)
-            if found is None and self.decided.zone is Zone.EXPLORE
-            else [Impl(row=row) for row in found or ()]
-        )
+    @resolver(description="The nearest accepted runs, in the EXPLORE zone.")
+    async def precedents(self) -> list[Impl]:
+        return [Impl(row=row) for row in await self.decided.precedents()]
 
     @strawberry.field
     def explain(self) -> Explanation:

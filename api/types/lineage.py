@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import strawberry
 from strawberry import ID, Private
 
+from wellworn.api.answer_limit import SHORT
 from wellworn.api.context import Info
 from wellworn.api.fields import of, resolver
-from wellworn.api.flat import Flat
 from wellworn.api.types.impl import Impl, load_impl, runs_of
 from wellworn.api.types.paging import Connection
 from wellworn.api.types.pattern import Pattern, load_pattern
@@ -75,8 +75,10 @@ async def load_dependency(info: Info, node_id: str) -> Dependency | None:
 @strawberry.type(description="Of `impl`, `pattern`, `specNode` and `dependency`, the one of its kind is set.")
 class LineageNode:
     id: ID
-    kind: str = strawberry.field(description="Impl, PatternTemplate, SpecNode, Dependency or Origin.")
-    label: str
+    kind: str = strawberry.field(
+        description="Impl, PatternTemplate, SpecNode, Dependency or Origin.", metadata=SHORT
+    )
+    label: str = strawberry.field(metadata=SHORT)
     depth: int = strawberry.field(description="How many edges lie between it and the node asked about.")
     relation: Relation
 
@@ -101,7 +103,7 @@ class LineageNode:
 class LineageEdge:
     source: ID
     target: ID
-    type: str
+    type: str = strawberry.field(metadata=SHORT)
 
 
 @strawberry.type
@@ -110,13 +112,19 @@ class Lineage:
 
     truncated: bool = of("found.truncated", "Whether `depth` or `limit` left a node out.")
 
-    @resolver(name="nodes", description="The nearest first.", graphql_type=list[LineageNode])
-    def reached(self) -> Flat:
-        return Flat(LineageNode, ("id", "kind", "label", "depth", "relation"), self.found.nodes)
+    @resolver(name="nodes", description="The nearest first.")
+    def reached(self) -> list[LineageNode]:
+        return [
+            LineageNode(id=id, kind=kind, label=label, depth=depth, relation=relation)
+            for id, kind, label, depth, relation in self.found.nodes
+        ]
 
-    @resolver(description="Every edge between two of the nodes.", graphql_type=list[LineageEdge])
-    def edges(self) -> Flat:
-        return Flat(LineageEdge, ("source", "target", "type"), self.found.edges)
+    @resolver(description="Every edge between two of the nodes.")
+    def edges(self) -> list[LineageEdge]:
+        return [
+            LineageEdge(source=ID(source), target=ID(target), type=kind)
+            for source, target, kind in self.found.edges
+        ]
 
 
 async def walk(

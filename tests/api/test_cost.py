@@ -37,7 +37,7 @@ def test_one_text_is_weighed_for_each_requests_variables(api):
 def test_an_unset_variable_counts_as_the_arguments_default():
     pages = "instances(first: $n) { edges { node { pattern { %s } } } }"
     query = "query($n: Int) { pattern(id: 1) { %s } }" % (pages % (pages % (pages % (pages % "id"))))
-    assert check_cost(SCHEMA, parse(query), {"n": 2})
+    check_cost(SCHEMA, parse(query), {"n": 2})
     with pytest.raises(TooLarge):
         check_cost(SCHEMA, parse(query), {})
 

@@ -6,7 +6,7 @@ import pytest
 import urllib3
 
 from tests.fixtures import serving
-from tests.support import ADMIN_KEY
+from tests.support import ACCEPT, ADMIN_KEY, ApiError
 from wellworn.graph.store import Store
 
 MODERN, PLAIN = "application/graphql-response+json", "application/json"
@@ -70,3 +70,37 @@ def test_only_an_allowed_origin_may_call_and_read_the_headers(settings, embedder
         assert "access-control-allow-origin" not in call("OPTIONS", "https://else.example", **asks).headers
         headers = call("GET", "https://ui.example", authorization=f"Bearer {ADMIN_KEY}").headers
     assert headers["access-control-expose-headers"] == "wellworn-revision, x-request-id, retry-after"
+
+
+URQL = f"{MODERN}, application/graphql+json, {PLAIN}, text/event-stream, multipart/mixed"
+
+
+@pytest.mark.parametrize(
+    ("accept", "kind"),
+    [(URQL, MODERN), ("text/event-stream, */*", PLAIN), ("text/event-stream", "text/event-stream")],
+)
+def test_a_query_is_streamed_only_when_json_is_not_acceptable(api, accept, kind):
+    answer = api.post('{"query": "{ __typename }"}', accept=accept)
+    assert (answer.headers["content-type"].partition(";")[0], b'"Query"' in answer.data) == (kind, True)
+
+
+def test_a_subscription_is_streamed_to_a_client_that_also_accepts_json(api):
+    query = 'subscription { stateChanges(namespace: "//") { __typename } }'
+    answer = api.post(json.dumps({"query": query}), accept=URQL)
+    assert answer.headers["content-type"].startswith("text/event-stream")
+
+
+@pytest.mark.parametrize("declared", ["Int = 5", "Int"])
+def test_null_for_an_argument_that_takes_none_is_the_callers_error(api, declared):
+    query = f'query($f: {declared}) {{ impls(namespace: "{api.org}", first: $f) {{ edges {{ cursor }} }} }}'
+    with pytest.raises(ApiError, match="first") as error:
+        api(query, f=None)
+    assert error.value.code == "BAD_INPUT"
+
+
+@pytest.mark.parametrize("at", ["0001-01-01T00:00:00+14:00", "0001-01-01T00:00:00+00:00"])
+def test_the_earliest_time_does_not_break_a_page_of_runs(api, at):
+    api.record(api.work(), output="old", at=at, verdict=ACCEPT | {"at": at})
+    query = "query($n: String!) { impls(namespace: $n) { edges { node { at verdicts { at } } } } }"
+    (edge,) = api(query, n=api.org)["edges"]
+    assert edge["node"]["at"] == "0001-01-01T00:00:00+00:00"

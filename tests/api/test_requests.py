@@ -126,7 +126,7 @@ def test_match_many_and_its_json_form_decide_as_match_does(api):
     single = [api.match(work, "DEVELOPMENT") for work in works]
     typed = api("query($w: [WorkInput!]!) { matchMany(works: $w, mode: DEVELOPMENT) { id level } }", w=works)
     plain = api("query($w: JSON!) { matchJson(works: $w, mode: DEVELOPMENT) }", w=works)
-    assert [decision["level"] for decision in typed] == ["L2", "RANKED", "NONE"]
+    assert [decision["level"] for decision in typed] == ["L1", "RANKED", "NONE"]
     assert contained(typed, single)
     assert contained(plain, single)
     assert all(decision.keys() == plain[0].keys() for decision in single)

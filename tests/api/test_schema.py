@@ -1,12 +1,13 @@
 from pathlib import Path
 
-import pytest
 from graphql import build_schema, find_breaking_changes
 
+from wellworn.api.query_limits import types_of
 from wellworn.api.schema import schema
 
 ROOT = Path(__file__).parents[2]
-PROMISED = ROOT.parent / "shared/api.graphql"
+RELEASED = ROOT / "tests/data/released-schema.graphql"
+IN_THE_CHANGELOG = {"Field Hole.open was removed.", "Field Hole.streak was removed."}
 
 
 def test_the_committed_schema_is_the_served_one():
@@ -14,6 +15,6 @@ def test_the_committed_schema_is_the_served_one():
     assert committed == schema.as_str() + "\n", "run: uv run python -m wellworn.api.schema > schema.graphql"
 
 
-@pytest.mark.skipif(not PROMISED.is_file(), reason="the promised names are not beside the checkout")
-def test_the_schema_holds_every_name_that_clients_rely_on():
-    assert find_breaking_changes(build_schema(PROMISED.read_text()), build_schema(schema.as_str())) == []
+def test_the_schema_breaks_nothing_that_was_released():
+    changes = find_breaking_changes(build_schema(RELEASED.read_text(encoding="utf-8")), types_of(schema))
+    assert {change.description for change in changes} == IN_THE_CHANGELOG

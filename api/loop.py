@@ -1,0 +1,43 @@
+"""Matching and recording from a caller's unchecked data. GraphQL and the JSON routes both call these."""
+
+from wellworn.api import plain
+from wellworn.api.scalars import Mode
+from wellworn.core.budget import checked_budget
+from wellworn.core.canonical import Json
+from wellworn.core.sizes import Allowance
+from wellworn.core.work import Run, Work
+from wellworn.graph import match, record
+from wellworn.graph.access import Caller
+from wellworn.graph.cascade.decision import Decision
+from wellworn.graph.turns import in_turns
+
+
+async def match_one(caller: Caller, work: Json, mode: Mode, max_error: float | None) -> Decision:
+    (decision,) = await _match(caller, [Work.parse(work, "work")], mode, max_error)
+    return decision
+
+
+async def match_many(caller: Caller, works: Json, mode: Mode, max_error: float | None) -> list[Decision]:
+    return await _match(caller, await in_turns(Work.parse_batch(works, "works")), mode, max_error)
+
+
+async def _match(caller: Caller, works: list[Work], mode: Mode, max_error: float | None) -> list[Decision]:
+    budget = checked_budget(max_error, "maxError")
+    return await match.match_many(caller, works, development=mode is Mode.DEVELOPMENT, max_error=budget)
+
+
+async def match_json(
+    caller: Caller, works: Json, mode: Mode, max_error: float | None, *, explain: bool
+) -> Json:
+    decisions, allowance = await match_many(caller, works, mode, max_error), Allowance()
+    return [allowance.spend(await plain.decision(each, explain=explain)) for each in decisions]
+
+
+async def record_many(caller: Caller, runs: Json) -> list[record.Recorded]:
+    return await record.record(caller, await in_turns(Run.parse_batch(runs, "runs")))
+
+
+async def record_json(caller: Caller, runs: Json, *, compare: bool) -> Json:
+    return await in_turns(
+        plain.recorded(result, compare=compare) for result in await record_many(caller, runs)
+    )
