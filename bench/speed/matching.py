@@ -28,7 +28,7 @@ LEVEL = "query($w: WorkInput!) { match(work: $w) { level precedents { id output 
 _CALLS = 1800
 _SLOW_CALLS = 240
 # Crystallizing 10,000 templates by the default policy would take a million runs. The match is the same.
-QUICK_TO_REPLAY = {"observations": 3, "pairs": 1, "openAfter": 2, "compression": 2.0, "auditRate": 0.0}
+QUICK_TO_REPLAY = {"observations": 3, "pairs": 1, "compression": 2.0, "auditRate": 0.0}
 
 
 def _shelf(rig: Rig, tenant: str, size: int) -> list[Fields]:

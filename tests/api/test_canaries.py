@@ -54,7 +54,8 @@ NOT_CONTENT = {
     "RunInput": {"followed": [], "attempts": 1, "at": None, "dependencies": [f"{TENANTS_OWN}@2"]},
     "StepInput": {"op": "lookup", "primitive": "GET"},
     "ConstraintInput": {"path": "metadata.kind", "type": "EQUALS", "required": False},
-    "VerdictInput": {"accepted": True, "at": None},
+    "VerdictInput": {"accepted": True, "conclusive": False, "at": None},
+    "UsageInput": {"inputTokens": 7, "outputTokens": 3, "cost": 0.5},
 }
 
 

@@ -35,7 +35,7 @@ def ticket(api, text, intent):
 
 def make_self_proven_history(api):
     """Format 1 counted an accepted draft as evidence, so these cancellations crystallized as tracking."""
-    api.set_policy(preset="solo", openAfter=20)
+    api.set_policy(preset="solo")
     work, output = ticket(api, "check on order A-100", "track")
     api.record(work, output=output)
     for number in range(101, 161):

@@ -29,11 +29,11 @@ def test_matching_writes_nothing(api, cypher, org):
     assert cypher("MATCH (n:Wellworn) WHERE n.tenant = $org RETURN count(n)", org=org) == [[0]]
 
 
-def test_the_same_flow_under_another_node_type_gets_a_draft(api):
+def test_a_draft_never_comes_from_another_node_type(api):
     api.teach([greeting(api, 1)])
-    work, output = greeting(api, 2, nodeType="other")
-    decision = api.match(work)
-    assert (decision["zone"], decision["level"], decision["drafts"][0]["output"]) == ("ADAPT", "L2", output)
+    work, output = greeting(api, 2)
+    assert api.match(work)["drafts"][0]["output"] == output
+    assert api.match(work | {"nodeType": "other"})["drafts"] == []
 
 
 def test_the_same_boundary_gives_the_precedents_that_share_most_input(api):

@@ -15,7 +15,7 @@ from tests.sharing import (
     recall,
     seed_of,
 )
-from tests.support import REJECT, Api, ApiError, greeting, service
+from tests.support import CONCLUSIVE, REJECT, Api, ApiError, greeting, service
 from wellworn.api.tracing import TRACE
 
 
@@ -203,7 +203,7 @@ def test_an_l0_grant_lends_drafts_and_the_borrower_earns_its_own_replay(api):
     for _ in range(CRYSTALLIZING["observations"]):
         decision = bank.match(work)
         assert decision["zone"] == "ADAPT"
-        bank.record(work, followed=[decision["drafts"][0]["id"]], output=answer)
+        bank.record(work, followed=[decision["drafts"][0]["id"]], output=answer, verdict=CONCLUSIVE)
 
     on_grant(api, "revoke", given)
     assert bank.match(work)["zone"] == "REPLAY"

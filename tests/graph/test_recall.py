@@ -198,20 +198,18 @@ def test_a_recall_holds_on_every_worker_before_its_recount(
     assert api.pattern(recorded[0]["pattern"]["id"])["observations"] == 4
 
 
-def test_an_undo_restores_open_holes_unless_a_later_run_could_have_closed_them(api, cypher, org):
-    api.set_policy(observations=10, trust=0.3, trustFloor=0.2, openAfter=5)
-    api.teach(greeting(api, number) for number in range(0, 40, 2))
-    unseen, _ = greeting(api, 21)
-    assert api.match(unseen)["zone"] == "REPLAY"
+def test_an_undo_restores_a_replay_unless_a_later_run_gave_another_answer(api, cypher, org):
+    api.set_policy(observations=10, trust=0.3, trustFloor=0.2)
+    api.teach(greeting(api, number) for number in range(20))
+    work, _ = greeting(api, 7)
+    assert api.match(work)["zone"] == "REPLAY"
     before = snapshot(cypher, org)
     undo(api, recall_named(api, "EVALUATOR", "checker"))
-    assert snapshot(cypher, org) == before and api.match(unseen)["zone"] == "REPLAY"
+    assert snapshot(cypher, org) == before and api.match(work)["zone"] == "REPLAY"
     recalled = recall_named(api, "EVALUATOR", "checker")
-    api.record(
-        greeting(api, 23)[0], output="Out of stock.", verdict={"evaluator": "person", "accepted": True}
-    )
+    api.record(work, output="Out of stock.", verdict={"evaluator": "person", "accepted": True})
     undo(api, recalled)
-    assert api.match(unseen)["zone"] == "ADAPT"
+    assert api.match(work)["zone"] == "ADAPT"
 
 
 def test_a_recall_of_many_pages_is_exact(api, cypher, org, monkeypatch):

@@ -26,7 +26,7 @@ class Run:
     answer: str
     actor: str
     day: int
-    replayed: bool
+    copied: bool
     verdicts: dict = field(default_factory=dict)
 
 
@@ -60,7 +60,7 @@ class Model:
             for run_id, run in self.runs.items()
             if (run.project, run.question) == (project, question)
             and self.accepted(run_id)
-            and not self.recalled(run_id)
+            and not (run.copied or self.recalled(run_id))
         ]
 
     def rejected(self, project, question):
@@ -74,7 +74,7 @@ class Model:
             (0.5 ** ((today - run.day) / 90), self.accepted(run_id))
             for run_id, run in self.runs.items()
             if run.actor == actor
-            and not (run.replayed or self.recalled(run_id) or self.accepted(run_id) is None)
+            and not (run.copied or self.recalled(run_id) or self.accepted(run_id) is None)
         ]
         return wilson(sum(weight for weight, good in weighed if good), sum(weight for weight, _ in weighed))[
             0
@@ -92,12 +92,14 @@ class Machine:
         choose = self.random.choice
         project, question = choose(PROJECTS), self.random.choices(QUESTIONS, [4, 1])[0]
         answer = ANSWERS[(QUESTIONS.index(question) + (self.random.random() < 0.04)) % 2]
-        work, followed, replay = self.work(project, question), [], None
+        work, followed, offer = self.work(project, question), [], {}
         if self.random.random() < 0.4:
             decision = self.api.match(work, "DEVELOPMENT")
-            replay = decision["replay"]
-            followed = [(replay or next(iter(decision["drafts"]), decision))["id"]]
-        run = Run(project, question, answer, choose(ACTORS), day_of(self.clock()), replay is not None)
+            offer = decision["replay"] or next(iter(decision["drafts"]), decision)
+            followed = [offer["id"]]
+        run = Run(
+            project, question, answer, choose(ACTORS), day_of(self.clock()), offer.get("output") == answer
+        )
         verdict = self.verdict(run, 0.97) if self.random.random() < 0.85 else None
         sent = self.api.run(work, actor=run.actor, output=answer, verdict=verdict, followed=followed)
         first, again = self.api.record_all([sent, sent])

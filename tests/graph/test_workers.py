@@ -144,14 +144,18 @@ def test_the_retry_of_a_second_answer_waits_for_other_workers_too(api, waits):
         assert waits() == expected
 
 
-def test_the_retry_of_a_run_that_closed_a_hole_waits_for_other_workers_too(api, waits):
+def test_the_retry_of_a_failed_audit_waits_for_other_workers_too(api, waits):
     api.teach(greeting(api, number) for number in range(100))
-    assert api.match(greeting(api, 500)[0])["zone"] == "REPLAY"
-    surprise = api.run(greeting(api, 501)[0], output="Something else")
+    work, _ = greeting(api, 50)
+    api.set_policy(auditRate=1)
+    audit, before = api.match(work), waits()
+    assert audit["audit"]
+    surprise = api.run(work, output="Something else", followed=[audit["id"]], verdict=None)
     for expected in (1, 2):
         api.record_all([surprise])
-        assert waits() == expected
-    assert api.match(greeting(api, 500)[0])["zone"] != "REPLAY"
+        assert waits() == before + expected
+    api.set_policy(auditRate=0)
+    assert api.match(work)["zone"] != "REPLAY"
 
 
 def test_one_orgs_broken_work_holds_up_no_other(api, cypher, org, eventually):

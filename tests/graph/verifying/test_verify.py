@@ -17,11 +17,6 @@ FAULTS = [
         "Template",
         "guard's observations",
     ),
-    (
-        "(n:Template {tenant: $org, nodeType: 'service'}) SET n.guard = replace(n.guard, 'streak\":', 'streak\":9')",
-        "Template",
-        "streak of hole 1",
-    ),
     ("(n:Trust {tenant: $org}) SET n.verdicts = '[[20000,7,7]]'", "Trust", "verdicts[day 20000, judged]"),
     ("(n:Total {namespace: $org}) SET n.counts = '{\"runs\":1}'", "Total", "counts[runs]"),
     ("(n:Boundary {tenant: $org}) DELETE n", "missing node", "runs"),
