@@ -66,6 +66,7 @@ class Client:
     record_many = _blocking(Operations.record_many)
     report_same = _blocking(Operations.report_same)
     savings = _blocking(Operations.savings)
+    node_types = _blocking(Operations.node_types)
     judge = _blocking(Operations.judge)
     judge_many = _blocking(Operations.judge_many)
     lineage = _blocking(Operations.lineage)

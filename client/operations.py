@@ -16,6 +16,7 @@ from wellworn.results import (
     Health,
     Impl,
     Lineage,
+    NodeType,
     Policy,
     Pruned,
     Recall,
@@ -26,6 +27,7 @@ from wellworn.results import (
 _MATCH = """query($works: JSON!, $mode: Mode! = PRODUCTION, $explain: Boolean! = false, $maxError: Float) {
     matchJson(works: $works, mode: $mode, explain: $explain, maxError: $maxError) }"""
 _RECORD = "mutation($runs: JSON!, $compare: Boolean! = false) { recordJson(runs: $runs, compare: $compare) }"
+_NODE_TYPES_A_PAGE = 50
 _POLICY = "{ namespace own effective }"
 _ARTIFACTS = "edges { node { id namespace nodeType key } }"
 _RECALL = (
@@ -126,6 +128,18 @@ class Operations:
                 curve { maxError saved } measuredError { audits failed rate low high } } }"""
         found = await self._field(text, namespace=namespace, nodeType=node_type, first=first)
         return [Savings(**fields) for fields in found]
+
+    async def node_types(self, namespace: str) -> list[NodeType]:
+        """The node types with accepted runs in a project or environment, by name, each with an example."""
+        text = f"""query($namespace: String!, $after: String) {{
+            nodeTypes(namespace: $namespace, first: {_NODE_TYPES_A_PAGE}, after: $after) {{
+                name runs example {{ id work paths }} }} }}"""
+        found: list[NodeType] = []
+        while True:
+            page = await self._field(text, namespace=namespace, after=found[-1].name if found else None)
+            found += [NodeType(**fields) for fields in page]
+            if len(page) < _NODE_TYPES_A_PAGE:
+                return found
 
     async def judge(self, impl_id: str, verdict: VerdictLike) -> Impl:
         """Accept or reject a stored run. The verdict is dated, so that a retry cannot undo a later one."""

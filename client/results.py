@@ -241,6 +241,19 @@ class Savings(Result):
     shortfall = Field[str | None]()
 
 
+class ExampleRun(Result):
+    id = Field[str]()
+    work = Field[dict[str, Json]]()
+    paths = Field[list[str]]()
+
+
+class NodeType(Result):
+    name = Field[str]()
+    runs = Field[int]()
+    """How many are accepted."""
+    example = Field[ExampleRun | None](ExampleRun)
+
+
 class Pruned(Result):
     impl_count = Field[int]()
     pattern_count = Field[int]()

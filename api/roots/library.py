@@ -8,11 +8,13 @@ from strawberry import ID
 from wellworn.api.context import Info
 from wellworn.api.fields import resolver
 from wellworn.api.types.impl import Impl, load_impl
+from wellworn.api.types.node_type import NodeType
 from wellworn.api.types.paging import Connection, paged
 from wellworn.api.types.pattern import Pattern, load_pattern
 from wellworn.api.types.template import Template
 from wellworn.graph import reading
 from wellworn.graph.admin import deprecation
+from wellworn.graph.node_types import list_node_types
 from wellworn.graph.storage import patterns as stored_patterns
 from wellworn.graph.storage import templates as stored_templates
 
@@ -65,6 +67,16 @@ class LibraryQuery:
     ) -> Connection[Impl]:
         fetch = partial(reading.list_impls, info.context.caller, namespace)
         return await paged(fetch, first, after, position=lambda row: row.seq, node=lambda row: Impl(row=row))
+
+    @resolver(
+        description="Those with accepted runs in a project or environment, by name. "
+        "`after` takes the last name of the page before."
+    )
+    async def node_types(
+        self, info: Info, namespace: str, first: int = 50, after: str | None = None
+    ) -> list[NodeType]:
+        found = await list_node_types(info.context.caller, namespace, after, first)
+        return [NodeType(name=row.name, runs=row.runs, example_id=row.example_id) for row in found]
 
     @strawberry.field
     async def thread(self, info: Info, namespace: str, thread: str) -> list[Impl]:
