@@ -6,7 +6,17 @@ uv run --group bench --group peers python -m bench [NAME...]
 import subprocess
 import sys
 
-TIMED = ["speed", "interfaces", "sdk", "many_templates", "tenants", "scaling", "lineage", "analytics"]
+TIMED = [
+    "speed",
+    "interfaces",
+    "sdk",
+    "many_templates",
+    "tenants",
+    "scaling",
+    "lineage",
+    "analytics",
+    "learn",
+]
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or TIMED:

@@ -1,5 +1,6 @@
 """The logs that `import` and `backtest` are given: one stream of runs, with its problems told as they come."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -24,6 +25,11 @@ AS_WRITTEN = ReadOptions()
 class LogFiles:
     def __init__(self, paths: Sequence[Path], defaults: ReadOptions, progress: Progress) -> None:
         for path in paths:
+            if path.is_dir():
+                raise BadInput(
+                    f"{path} is a folder. Name the logs in it or, for source code, run: "
+                    f"wellworn learn {shlex.quote(str(path))} --namespace org/project"
+                )
             if str(path) != STANDARD_INPUT and not path.exists():
                 raise BadInput(f"{path}: there is no such file")
         self._paths, self._defaults, self._progress = paths, defaults, progress

@@ -25,6 +25,7 @@ START, LOOP, LOOK, ADMIN = map(Group.create_ordered, ("Start", "The loop", "Look
 COMMANDS = [
     (START, "serve", "serve:serve", "Run the server."),
     (START, "demo", "demo.command:demo", "Watch a made-up pipeline learn, on a server of its own."),
+    (START, "learn", "learn.command:learn", "Record a repository's sibling files as accepted runs."),
     (START, "backtest", "backtest.command:backtest", "Report what would have been reused in a log."),
     (START, "import", "importing:import_logs", "Store the runs of a log."),
     (START, "ui", "ui:ui", "Open the Control Center, signed in."),

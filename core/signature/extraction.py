@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 from wellworn.core import limits
+from wellworn.core.signature.languages import language_of
 from wellworn.core.signature.model import Extraction, FileNote, Signature
 from wellworn.core.signature.names import Names
 from wellworn.core.signature.origins import Origins
 from wellworn.core.signature.outline import Outliner
-from wellworn.core.signature.parsing import Unreadable
+from wellworn.core.signature.parsing import InvalidSyntax, Unreadable, parse
 from wellworn.core.signature.recovery import Recovery
 from wellworn.core.signature.scope import Scope
 from wellworn.core.signature.source import read, walk
+from wellworn.core.signature.syntax import path_of
 from wellworn.core.work import File, Work
 
 
@@ -64,3 +66,19 @@ def exports(file: File) -> list[str] | None:
     except Unreadable:
         return None
     return None if source.lost_line else source.export_names
+
+
+def why_unreadable(file: File) -> str | None:
+    """What is wrong with a source file, unless it parses or has only errors that may be its grammar's gaps."""
+    try:
+        if language := language_of(path_of(file)):
+            parse(file.content, language)
+    except InvalidSyntax as error:
+        try:
+            source = read(file)
+        except Unreadable:
+            return str(error)
+        return str(error) if source.lost_line or not (source.declared or source.imports) else None
+    except Unreadable as error:
+        return str(error)
+    return None

@@ -1,0 +1,144 @@
+"""Which reading of its path each file takes, and so which files are siblings."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import combinations, takewhile
+from math import sqrt
+from statistics import fmean
+
+from wellworn.cli.learn.entities import declared_names, entity_of
+from wellworn.cli.learn.files import SourceFile
+from wellworn.cli.learn.roles import FAMILY_SIZE, INDEX_NAMES, Form, Reading, readings_of
+from wellworn.core.naming import words
+
+# How alike the files must be where no convention vouches for their role. The vaguer the form, the more.
+_LEAST_LIKENESS = {Form.NAME: 0.25, Form.SUFFIX: 0.35, Form.PREFIX: 0.5, Form.FOLDER: 0.4, Form.TEST: 0.0}
+# Files of one folder are also a family if this share declare a type of one kind, such as `*EngineSpec`.
+_LEAST_SHARE_OF_ONE_KIND = 0.75
+_SAMPLE_FILES, _SAMPLE_CHARS = 10, 8_000
+_PROSE = re.compile(r'/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|(?:#|//)[^\n]*', re.DOTALL)
+_KEYWORDS = frozenset(
+    """as class const def else export false for from func function if import in int nil none not null package
+    pass private public return self str string this true var void""".split()  # noqa: SIM905
+)
+
+Group = dict[SourceFile, Reading]
+
+
+@dataclass(frozen=True)
+class Member:
+    file: SourceFile
+    entity: str
+
+
+def find_families(files: Iterable[SourceFile], learned: Mapping[str, str]) -> dict[str, list[Member]]:
+    """The members of each node type, in the order of their paths.
+
+    `learned` has the node type of each path that was learned before. Such a family stays one, however few or
+    unlike its files have become.
+    """
+    by_path = {
+        file.path: file for file in files if file.path.stem not in INDEX_NAMES or declared_names(file.content)
+    }
+    groups: dict[tuple[Form, str, bool], Group] = defaultdict(dict)
+    for path, readings in readings_of(by_path).items():
+        for reading in readings:
+            groups[reading.form, reading.node_type, reading.conventional][by_path[path]] = reading
+
+    chooser = _Chooser(learned)
+    for group in sorted(filter(None, map(_without_fixed_names, groups.values())), key=chooser.rank):
+        chooser.take(group)
+    return {
+        node_type: [
+            Member(file, entity_of(reading, file.content))
+            for file, reading in sorted(
+                _without_shared_prefix(family).items(), key=lambda item: str(item[0].path)
+            )
+        ]
+        for node_type, family in sorted(chooser.families.items())
+    }
+
+
+def _without_fixed_names(group: Group) -> Group:
+    """A name that recurs more than the names vary holds no entity: `*/config_flow.py` is not the config of Flow."""
+    counts = Counter(reading.entity for reading in group.values())
+    most = max(min(len(counts), len(group) // 2), FAMILY_SIZE - 1)
+    return {
+        file: each for file, each in group.items() if each.form is Form.NAME or counts[each.entity] <= most
+    }
+
+
+def _without_shared_prefix(family: Group) -> Group:
+    """Where every file is `resource_aws_*.go`, `aws` is no part of the entity."""
+    if len(family) < FAMILY_SIZE or any(reading.form is not Form.PREFIX for reading in family.values()):
+        return family
+    columns = zip(*(reading.entity.split("_")[:-1] for reading in family.values()), strict=False)
+    shared = sum(len(column[0]) + 1 for column in takewhile(lambda column: len(set(column)) == 1, columns))
+    return {file: replace(reading, entity=reading.entity[shared:]) for file, reading in family.items()}
+
+
+class _Chooser:
+    """Gives each file to the first group that is a family without the files already given."""
+
+    def __init__(self, learned: Mapping[str, str]) -> None:
+        self._learned = learned
+        self._taken: set[SourceFile] = set()
+        self._words = cache(_words_of)
+        self.families: dict[str, Group] = {}
+
+    def rank(self, group: Group) -> tuple[int, float, str, int]:
+        """Conventional names come first, then conventional folders, then the groups that are most alike."""
+        reading = next(iter(group.values()))
+        if reading.conventional:
+            tier, score = {Form.DOTTED: 0, Form.FOLDER: 2}.get(reading.form, 1), float(len(group))
+        elif self._was_learned(group):
+            tier, score = 3, len(group)
+        else:
+            # A few files of a large family are often more alike than the whole.
+            tier, score = 4, self._likeness(group) * len(group) ** 0.15
+        return tier, -score, reading.node_type, reading.form.value
+
+    def take(self, group: Group) -> None:
+        free = {file: reading for file, reading in group.items() if file not in self._taken}
+        if free and self._is_family(free):
+            self._taken.update(free)
+            self.families.setdefault(next(iter(free.values())).node_type, {}).update(free)
+
+    def _is_family(self, group: Group) -> bool:
+        reading = next(iter(group.values()))
+        if self._was_learned(group) or (reading.conventional and reading.node_type in self.families):
+            return True
+        if len({each.entity for each in group.values()}) < FAMILY_SIZE:
+            return False
+        if reading.conventional or self._likeness(group) >= _LEAST_LIKENESS[reading.form]:
+            return True
+        return reading.form is Form.FOLDER and _share_of_one_kind(group) >= _LEAST_SHARE_OF_ONE_KIND
+
+    def _was_learned(self, group: Group) -> bool:
+        return any(self._learned.get(str(file.path)) == each.node_type for file, each in group.items())
+
+    def _likeness(self, group: Group) -> float:
+        """The mean cosine between the words of two files, without their entities."""
+        if len(group) < FAMILY_SIZE:
+            return 0.0
+        files = sorted(group, key=lambda file: file.path)
+        sample = files[:: -(-len(files) // _SAMPLE_FILES)]
+        used = [self._words(file) - set(words(group[file].entity)) for file in sample]
+        return fmean(len(a & b) / sqrt(len(a) * len(b) or 1) for a, b in combinations(used, 2))
+
+
+def _share_of_one_kind(group: Group) -> float:
+    """The largest share of the files that declare a type whose name ends in one word."""
+    kinds = Counter[str]()
+    for file in group:
+        names = (name for name in declared_names(file.content) if name[0].isupper() and not name.isupper())
+        kinds.update({word for name in names for word in words(name)[1:][-1:]} - {"error", "exception"})
+    return max(kinds.values(), default=0) / len(group)
+
+
+def _words_of(file: SourceFile) -> frozenset[str]:
+    code = _PROSE.sub(" ", file.content)[:_SAMPLE_CHARS]
+    return frozenset(words(code.encode("ascii", "replace").decode())) - _KEYWORDS
