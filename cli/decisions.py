@@ -8,7 +8,12 @@ from rich.text import Text
 from wellworn.cli import output
 from wellworn.cli.output import state, text
 from wellworn.core.canonical import Json
-from wellworn.results import Decision, Outcome, Seed
+from wellworn.results import Decision, Outcome, Seed, WithheldAnswer
+
+_AUDIT = (
+    "An answer is held back, to be checked against your model's. Run your model, then give its answer to "
+    "`wellworn record` with this option. Replay stops if audits go unanswered."
+)
 
 
 def headline(decision: Decision) -> Text:
@@ -40,12 +45,23 @@ def show(decision: Decision) -> None:
         output.section("Levels tried", output.columns(tried))
         if explained.nearest_miss:
             _show_seed("Nearest miss", explained.nearest_miss)
-    output.show("", text("To record a run that follows this decision:", "dim"), f"--followed={decision.id}")
+    closing = _AUDIT if decision.audit else text("To record a run that follows this decision:", "dim")
+    output.show("", closing, f"--followed={decision.id}")
+
+
+def show_withheld(impl_id: str, withheld: WithheldAnswer) -> None:
+    if withheld.agreed:
+        output.show("The audit passed." if withheld.audit else "Wellworn would have given the same answer.")
+        return
+    title = "The audit failed. The withheld answer" if withheld.audit else "Wellworn would have answered"
+    output.section(title, outcome(withheld.to_json()))
+    output.show("", "If the two mean the same:", f"wellworn same {impl_id} --position={withheld.position}")
 
 
 def _show_offer(title: str, offer: Outcome) -> None:
     evidence = output.counted(offer.observations, "observation")
-    output.section(f"{title}, from {offer.pattern_id} on {evidence}", outcome(offer.to_json()))
+    confidence = f"confidence {offer.confidence:.3g}"
+    output.section(f"{title}, {confidence}, from {offer.pattern_id} on {evidence}", outcome(offer.to_json()))
     if not offer.complete:
         output.show("Take these steps, and match again with their results.", indent=2)
     output.show(text(f"  --followed={offer.id}", "dim"))

@@ -29,6 +29,8 @@ class WorkOptions:
     """The kind of work."""
     layer: str | None = None
     """Its layer."""
+    user: str | None = None
+    """The end user, if the answer may hold their personal data."""
     text: Annotated[str | None, Free] = None
     """The request's words."""
     input: str | None = None
@@ -43,6 +45,7 @@ class WorkOptions:
             "namespace": self.namespace,
             "nodeType": self.node_type,
             "layer": self.layer,
+            "user": self.user,
             "text": self.text,
             "input": parsed(self.input, "--input"),
             "conventions": parsed(self.conventions, "--conventions"),
@@ -63,18 +66,31 @@ class RunOptions:
     attach: list[Path] | None = None
     """A generated file, stored under the path given. May be repeated."""
     followed: Annotated[list[str] | None, Free] = None
-    """The id of a decision, draft or replay that the run used. May be repeated."""
+    """The id of a decision, scaffold, draft or replay that the run used. May be repeated."""
     thread: str | None = None
     """Tells this run from another with the same content."""
     verdict: Literal["accept", "reject"] | None = None
     """Without one, the run is no evidence until it is judged."""
     evaluator: str | None = None
     """Who gave the verdict. An actor's verdict on itself counts for nothing."""
+    conclusive: bool = False
+    """State that whatever the verdict's check accepts is right. Only then is a copied draft evidence."""
+    input_tokens: int | None = None
+    """The tokens that the run's model calls read."""
+    output_tokens: int | None = None
+    """The tokens that they wrote."""
+    cost: float | None = None
+    """What they cost, in one currency of your choice."""
 
     def over(self, run: Object, work: WorkOptions) -> Object:
         if self.output is not None and self.output_json is not None:
             raise BadInput("Give --output or --output-json, not both.", field="output")
-        verdict = {"evaluator": self.evaluator, "accepted": self.verdict and self.verdict == "accept"}
+        verdict = {
+            "evaluator": self.evaluator,
+            "accepted": self.verdict and self.verdict == "accept",
+            "conclusive": self.conclusive or None,
+        }
+        usage = {"inputTokens": self.input_tokens, "outputTokens": self.output_tokens, "cost": self.cost}
         given = {
             "work": work.over(run.get("work", {})),
             "actor": self.actor,
@@ -82,6 +98,7 @@ class RunOptions:
             "files": list(map(_attached, self.attach or [])) or None,
             "followed": self.followed,
             "thread": self.thread,
+            "usage": _laid_over(run.get("usage") or {}, usage) or None,
             "verdict": _laid_over(run.get("verdict") or {}, verdict) or None,
         }
         laid: Object = _laid_over(run, given)

@@ -1,4 +1,4 @@
-"""`wellworn match`, `record`, `judge` and `trust`."""
+"""`wellworn match`, `record`, `judge`, `same` and `trust`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from wellworn.cli import decisions, output
 from wellworn.cli.given import Free, RunOptions, WorkOptions, as_sent, each_in
 from wellworn.cli.options import LOCAL, AsJson, Connection
+from wellworn.core.budget import checked_budget
 from wellworn.core.work import Run, Work
 from wellworn.results import Recorded
 
@@ -19,6 +20,7 @@ def match(
     *,
     work: WorkOptions = _NO_WORK,
     development: bool = False,
+    max_error: float | None = None,
     encoding: str = "utf-8-sig",
     connection: Connection = LOCAL,
     json: AsJson = False,
@@ -31,11 +33,16 @@ def match(
         WorkInput objects as JSON, or - for standard input. Options are laid over each.
     development
         Offer candidate patterns too.
+    max_error
+        The largest share of replays that may differ from the model's answer, from 0 to 0.2.
     encoding
         The file's encoding.
     """
+    checked_budget(max_error, "--max-error")
     works = each_in(file, encoding, lambda given: Work.parse(work.over(given)))
-    answers = connection.client().match_many(map(as_sent, works), development=development, explain=True)
+    answers = connection.client().match_many(
+        map(as_sent, works), development=development, explain=True, max_error=max_error
+    )
     if json:
         return output.show_json([decision.to_json() for decision in answers])
     for number, decision in enumerate(answers, 1):
@@ -51,6 +58,7 @@ def record(
     *,
     work: WorkOptions = _NO_WORK,
     run: RunOptions = _NO_RUN,
+    compare: bool = False,
     encoding: str = "utf-8-sig",
     connection: Connection = LOCAL,
     json: AsJson = False,
@@ -61,15 +69,19 @@ def record(
     ----------
     file
         RunInput objects as JSON, or - for standard input. Options are laid over each.
+    compare
+        Show what Wellworn would have answered, also outside audits.
     encoding
         The file's encoding.
     """
     runs = each_in(file, encoding, lambda given: Run.parse(run.over(given, work)))
-    results = connection.client().record_many(map(as_sent, runs))
+    results = connection.client().record_many(map(as_sent, runs), compare=compare)
     if json:
         return output.show_json([result.to_json() for result in results])
     for result in results:
         output.show(_told(result), *(f"  {note.path}: {note.reason}" for note in result.notes))
+        for withheld in result.withheld:
+            decisions.show_withheld(result.impl.id, withheld)
     return None
 
 
@@ -90,6 +102,7 @@ def judge(
     *,
     evaluator: str,
     reason: Annotated[str | None, Free] = None,
+    conclusive: bool = False,
     connection: Connection = LOCAL,
     json: AsJson = False,
 ) -> None:
@@ -105,8 +118,15 @@ def judge(
         Who gives it. An actor's verdict on itself counts for nothing.
     reason
         Why.
+    conclusive
+        State that whatever this check accepts is right. Only then is a copied draft evidence.
     """
-    given = {"evaluator": evaluator, "accepted": verdict == "accept", "reason": reason}
+    given = {
+        "evaluator": evaluator,
+        "accepted": verdict == "accept",
+        "reason": reason,
+        "conclusive": conclusive,
+    }
     impl = connection.client().judge(id, given)
     if json:
         return output.show_json(impl.to_json())
@@ -116,6 +136,24 @@ def judge(
     elif not impl.accepted and verdict == "accept":
         told += ": another evaluator rejects it"
     return output.show(f"{told}.")
+
+
+def same(
+    id: str, /, *, position: int | None = None, connection: Connection = LOCAL, json: AsJson = False
+) -> None:
+    """Report that a run's answer means the same as the one withheld from it, so that it counts as agreeing.
+
+    Parameters
+    ----------
+    id
+        The run.
+    position
+        Which withheld answer of a thread, as record printed it. Default: the first.
+    """
+    impl = connection.client().report_same(id, position)
+    if json:
+        return output.show_json(impl.to_json())
+    return output.show(f"{impl.id} counts as agreeing with any answer that was withheld there.")
 
 
 def trust(

@@ -43,3 +43,8 @@ def jsonl(tmp_path):
         return path
 
     return write
+
+
+def spent(api):
+    query = "query($n: String) { flywheel(namespace: $n) { totals { spent { inputTokens outputTokens cost } } } }"
+    return api(query, n=api.org)["totals"]["spent"]

@@ -3,6 +3,8 @@ import subprocess
 
 import pytest
 
+from tests.cli.conftest import spent
+from tests.sharing import CRYSTALLIZING
 from tests.support import greeting, service
 from wellworn.cli.child import SERVE_COMMAND
 
@@ -27,10 +29,43 @@ def test_a_miss_a_record_and_a_verdict_give_a_draft_on_new_values(wellworn, api,
     assert "counts for nothing" in wellworn("judge", impl, "accept", "--evaluator", "model").out
     assert wellworn("judge", impl, "accept", "--evaluator", "sqlite").out == f"{impl} is accepted.\n"
     drafted = wellworn("match", *asked(1234)).out
-    assert "WHERE customer = 1234" in drafted and "C2 observations: 1, needs at least 100" in drafted
+    assert "WHERE customer = 1234" in drafted and "Draft 1, confidence 0" in drafted
+    assert "What keeps it from replaying" in drafted
     assert wellworn("trust", api.org, "model", "sql", "--json").json["trust"] == api.trust("model", "sql") > 0
     wellworn("judge", impl, "reject", "--evaluator", "review", "--reason", "too slow")
     assert "another evaluator rejects" in wellworn("judge", impl, "accept", "--evaluator", "sqlite").out
+
+
+def test_a_user_usage_and_a_conclusive_verdict_are_stored(wellworn, api, work):
+    usage = ["--input-tokens", 120, "--output-tokens", 30, "--cost", 0.25]
+    verdict = ["--verdict", "accept", "--evaluator", "pytest", "--conclusive"]
+    ran = wellworn("record", *work, "--user", "ann", "--actor", "model", "--output", "a", *usage, *verdict)
+    impl = ran.out.split()[0]
+    wellworn("judge", impl, "accept", "--evaluator", "review")
+    wellworn("judge", impl, "accept", "--evaluator", "proof", "--conclusive")
+    stored = api.impl(impl, "work verdicts { conclusive }")
+    assert stored["work"]["user"] == "ann"
+    assert [verdict["conclusive"] for verdict in stored["verdicts"]] == [True, False, True]
+    assert spent(api) == {"inputTokens": 120, "outputTokens": 30, "cost": 0.25}
+
+
+@pytest.mark.parametrize("budget", ["2", "-0.1", "nan"])
+def test_a_budget_out_of_range_is_refused(wellworn, work, budget):
+    ran = wellworn("match", *work, f"--max-error={budget}")
+    assert (ran.code, "--max-error: must be a share from 0 to 0.2" in ran.err) == (2, True)
+
+
+def test_an_audit_says_what_to_do_and_same_makes_it_pass(wellworn, api, work):
+    api.set_policy(**CRYSTALLIZING | {"auditRate": 1})
+    pattern = api.teach([(api.work(nodeType="sql", text="count"), "SELECT count(*)")] * 3)[0]["pattern"]["id"]
+    audit = wellworn("match", *work, "--text", "count").out
+    assert "Run your model" in audit and "SELECT" not in audit
+    answer = ["--actor", "model", "--output", "select COUNT(*)", audit.split()[-1]]
+    recorded = wellworn("record", *work, "--text", "count", *answer).out
+    assert "The audit failed" in recorded and "SELECT count(*)" in recorded
+    assert api.pattern(pattern, "templates { failedAudits }")["templates"] == [{"failedAudits": 1}]
+    assert wellworn(*recorded.splitlines()[-1].split()[1:]).code == 0
+    assert api.pattern(pattern, "templates { failedAudits }")["templates"] == [{"failedAudits": 0}]
 
 
 def test_a_files_runs_are_stored_together_or_not_at_all(wellworn, api, jsonl):
@@ -99,6 +134,8 @@ def test_stored_text_is_printed_as_text(wellworn, api, work, monkeypatch):
         (["--input", "{'a': 1}"], "--input is not valid JSON"),
         (["--output", "a", "--output-json", "1"], "not both"),
         (["--verdict", "accept"], "verdict.evaluator"),
+        (["--conclusive"], "verdict.evaluator"),
+        (["--input-tokens=-1"], "usage.inputTokens"),
         (["--attach", "absent.py"], "absent.py: No such file"),
     ],
 )
