@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from pathspec import GitIgnoreSpec, Pattern
+from pathspec import GitIgnoreSpec
 
 from wellworn.core.signature.languages import language_of
 
@@ -82,13 +82,14 @@ class SourceTree:
 
 
 def _read_rules(path: Path) -> GitIgnoreSpec:
-    patterns: list[Pattern] = []
+    valid = []
     for line in path.read_text("utf-8-sig", errors="surrogateescape").splitlines():
         try:
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
+            GitIgnoreSpec.from_lines([line])
         except ValueError:  # git takes an invalid pattern to match nothing
             continue
-    return GitIgnoreSpec(patterns)
+        valid.append(line)
+    return GitIgnoreSpec.from_lines(valid)
 
 
 def _is_ignored(path: PurePosixPath, rules: IgnoreRules, ending: str = "") -> bool:

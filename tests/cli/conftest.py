@@ -46,5 +46,7 @@ def jsonl(tmp_path):
 
 
 def spent(api):
-    query = "query($n: String) { flywheel(namespace: $n) { totals { spent { inputTokens outputTokens cost } } } }"
+    query = (
+        "query($n: String) { flywheel(namespace: $n) { totals { spent { inputTokens outputTokens cost } } } }"
+    )
     return api(query, n=api.org)["totals"]["spent"]
