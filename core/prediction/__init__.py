@@ -1,8 +1,8 @@
 """Predicts what the model would answer, says how sure that is, and finds the confidence that a budget allows."""
 
 from wellworn.core.prediction.calibration import Calibration
-from wellworn.core.prediction.candidates import Prediction
 from wellworn.core.prediction.example import Example, example_of
+from wellworn.core.prediction.prediction import Prediction
 from wellworn.core.prediction.predictor import MOST_EXAMPLES, Fit, Predictor
 from wellworn.core.prediction.request import Request, request_of
 from wellworn.core.prediction.trial import MOST_TRIALS, Trial, trial_of

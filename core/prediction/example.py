@@ -1,6 +1,6 @@
 """One model call, as a request and the program that gives its answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from wellworn.core.canonical import canonical
@@ -97,6 +97,29 @@ def explains(program: Program, example: Example) -> bool:
     return outcome is not None and exact_digest(outcome) == example.answer
 
 
+def leaves_of(program: Program) -> Iterator[Node]:
+    """Its nodes other than objects and lists."""
+    waiting = [*(action.args for action in program.actions), program.output]
+    waiting += [node for file in program.files for node in file]
+    for node in waiting:
+        if isinstance(node, Object):
+            waiting += [node.fields[key] for key in sorted(node.fields)]
+        elif isinstance(node, List):
+            waiting += node.items
+        else:
+            yield node
+
+
+def with_constants(example: Example, numbers: set[int]) -> Example:
+    """The example with these of its spans as constant text."""
+    kept = [number for number in range(len(example.spans)) if number not in numbers]
+    paths: dict[Path, Path] = {("spans", old): ("spans", new) for new, old in enumerate(kept)}
+    program = rewritten(
+        example.program, lambda path: paths.get(path) if path[0] == "spans" else path, example.facts
+    )
+    return replace(example, program=program, spans=[example.spans[number] for number in kept])
+
+
 def rewritten(program: Program, change: PathChange, facts: Facts) -> Program:
     def node(old: Node) -> Node:
         match old:
@@ -105,12 +128,17 @@ def rewritten(program: Program, change: PathChange, facts: Facts) -> Program:
             case Each():
                 return Each(change(old.path) or old.path, node(old.body))
             case Text():
-                return Text(parts(old.parts))
+                new = Text(parts(old.parts))
+                return new if any(new.copies()) else Const(new.fill(facts))
             case Object():
-                return Object({key: node(child) for key, child in old.fields.items()})
+                return folded(Object({key: node(child) for key, child in old.fields.items()}))
             case List():
-                return List(list(map(node, old.items)))
+                return folded(List(list(map(node, old.items))))
         return old
+
+    def folded(new: Object | List) -> Node:
+        children = new.fields.values() if isinstance(new, Object) else new.items
+        return Const(new.fill(facts)) if all(isinstance(child, Const) for child in children) else new
 
     def parts(old: Parts) -> Parts:
         new: Parts = []

@@ -1,68 +1,100 @@
-"""Predicts from the programs of the examples that share most words and fields with a request."""
+"""Keeps a model in step with the stored examples of one group, and predicts from it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
-from wellworn.core.prediction.candidates import Prediction
-from wellworn.core.prediction.example import Example, outcome_from
+from wellworn.core.prediction.candidates import Search
+from wellworn.core.prediction.example import Example
+from wellworn.core.prediction.model import Model, Stored
+from wellworn.core.prediction.prediction import Prediction, Support
 from wellworn.core.prediction.request import Request
-from wellworn.core.templates.stages import exact_digest
-from wellworn.core.templates.wording import parses, wording_of
 
 MOST_EXAMPLES = 5_000
+_MOST_BYTES = 48 * 2**20
+_GROWTH = 0.5
+_LEAST_CHANGES = 4
+_LONGEST_BACKLOG = 200
 
 
-@dataclass
 class Fit:
-    urgent: bool
-    run: Callable[[], None]
-    apply: Callable[[], None]
+    """A new model from the examples as they are now."""
 
+    def __init__(self, predictor: "Predictor", *, urgent: bool) -> None:
+        self.urgent = urgent
+        """Predictions lack some examples until this is applied."""
+        self._predictor = predictor
+        self.stored = dict(predictor.stored)
+        self.removals = predictor.removals
+        self.model: Model | None = None
 
-def _terms(request: Request) -> set[object]:
-    return {*(request.text or "").lower().split(), *request.fields.items(), ""}
+    def run(self) -> None:
+        """Safe in another thread."""
+        self.model = Model(sorted(self.stored.values(), key=lambda each: (each.seq, each.id)))
+
+    def apply(self) -> None:
+        self._predictor.install(self)
 
 
 class Predictor:
     def __init__(self) -> None:
-        self._examples: dict[str, tuple[int, Example, set[object]]] = {}
+        self.stored: dict[str, Stored] = {}
+        self.removals = 0
+        self._model = Model()
+        self._bytes = 0
+        self._fitted = 0
+        self._added = 0
+        self._behind = False
 
     def put(self, id: str, seq: int, example: Example, vector: bytes | None) -> None:
-        self._examples[id] = seq, example, _terms(example.request)
+        """The same id again replaces it. The oldest examples are dropped if all take too much memory."""
+        stored, old = Stored(seq, id, example, vector), self.stored.get(id)
+        if old and old.seq == seq and old.example == example:
+            self.stored[id] = stored = old._replace(vector=vector or old.vector)
+            self._model.set_vector(stored)
+            return
+        self.remove(id)
+        self.stored[id] = stored
+        self._bytes += example.size
+        self._added += 1
+        # After a restart thousands come at once, and one fit learns them faster than one by one.
+        self._behind |= self._added > max(_LONGEST_BACKLOG, 2 * self._fitted)
+        if not self._behind:
+            self._model.add(stored)
+        while self._bytes > _MOST_BYTES and len(self.stored) > 1:
+            self.evict(min(self.stored.values()).id)
 
     def remove(self, id: str) -> None:
-        self._examples.pop(id, None)
+        """Nothing learned from the example is used again: the model is empty until the urgent fit is applied."""
+        if id in self.stored:
+            self.evict(id)
+            self.removals += 1
+            self._model, self._behind = Model(), True
 
     def evict(self, id: str) -> None:
-        self._examples.pop(id, None)
+        if stored := self.stored.pop(id, None):
+            self._bytes -= stored.example.size
+            self._model.discard(id)
 
     def due_fit(self) -> Fit | None:
+        if self._behind or self._added >= max(_LEAST_CHANGES, _GROWTH * self._fitted):
+            return Fit(self, urgent=self._behind)
         return None
 
+    def install(self, fit: Fit) -> None:
+        """A fit that began before a removal has learned from what was removed, and is dropped."""
+        if fit.model is None or fit.removals != self.removals:
+            return
+        model, fit.model = fit.model, None
+        for id in fit.stored.keys() - self.stored.keys():
+            model.discard(id)
+        changed = [each for id, each in self.stored.items() if fit.stored.get(id) is not each]
+        for each in sorted(changed, key=lambda each: each.seq):
+            (model.set_vector if each.id in fit.stored else model.add)(each)
+        self._model, self._behind = model, False
+        self._fitted, self._added = len(fit.stored), len(self.stored.keys() - fit.stored.keys())
+
     def predict(self, request: Request, vector: bytes | None, limit: int) -> list[Prediction]:
-        terms, found = _terms(request), dict[str, Prediction]()
-        near = sorted(
-            (
-                (len(terms & theirs) / len(terms | theirs), seq, id)
-                for id, (seq, _, theirs) in self._examples.items()
-            ),
-            reverse=True,
-        )[:20]
-        for similarity, _, id in near:
-            example = self._examples[id][1]
-            wording = wording_of(example.request.text or "", example.spans)
-            readings = parses(wording, request.text or "")[0] if example.spans else [[]]
-            if not readings or not (outcome := outcome_from(example.program, request.facts(readings[0]))):
-                continue
-            same = [i for _, _, i in near if self._examples[i][1].program.key == example.program.key]
-            users = {self._examples[i][1].request.user for i in same}
-            prediction = Prediction(
-                outcome=outcome,
-                program=example.program,
-                sources=same[:6],
-                features=[float(len(found)), similarity * len(same) / len(near)],
-                obstacles=[] if len(same) >= 3 else ["This answer has been seen fewer than three times."],
-                private=request.user not in users and len(users) < 3,
-            )
-            found.setdefault(exact_digest(outcome), prediction)
-        return list(found.values())[:limit]
+        """Distinct outcomes, best first."""
+        if not self._model.rows:
+            return []
+        search = Search(self._model, request, vector)
+        supports = (Support(search, candidate) for candidate in search.ranked(limit)[:limit])
+        related = [support for support in supports if support.is_related()]
+        return [support.prediction(rank) for rank, support in enumerate(related)]

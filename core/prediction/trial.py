@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from wellworn.core.model import Slim
-from wellworn.core.prediction.candidates import Prediction
+from wellworn.core.prediction.prediction import Prediction
 
 MOST_TRIALS = 5_000
 
