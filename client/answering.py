@@ -9,6 +9,7 @@ from typing import Any
 
 from wellworn.calls import Attempt, Call, CallNotes, Rejected, Source, attempt_now, last_call
 from wellworn.end_user import EndUser
+from wellworn.identity import NotReusable
 from wellworn.inputs import Json, Run, Usage, Verdict
 from wellworn.memory import Visit
 from wellworn.results import Answer, Decision, Outcome
@@ -41,21 +42,22 @@ class Answering:
     def __init__(self, terms: Terms, visit: Visit, call: inspect.BoundArguments) -> None:
         self._terms, self._subject, self._visit, self._call = terms, terms.subject, visit, call
         self._work: Json = None
+        self._reusable = True
         self._decision: Decision | None = None
         self._refused: list[Json] = []
         self._notes = CallNotes()
+        self._reported: list[Usage] = []
+        """By the responses in the results. It counts only if the function noted no usage itself."""
 
     async def answer(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         try:
             self._work = self._subject.work(self._call)
-        except Inexact as error:
-            self._warn(
-                f"runs without Wellworn, which cannot represent {error}. "
-                "If that has no bearing on the result, name it in `ignore`."
-            )
-        else:
-            if user := self._terms.user and self._terms.user.of(self._call):
-                self._work = self._work | {"user": user}
+        except NotReusable as error:
+            self._warn(str(error))
+            self._work, self._reusable = self._subject.unreusable_work(self._call), False
+        if user := self._work and self._terms.user and self._terms.user.of(self._call):
+            self._work = self._work | {"user": user}
+        if self._reusable:
             # Only a call that is about to run the function waits for the run before it.
             unsent = self._visit.unsent()
             value = await self._reuse()
@@ -110,16 +112,23 @@ class Answering:
             if verdict is None or verdict.accepted:
                 break
             complaints.append(verdict.reason or "")
-        # A replay's id is its decision's too, and this run is no copy of it.
-        followed = [decision.id] if decision and not decision.replay else []
-        if self._notes.scaffold and self._notes.saw_scaffold:
-            followed.append(self._notes.scaffold.id)
-        await self._conclude("function", fields, followed, verdict, number)
+        await self._conclude("function", fields, await self._followed(), verdict, number)
         if verdict and not verdict.accepted:
             times = "its one attempt" if number == 1 else f"all {number} attempts"
             message = f"{verdict.evaluator} refused {times} of {self._subject.name}: {verdict.reason}"
             raise Rejected(message, value, complaints)
         return value
+
+    async def _followed(self) -> list[str]:
+        """The ids of the decision and the scaffold that the function's own run descends from."""
+        decision, saw_scaffold = self._decision, self._notes.saw_scaffold
+        if decision and not self._reusable:
+            # The run is recorded as other work than was matched, and an id holds only for its own work.
+            seeded = decision.pattern_seed or decision.scaffold
+            decision = await self._visit.match(self._work, self._terms.development, None) if seeded else None
+        if decision is None or decision.replay:  # A replay's id is its decision's too, and this is no copy.
+            return []
+        return [decision.id, decision.scaffold.id] if decision.scaffold and saw_scaffold else [decision.id]
 
     async def _verdict(self, value: Any) -> Verdict | None:
         terms = self._terms
@@ -129,11 +138,22 @@ class Answering:
         return Verdict(terms.evaluator, complaint is None, complaint, conclusive=terms.conclusive or None)
 
     def _written(self, value: Any) -> Json:
-        try:
-            return self._work and self._subject.written(value)
-        except Inexact as error:
-            self._warn(f"is not recorded, since its result holds {error}, which Wellworn cannot represent.")
+        """The result as the fields of a run, or None if it cannot be recorded."""
+        if self._work is None:
             return None
+        try:
+            if self._reusable:
+                self._subject.require_unchanged(self._call, self._work)
+        except NotReusable as error:
+            self._warn(str(error))
+            self._work, self._reusable = self._subject.unreusable_work(self._call, self._work), False
+        try:
+            fields, usage = self._subject.written(value, self._work)
+        except NotReusable as error:
+            self._warn(str(error))
+            return None
+        self._reported += [usage] if usage else []
+        return fields
 
     async def _conclude(
         self, source: Source, fields: Json, followed: list[str], verdict: Verdict | None, attempts: int = 0
@@ -141,7 +161,10 @@ class Answering:
         call = Call(source, self._decision, attempts, self._visit)
         if fields:
             terms, ran = self._terms, source == "function"
-            made = fields | {"attempts": attempts or None, "usage": _total(self._notes.usage)}
+            made = fields | {
+                "attempts": attempts or None,
+                "usage": _total(self._notes.usage or self._reported),
+            }
             call._run = self._record(terms.actor, made, followed, verdict)
             await self._visit.make_room()
             call._parcel = self._visit.post(

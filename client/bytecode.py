@@ -1,69 +1,128 @@
-"""What a function's compiled code says: its digest, and the names that it reads or only writes to."""
+"""What a function's compiled code does and names, whatever the layout of its source."""
 
 import dis
-from collections import Counter
+import inspect
+import re
+from collections import defaultdict
 from functools import lru_cache
 from hashlib import blake2b
-from types import CodeType
-from typing import NamedTuple
+from itertools import takewhile
+from types import CellType, CodeType, FunctionType
+from typing import Any, NamedTuple
 
-_VARIABLE_LOADS = ("LOAD_GLOBAL", "LOAD_NAME")
-_ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")
-_LOADS = (*_VARIABLE_LOADS, *_ATTRIBUTE_LOADS, "LOAD_DEREF")
-_STORES = ("STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR")
-_COLLECTING = ("append", "appendleft", "add", "extend", "update", "clear")
+from wellworn.control_flow import Step, canonical_flow
+
+Chains = frozenset[tuple[str, ...]]
+"""The attributes taken from a variable: `a.b.c` is `("b", "c")`, and any other use of `a` is `()`."""
+WHOLE: Chains = frozenset({()})
+
+_GLOBAL_LOADS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_FROM_DICT_OR_GLOBALS")
+_LOADS = (*_GLOBAL_LOADS, "LOAD_FAST", "LOAD_DEREF", "LOAD_CLASSDEREF", "LOAD_FROM_DICT_OR_DEREF")
+_ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR")
+_LOCAL = re.compile(r"((?:LOAD|STORE)_FAST)(?:_BORROW|_CHECK)?(?:_((?:LOAD|STORE)_FAST)(?:_BORROW)?)?")
+_KINDS = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS | inspect.CO_GENERATOR | inspect.CO_COROUTINE
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+
+
+class Import(NamedTuple):
+    module: str
+    level: int
+    names: tuple[str, ...]
+    attributes: tuple[str, ...]
+    """The way from what `__import__` returns to the value that is bound."""
+    variable: str
 
 
 class Reading(NamedTuple):
     digest: str
     globals: frozenset[str]
-    read: frozenset[str]
-    """Variables and attributes whose value it uses."""
-    written: frozenset[str]
-    """Those that it assigns, counts up or adds to."""
+    chains: dict[str, Chains]
+    imports: tuple[Import, ...]
 
 
 def digest_of(description: object) -> str:
     return blake2b(ascii(description).encode(), digest_size=10).hexdigest()
 
 
+def plain_docstring(text: object) -> str | None:
+    """Without the white space that a formatter changes, or the addresses in a dataclass's generated one."""
+    if not isinstance(text, str):
+        return None
+    return "\n".join(map(str.rstrip, inspect.cleandoc(_ADDRESS.sub("", text)).strip().splitlines()))
+
+
 @lru_cache(maxsize=4096)
 def read_code(code: CodeType) -> Reading:
-    """Comments, layout and the place in the file leave the digest as it is."""
-    steps = [step for step in dis.get_instructions(code) if step.opname not in ("NOP", "EXTENDED_ARG")]
-    uses = Counter(step.argval for step in steps if step.opname in _LOADS)
-    written = {step.argval for step in steps if step.opname in _STORES}
+    """It covers the functions and classes that the code defines, but not the code's own docstring."""
+    steps = _steps(code)
+    inner = [read_code(step.value) for step in steps if isinstance(step.value, CodeType)]
+    chains: defaultdict[str, Chains] = defaultdict(frozenset)
     for position, step in enumerate(steps):
-        if _only_writes(step, steps[max(position - 2, 0) : position], steps[position + 1 : position + 3]):
-            uses[step.argval] -= 1
-            written.add(step.argval)
-    inner = [read_code(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
-    signature = code.co_argcount, code.co_kwonlyargcount, code.co_varnames, code.co_freevars
-    constants = list(map(_constant, code.co_consts))
+        if step.op in _LOADS:
+            following = (steps[later] for later in range(position + 1, len(steps)))
+            taken = takewhile(lambda later: later.op in _ATTRIBUTES, following)
+            chains[step.value] |= {tuple(later.value for later in taken)}
+    for reading in inner:
+        for name, found in reading.chains.items():
+            chains[name] |= found
+    parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    signature = parameters, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags & _KINDS
     return Reading(
-        digest_of((code.co_code, code.co_exceptiontable, code.co_names, signature, constants)),
-        frozenset(s.argval for s in steps if s.opname in _VARIABLE_LOADS).union(*(r.globals for r in inner)),
-        frozenset(+uses).union(*(reading.read for reading in inner)),
-        frozenset(written).union(*(reading.written for reading in inner)),
+        digest_of((signature, canonical_flow(code, steps))),
+        frozenset(s.value for s in steps if s.op in _GLOBAL_LOADS).union(*(r.globals for r in inner)),
+        dict(chains),
+        tuple(sorted({*_imports(steps), *(found for reading in inner for found in reading.imports)})),
     )
 
 
-def _only_writes(step: dis.Instruction, before: list[dis.Instruction], after: list[dis.Instruction]) -> bool:
-    """Whether a step is part of `x += 1`, `x.append(y)`, `x[key] = y` or `x[key] += 1`."""
-    if step.opname in _STORES:
-        operation = [earlier for earlier in before if earlier.opname != "SWAP"][-1:]
-        return any(earlier.opname == "BINARY_OP" and earlier.argrepr.endswith("=") for earlier in operation)
-    if step.opname not in _LOADS or len(after) < 2:
-        return False
-    if after[0].opname in _ATTRIBUTE_LOADS:
-        return after[0].argval in _COLLECTING
-    keyed = after[0].opname.startswith("LOAD_") and after[0].opname.count("LOAD_") == 1  # Some load two.
-    return keyed and (after[1].opname == "STORE_SUBSCR" or (after[1].opname, after[1].arg) == ("COPY", 2))
+def _steps(code: CodeType) -> list[Step]:
+    """The instructions, with those taken apart that the compiler only joins within one line."""
+    steps: list[Step] = []
+    for found in dis.get_instructions(code):
+        op, offset, value = found.opname, found.offset, found.argval
+        if op in ("NOP", "EXTENDED_ARG", "NOT_TAKEN"):
+            continue
+        if local := _LOCAL.fullmatch(op):
+            pairs = zip(local.groups(), value, strict=True) if local[2] else [(local[1], value)]
+            steps += [Step(offset, part, name, name) for part, name in pairs]
+        elif found.opcode in dis.hasconst or op == "LOAD_SMALL_INT":
+            value = value if op == "LOAD_SMALL_INT" else code.co_consts[found.arg or 0]
+            steps.append(Step(offset, op if op == "KW_NAMES" else "LOAD_CONST", value, _constant(value)))
+            if op == "RETURN_CONST":
+                steps.append(Step(offset, "RETURN_VALUE", None, None))
+        elif found.opcode in dis.hasjrel:
+            steps.append(Step(offset, op, None, None, target=value))
+        else:
+            if (op, value) == ("STORE_NAME", "__firstlineno__"):
+                steps[-1] = steps[-1]._replace(label=None)
+            if (op, value) == ("STORE_NAME", "__doc__") and steps[-1].op == "LOAD_CONST":
+                steps[-1] = steps[-1]._replace(label=plain_docstring(steps[-1].value))
+            named = found.opcode in (*dis.hasname, *dis.haslocal, *dis.hasfree)
+            steps.append(Step(offset, op, value, found.argrepr if named else found.arg))
+    return steps
 
 
-def _constant(value: object) -> object:
+def _constant(value: Any) -> str:
     if isinstance(value, CodeType):
-        return read_code(value).digest
+        function = FunctionType(value, {}, closure=tuple(CellType() for _ in value.co_freevars))
+        has_docstring = value.co_flags & inspect.CO_OPTIMIZED and value.co_name.isidentifier()
+        docstring = plain_docstring(function.__doc__) if has_docstring else None
+        return ascii((value.co_name, docstring, read_code(value).digest))
     if isinstance(value, frozenset):  # Its order differs from process to process.
-        return sorted(ascii(_constant(item)) for item in value)
-    return tuple(map(_constant, value)) if isinstance(value, tuple) else value
+        return f"frozenset({sorted(map(_constant, value))})"
+    return ascii(tuple(map(_constant, value)) if isinstance(value, tuple) else value)
+
+
+def _imports(steps: list[Step]) -> list[Import]:
+    imports, unbound = [], False
+    for position, step in enumerate(steps):
+        if step.op == "IMPORT_NAME":
+            level, names = (earlier.value for earlier in steps[position - 2 : position])
+            statement, unbound = Import(step.value, level, names or (), (), ""), True
+        elif step.op == "IMPORT_FROM":
+            earlier = statement.attributes if unbound else ()
+            statement, unbound = statement._replace(attributes=(*earlier, step.value)), True
+        elif unbound and step.op.startswith("STORE_"):
+            imports.append(statement._replace(variable=step.value))
+            unbound = False
+    return imports

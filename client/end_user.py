@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from wellworn.core.errors import BadInput
+from wellworn.hints import signature_of
 
 UserOption = str | ContextVar[Any] | Callable[..., object]
 
@@ -21,7 +22,7 @@ class EndUser:
         elif isinstance(option, ContextVar):
             self._names = []
         elif callable(option):
-            parameters = inspect.signature(option).parameters.values()
+            parameters = signature_of(option).parameters.values()
             named = (p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY))
             self._names = [p.name for p in named if p.name in signature.parameters or p.default is p.empty]
         else:

@@ -8,19 +8,22 @@ import dataclasses
 import json
 import sys
 from base64 import b64decode, b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
+from functools import cached_property
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 from zoneinfo import ZoneInfo
 
 from wellworn.core import limits
 from wellworn.inputs import Json
 
 TYPE = "$type"
+NEW_ID, NOW = "new id", "now"
+"""Types that are only read: each time they give a new id with the stored prefix, or the time."""
 _DEEPEST = limits.JSON_DEPTH - 4
 _INTEGER_BITS = 14_000
 """Python writes at most 4,300 digits."""
@@ -61,7 +64,10 @@ _SCALARS: dict[type, tuple[str, Callable[[Any], Json], Callable[[Json], Any]]] =
     PurePosixPath: ("posix path", str, PurePosixPath),
     PureWindowsPath: ("windows path", str, PureWindowsPath),
 }
-_READERS = {name: read for name, _, read in _SCALARS.values()}
+_READERS = {name: read for name, _, read in _SCALARS.values()} | {
+    NEW_ID: lambda prefix: prefix + uuid4().hex,
+    NOW: lambda number: {"int": int, "float": float}[number](int(datetime.now().timestamp())),
+}
 _COLLECTIONS: dict[str, Callable[[Any], Any]] = {
     kind.__name__: kind for kind in (tuple, set, frozenset, dict)
 }
@@ -101,6 +107,9 @@ class Codec:
         self._classes[name := full_name(kind)] = kind
         return name
 
+    def class_named(self, name: str) -> type | None:
+        return self._classes.get(name)
+
     def encode(self, value: Any, depth: int = 0) -> Json:
         kind = type(value)
         if kind is str:
@@ -132,6 +141,8 @@ class Codec:
         tagged = {TYPE: self.learn(kind), "value": self.encode(_state(value), depth)}
         if is_model(kind) and (unset := kind.model_fields.keys() - value.model_fields_set):
             tagged["unset"] = sorted(unset)
+        if is_model(kind) and (attributes := _beside_fields(value, kind.model_fields)):
+            tagged["attributes"] = self.encode(attributes, depth)
         return tagged
 
     def decode(self, data: Json, *, validate: bool = False) -> Any:
@@ -153,7 +164,8 @@ class Codec:
             return build(state)
         kind = self._classes[name]
         if is_model(kind):
-            return _model(kind, state, data.get("unset", ()), validate)
+            model = _model(kind, state, data.get("unset", ()), validate)
+            return _assign(model, self._decode(data.get("attributes", {}), validate))
         return kind(state) if issubclass(kind, Enum) else _record(kind, state)
 
 
@@ -169,7 +181,18 @@ def _state(record: Any) -> Any:
         fields = {name: item for name, item in vars(record).items() if name in type(record).model_fields}
         return fields | (record.__pydantic_extra__ or {}) | (record.__pydantic_private__ or {})
     fields = {f.name: getattr(record, f.name) for f in dataclasses.fields(record) if hasattr(record, f.name)}
-    return fields | {k: v for k, v in getattr(record, "__dict__", {}).items() if not k.startswith("__")}
+    return fields | _beside_fields(record, fields)
+
+
+def _beside_fields(record: Any, fields: Collection[str]) -> dict[str, Any]:
+    """Other attributes, except those that a `cached_property` fills in when it is read."""
+    return {
+        name: item
+        for name, item in getattr(record, "__dict__", {}).items()
+        if name not in fields
+        and not name.startswith("__")
+        and type(getattr(type(record), name, None)) is not cached_property
+    }
 
 
 def _record(kind: Any, state: dict[str, Any]) -> Any:
@@ -178,7 +201,10 @@ def _record(kind: Any, state: dict[str, Any]) -> Any:
         return kind._make(state[name] for name in kind._fields)
     if missing := {field.name for field in dataclasses.fields(kind) if field.init} - state.keys():
         raise KeyError(*missing)
-    record = object.__new__(kind)
+    return _assign(object.__new__(kind), state)
+
+
+def _assign(record: Any, state: dict[str, Any]) -> Any:
     for name, item in state.items():
         if name.startswith("__"):
             raise KeyError(name)

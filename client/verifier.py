@@ -7,6 +7,7 @@ from typing import Any
 
 from wellworn.core import limits
 from wellworn.core.errors import BadInput
+from wellworn.hints import signature_of
 
 _COMPLAINT_CHARS = 20_000
 
@@ -51,7 +52,7 @@ class Verifier:
     def __init__(self, check: Callable[..., Any], signature: inspect.Signature) -> None:
         self._check = check
         try:
-            self._signature: inspect.Signature | None = inspect.signature(check)
+            self._signature: inspect.Signature | None = signature_of(check)
         except ValueError:  # Some built-ins have none.
             self._signature = None
         rest = list(self._signature.parameters.values())[1:] if self._signature else []

@@ -38,8 +38,10 @@ def reuse(client, shop):
 
 @pytest.fixture
 def eager(client, org):
-    """A policy under which two accepted runs are enough to replay."""
-    client.set_policy(org, preset="solo", observations=2, trust=0, trust_floor=0, compression=1000)
+    """A policy under which two accepted runs are enough to replay, and nothing is audited."""
+    client.set_policy(
+        org, preset="solo", observations=2, trust=0, trust_floor=0, compression=1000, audit_rate=0
+    )
 
 
 @pytest.fixture
@@ -52,6 +54,19 @@ def stored(client, org):
             id actor standing zone attempts text input output steps { op primitive args result }
             verdicts { evaluator reason } } } } }"""
         return [edge["node"] for edge in reversed(client.query(text, org=org)["impls"]["edges"])]
+
+    return read
+
+
+@pytest.fixture
+def usage(client, org):
+    """What the org's runs spent, once all are sent."""
+
+    def read():
+        assert wellworn.flush()
+        text = """query($org: String) {
+            flywheel(namespace: $org) { totals { spent { inputTokens outputTokens cost } } } }"""
+        return wellworn.Usage(*client.query(text, org=org)["flywheel"]["totals"]["spent"].values())
 
     return read
 

@@ -183,8 +183,8 @@ def test_a_client_reads_its_own_writes_on_another_worker(proxy, another_worker, 
 
 
 def test_policy_takes_a_preset_and_fields_in_either_spelling(client, org):
-    client.set_policy(org, {"auditRate": 0.5}, preset="solo", open_after=40)
-    assert client.policy(org).own.items() >= {"auditRate": 0.5, "openAfter": 40, "pairs": 1}.items()
+    client.set_policy(org, {"auditRate": 0.5}, preset="solo", retire_window=40)
+    assert client.policy(org).own.items() >= {"auditRate": 0.5, "retireWindow": 40, "pairs": 1}.items()
     assert client.set_policy(org, pairs=None).effective["pairs"] == 2
 
 

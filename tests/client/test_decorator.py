@@ -1,34 +1,21 @@
 import asyncio
+import sys
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
+from types import ModuleType
 
 import pytest
 from pydantic import BaseModel
 
 import wellworn
+from tests.client.calls import anything, greet, polite, sources
+from tests.client.subjects import defined
 from wellworn import BadInput, File, Verdict, last
 
 
-def anything(result):
-    return True
-
-
-def polite(reply, name):
-    return reply == f"Hello, {name}!" or f"Greet {name}."
-
-
-def greet(name):
-    return f"Hello, {name}!"
-
-
-def sources(function, *args, times):
-    """Where each answer came from, with every run stored before the next call."""
-    return [(function(*args), last().source, wellworn.flush())[1] for _ in range(times)]
-
-
 def test_a_miss_is_followed_at_once_by_a_verified_draft_on_new_values(reuse, stored):
-    hello = reuse(verify=polite)(greet)
+    hello = reuse(verify=polite, conclusive=True)(greet)
     assert (hello("Ada"), last().source, last().zone) == ("Hello, Ada!", "function", "CREATE")
     assert (hello(name="Grace"), last().source, last().zone) == ("Hello, Grace!", "draft", "ADAPT")
     assert "verify" in last().reason
@@ -38,20 +25,20 @@ def test_a_miss_is_followed_at_once_by_a_verified_draft_on_new_values(reuse, sto
     ] * 2
 
 
-def test_repeats_become_evidence_and_every_replay_is_recorded_unjudged(reuse, eager, stored):
+def test_repeats_become_evidence_and_every_replay_is_verified(reuse, eager, stored):
     checked = []
     hello = reuse(verify=lambda reply: checked.append(reply) is None)(greet)
-    assert sources(hello, "Ada", times=4) == ["function", "draft", "replay", "replay"]
-    assert len(checked) == 2
-    assert [(run["zone"], run["standing"]) for run in stored()[2:]] == [("REPLAY", "UNJUDGED")] * 2
+    assert sources(hello, "Ada", times=4) == ["function", "function", "replay", "replay"]
+    assert len(checked) == 4
+    assert [(run["zone"], run["standing"]) for run in stored()[2:]] == [("REPLAY", "ACCEPTED")] * 2
 
 
 def test_one_function_with_one_verifier_replays_under_the_solo_preset(reuse, client, org):
     hello = reuse(verify=polite)(greet)
     for _ in range(40):
         hello("Ada")
-    assert sources(hello, "Ada", times=2) == ["draft", "draft"]
-    client.set_policy(org, preset="solo")
+    assert sources(hello, "Ada", times=2) == ["function", "function"]
+    client.set_policy(org, preset="solo", audit_rate=0)
     assert sources(hello, "Ada", times=2)[-1] == "replay"
 
 
@@ -60,7 +47,7 @@ async def test_an_async_function_with_an_async_verifier(reuse, eager):
         await asyncio.sleep(0)
         return name in reply
 
-    @reuse(verify=verify)
+    @reuse(verify=verify, conclusive=True)
     async def hello(name):
         await asyncio.sleep(0)
         return greet(name)
@@ -85,7 +72,7 @@ def test_without_a_verifier_no_draft_is_used_until_verdicts_earn_a_replay(reuse,
 def test_a_draft_that_fails_is_recorded_as_rejected_and_not_against_the_function(reuse, stored):
     roles = {"Ada": "an admin", "Grace": "a guest"}
 
-    @reuse(verify=lambda answer, name: roles[name] in answer)
+    @reuse(verify=lambda answer, name: roles[name] in answer, conclusive=True)
     def role(name):
         return f"{name} is {roles[name]}"
 
@@ -103,7 +90,7 @@ def test_the_function_is_retried_with_the_complaint_even_if_the_verifier_raised_
     def verify(number):
         return 1 / number < 1 or "Too small."
 
-    @reuse(verify=verify)
+    @reuse(verify=verify, ignore=["seen"])
     def guess(prompt):
         attempt = wellworn.attempt()
         seen.append((attempt.previous, attempt.complaint))
@@ -139,14 +126,15 @@ def test_the_functions_exceptions_pass_through(reuse, stored, error):
     assert stored() == []
 
 
-def test_an_audit_is_verified_or_else_the_function_runs(reuse, eager, client, org, stored):
-    checked, unchecked = reuse(verify=polite)(greet), reuse()(greet)
-    sources(checked, "Ada", times=2)
-    assert sources(unchecked, "Ada", times=1) == ["replay"]
+@pytest.mark.parametrize("options", [{}, {"verify": polite}, {"verify": polite, "conclusive": True}])
+def test_an_audit_always_runs_the_function(reuse, eager, client, org, options):
+    sources(reuse(verify=polite)(greet), "Ada", times=2)
+    hello = reuse(**options)(greet)
+    assert sources(hello, "Ada", times=1) == ["replay"]
     client.set_policy(org, audit_rate=1)
-    assert (sources(checked, "Ada", times=1), last().decision.audit) == (["draft"], True)
-    assert (sources(unchecked, "Ada", times=1), last().decision.audit) == (["function"], True)
-    assert [run["standing"] for run in stored()[-2:]] == ["ACCEPTED", "UNJUDGED"]
+    assert (sources(hello, "Ada", times=1), last().decision.audit) == (["function"], True)
+    client.set_policy(org, audit_rate=0)
+    assert sources(hello, "Ada", times=1) == ["replay"]
 
 
 @dataclass
@@ -172,7 +160,9 @@ def test_functions_never_share_results_even_under_one_node_type_and_a_lax_verifi
 
 def test_nor_do_they_share_drafts_for_new_values_or_wordings(reuse):
     def writer(opening):
-        return reuse(verify=anything, node_type="note")(lambda prompt: f"{opening}, {prompt.split()[-1]}")
+        return reuse(verify=anything, conclusive=True, node_type="note")(
+            lambda prompt: f"{opening}, {prompt.split()[-1]}"
+        )
 
     assert writer("Hello")("Write a note to Ada") == "Hello, Ada"
     assert (writer("Hello")("Write a note to Grace"), last().source) == ("Hello, Grace", "draft")
@@ -180,21 +170,20 @@ def test_nor_do_they_share_drafts_for_new_values_or_wordings(reuse):
     assert writer("Welcome")("Please write a note to Ada") == "Welcome, Ada"
 
 
-def test_a_rejected_audit_counts_once_and_is_not_replayed_again(reuse, eager, client, org, stored):
+def test_a_replay_that_the_verifier_refuses_is_not_returned_or_offered_again(reuse, eager, stored):
     wanted = ["Hello"]
     hello = reuse(verify=lambda reply: wanted[0] in reply, ignore="wanted")(
         lambda name: f"{wanted[0]}, {name}"
     )
     sources(hello, "Ada", times=2)
-    client.set_policy(org, audit_rate=1)
     wanted[0] = "Goodbye"
     assert (hello("Ada"), last().source) == ("Goodbye, Ada", "function")
-    assert [(run["zone"], run["standing"]) for run in stored()[2:]] == [
-        ("ADAPT", "REJECTED"),
-        (None, "ACCEPTED"),
+    assert [(run["actor"], run["standing"]) for run in stored()[2:]] == [
+        ("wellworn-drafts", "REJECTED"),
+        ("<lambda>", "ACCEPTED"),
     ]
-    client.set_policy(org, audit_rate=0)
-    assert hello("Ada") == "Goodbye, Ada"
+    assert stored()[2]["zone"] == "REPLAY"
+    assert (hello("Ada"), last().decision.replay) == ("Goodbye, Ada", None)
 
 
 def test_a_method_answers_for_its_own_instance_as_that_is_now(reuse):
@@ -202,7 +191,7 @@ def test_a_method_answers_for_its_own_instance_as_that_is_now(reuse):
         def __init__(self, tone):
             self.tone = tone
 
-        @reuse(verify=anything)
+        @reuse(verify=anything, conclusive=True)
         def reply(self, name):
             return f"{self.tone}, {name}"
 
@@ -240,7 +229,9 @@ WHEN = datetime(2020, 1, 2, tzinfo=UTC)
 )
 def test_a_hit_has_the_types_of_a_miss(reuse, eager, function):
     for source in ("function", "draft", "replay"):
-        fresh = reuse(verify=anything)(function)  # As in a new process, it has seen no result.
+        fresh = reuse(verify=anything, conclusive=True)(
+            function
+        )  # As in a new process, it has seen no result.
         assert (repr(fresh("Ada")), last().source) == (repr(function("Ada")), source)
         wellworn.flush()
 
@@ -253,23 +244,27 @@ def test_a_class_is_known_from_an_annotation_or_else_after_one_miss(reuse):
         return make(name)
 
     for function, expected in ((bare, ["function", "draft"]), (annotated, ["draft", "draft"])):
-        decorate = reuse(verify=anything, ignore=["make"])
+        decorate = reuse(verify=anything, conclusive=True, ignore=["make"])
         decorate(function)("Ada", Tagger)
         assert sources(decorate(function), "Ada", Tagger, times=2) == expected
 
 
-def test_the_function_sees_its_seed(reuse):
-    seeds = []
+def test_the_function_sees_its_seed_and_descends_from_a_scaffold_that_it_asked_for(reuse, client):
+    seeds, scaffolds = [], []
 
-    @reuse(development=True, conventions={"language": "python"})
+    @reuse(development=True, conventions={"language": "python"}, ignore=["seeds", "scaffolds"])
     def write(name):
         seeds.append(wellworn.attempt().seed)
+        scaffolds.append(wellworn.attempt().scaffold)
         return File(f"{name.lower()}.py", f"class {name}Store:\n    def get(self, key: str) -> dict: ...\n")
 
     write("Invoice")
+    first = last().impl_id()
     last().judge(Verdict("tests", True))
     write("Customer")
-    assert seeds[0] is None
+    assert (seeds[0], scaffolds[0], scaffolds[1].sources) == (None, None, [first])
+    assert "class CustomerStore" in scaffolds[1].files[0].content
+    assert first in {node.id for node in client.lineage(last().impl_id(), direction="ANCESTORS").nodes}
     assert "CustomerStore" in str(seeds[1].signature)
 
 
@@ -315,3 +310,38 @@ def test_misuse_is_refused_when_the_function_is_decorated():
         wellworn.reuse("a/b")(lambda: (yield))
     with pytest.raises(BadInput, match="no parameter"):
         wellworn.reuse("a/b", text="nome")(greet)
+
+
+ANNOTATED = """
+from dataclasses import dataclass
+def check(reply: Unknown, name: Unknown) -> Unknown: return True
+def user(name: Unknown) -> Unknown: return name
+@reuse(verify=check, user=user)
+def f(name: Unknown, earlier: list[Reply] | None = None) -> Reply: return Reply(name)
+@dataclass
+class Reply:
+    sender: Unknown
+"""
+
+
+def test_annotations_may_name_later_classes_and_what_only_a_type_checker_sees(reuse, eager, monkeypatch):
+    monkeypatch.setitem(sys.modules, "annotated", module := ModuleType("annotated"))
+    module.reuse = reuse
+    exec(
+        ("" if sys.version_info >= (3, 14) else "from __future__ import annotations") + ANNOTATED,
+        vars(module),
+    )
+    assert (sources(module.f, "Ada", times=3)[-1], module.f("Ada")) == ("replay", module.Reply("Ada"))
+
+
+@pytest.mark.parametrize(
+    "program",
+    ["calls = []\ndef f(x): calls.append(x)", "calls = (x for x in 'a')\ndef f(x): return calls and None"],
+)
+def test_a_call_that_cannot_be_reused_is_still_recorded_and_judged(reuse, eager, stored, caplog, program):
+    for _ in range(4):  # Each time as in a new process, where the list is empty again.
+        reuse(verify=anything, conclusive=True)(defined(program))("a")
+        assert (last().source, bool(last().impl_id())) == ("function", True)
+    last().judge(Verdict("reader", False))
+    assert [run["standing"] for run in stored()] == ["ACCEPTED"] * 3 + ["REJECTED"]
+    assert ["`calls`" in message for message in caplog.messages] == [True]

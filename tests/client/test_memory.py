@@ -7,16 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import wellworn
+from tests.client.calls import anything, greet
 from tests.support import ADMIN_KEY
 from wellworn import Client, Verdict, last, outbox
-
-
-def greet(name):
-    return f"Hello, {name}!"
-
-
-def anything(result):
-    return True
 
 
 def run_script(script, url, *args):
@@ -48,7 +41,7 @@ def test_a_slow_server_is_waited_for_once(reuse, proxy, caplog):
 
 
 def test_a_replay_does_not_wait_for_runs_that_are_being_sent(reuse, proxy, eager):
-    hello = reuse(client=proxy.client, verify=anything)(greet)
+    hello = reuse(client=proxy.client, verify=anything, conclusive=True)(greet)
     hello("Ada"), hello("Ada"), wellworn.flush()
     released, held = threading.Event(), []
     proxy.fault = lambda body: b"recordJson" in body and held.append(released.wait(10))
@@ -63,7 +56,7 @@ def test_a_call_does_not_wait_long_for_a_write_that_hangs(reuse, proxy):
     reuse(client=proxy.client)(greet)("Ada"), wellworn.flush()
     released, held = threading.Event(), []
     proxy.fault = lambda body: b"recordJson" in body and held.append(released.wait(20))
-    hello = reuse(client=proxy.client, verify=anything, timeout=0.3)(greet)
+    hello = reuse(client=proxy.client, verify=anything, conclusive=True, timeout=0.3)(greet)
     sources = [(hello(name), last().source)[1] for name in ("Ada", "Grace")]
     released.set()
     assert wellworn.flush()

@@ -22,8 +22,8 @@ def test_lineage_leads_from_a_run_to_what_followed_it(client, runs):
     lineage = client.lineage(runs[0], direction="DESCENDANTS")
     assert [(node.kind, node.depth) for node in lineage.nodes] == [
         ("Impl", 0),
+        ("Impl", 1),
         ("PatternTemplate", 1),
-        ("Impl", 2),
     ]
     assert {"DERIVED_FROM", "SEEDED_BY"} <= {edge.type for edge in lineage.edges}
     assert client.lineage(runs[0], limit=1).truncated

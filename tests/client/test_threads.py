@@ -124,3 +124,50 @@ def test_a_later_verdict_is_on_the_thread_as_it_was_finished(desk, stored):
     desk.work.input["order"] = "B-18"
     call.judge(ACCEPT)
     assert [(run["standing"], len(run["steps"])) for run in stored()] == [("ACCEPTED", 1)]
+
+
+@pytest.fixture(params=[Thread, AsyncThread])
+def serve(request, client, shop):
+    """One thread of an agent that looks an order up and answers. It gives the call, and the answer."""
+
+    async def settled(value):
+        return await value if request.param is AsyncThread else value
+
+    async def serve(order, answer, verdict=None, usage=None, **options):
+        work, tools = Work(shop, "status", input={"order": order}), {"look": lambda order: {"state": "paid"}}
+        thread = request.param(
+            work, tools, actor="agent", reads=["look"], client=client, timeout=30, **options
+        )
+        replayed = await settled(thread.replay())
+        if not thread.steps:
+            await settled(thread.call("look", order=order))
+            replayed = await settled(thread.replay())
+        if replayed.complete:
+            return thread.finish(replayed.output), replayed.output
+        return thread.finish(answer, verdict, usage=usage), answer
+
+    return serve
+
+
+async def test_a_budget_replays_new_orders_but_keeps_one_users_text_from_another(serve, usage):
+    async def sources(numbers, street="Lovelace Lane", **options):
+        wanted = {f"A-{number}": f"A-{number} goes to {street}." for number in numbers}
+        served = [await serve(*pair, **options) for pair in wanted.items()]
+        assert [answer for _, answer in served] == list(wanted.values())
+        return {call.source for call, _ in served}
+
+    assert await sources(range(100, 160), user="ada", usage=wellworn.Usage(5, 2, 0.5)) == {"function"}
+    assert usage() == wellworn.Usage(300, 120, 30)
+    assert "replay" in await sources(range(700, 705), user="ada", max_error=0.2)
+    assert await sources([800], "Hopper Road", user="grace", max_error=0.2) == {"function"}
+
+
+@pytest.mark.parametrize("same, after", [(None, "function"), (lambda a, b: a.lower() == b.lower(), "replay")])
+async def test_an_audit_of_a_reworded_answer_passes_only_by_same(serve, eager, client, org, same, after):
+    for _ in range(2):
+        await serve("A-17", "It is paid.", ACCEPT)
+    client.set_policy(org, audit_rate=1)
+    call, answer = await serve("A-17", "IT IS PAID.", same=same)
+    assert (call.decision.audit, answer, wellworn.flush()) == (True, "IT IS PAID.", True)
+    client.set_policy(org, audit_rate=0)
+    assert (await serve("A-17", "It is paid."))[0].source == after
