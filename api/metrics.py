@@ -15,21 +15,27 @@ from wellworn.core.policy import Zone
 from wellworn.graph.reports import analytics
 from wellworn.graph.reports.measures import Matches, Measures, measure
 from wellworn.graph.reports.meter import BUCKETS
+from wellworn.graph.reports.savings import NodeTypeSavings
 from wellworn.graph.reports.tallies import UNASKED
 from wellworn.graph.storage.patterns import PromotionState
+from wellworn.graph.storage.runs import COST_UNITS
 from wellworn.graph.storage.templates import TemplateState
 
 # Gauges, since a changed verdict, a recall or an erasure takes a run out again.
 _SUMS = {
-    "matched": ("runs_matched", "Runs that followed a seed, a draft or a replay."),
+    "matched": ("runs_matched", "Runs that used an offer or a seed of code, and were not rejected."),
     "judged": ("runs_judged", "Runs with a verdict that counts."),
     "accepted": ("runs_accepted", "Accepted runs."),
     "firstAttempt": ("runs_first_attempt", "Runs accepted at the first attempt."),
     "attempts": ("attempts", "Attempts, over all runs."),
-    "callsAvoided": ("model_calls_avoided", "Replays that were not rejected, and drafts accepted unchanged."),
-    "audits": ("audits", "Judged audits of replays."),
+    "modelCalls": ("model_calls", "Calls that a model answered, retries included."),
+    "callsAvoided": ("model_calls_avoided", "Calls answered by a replay or a draft, and not rejected."),
+    "cost": ("cost_spent", "The cost that runs reported."),
+    "costSaved": ("cost_saved", "For each call avoided, the cost of the call that it copied."),
+    "audits": ("audits", "Answered audits of replays."),
     "failedAudits": ("audits_failed", "Audits that found the replay wrong."),
 }
+_UNITS = {"cost": COST_UNITS, "costSaved": COST_UNITS}
 
 
 async def flywheel(request: Request) -> Response:
@@ -59,8 +65,16 @@ class _Scrape(Collector):
         for count, (name, meaning) in _SUMS.items():
             gauge = GaugeMetricFamily(f"wellworn_{name}", meaning, labels=["namespace"])
             for namespace, counts in self._measures.totals.items():
-                gauge.add_metric([namespace], counts.get(count, 0))
+                gauge.add_metric([namespace], counts.get(count, 0) / _UNITS.get(count, 1))
             yield gauge
+        for name, suffix, meaning in (
+            ("tokens_spent", "", "The tokens that runs reported."),
+            ("tokens_saved", "Saved", "For each call avoided, the tokens of the call that it copied."),
+        ):
+            yield self._split(
+                name, meaning, "kind", {kind: f"{kind}Tokens{suffix}" for kind in ("input", "output")}
+            )
+        yield from _of_budgets(self._measures.savings)
 
     def _split(self, name: str, meaning: str, label: str, counted_as: dict[str, str]) -> Metric:
         gauge = GaugeMetricFamily(f"wellworn_{name}", meaning, labels=["namespace", label])
@@ -68,6 +82,28 @@ class _Scrape(Collector):
             for value, count in counted_as.items():
                 gauge.add_metric([namespace, value], counts.get(count, 0))
         return gauge
+
+
+def _of_budgets(node_types: list[NodeTypeSavings]) -> list[Metric]:
+    def gauge(name: str, meaning: str, *more: str) -> GaugeMetricFamily:
+        return GaugeMetricFamily(
+            f"wellworn_{name}", meaning, labels=["namespace", "node_type", "layer", *more]
+        )
+
+    curve = gauge("budget_savings_ratio", "The share of recent calls that a budget would save.", "max_error")
+    budget = gauge("max_error_ratio", "The error budget that the policy sets.")
+    error = gauge(
+        "measured_error_ratio", "Budgeted replays that are wrong, with the 95% interval.", "estimate"
+    )
+    for row in node_types:
+        labels = [row.namespace, row.node_type, row.layer]
+        for point in row.curve:
+            curve.add_metric([*labels, f"{point.max_error:g}"], point.saved)
+        if row.max_error is not None:
+            budget.add_metric(labels, row.max_error)
+        for estimate in ("rate", "low", "high") if row.measured_error else ():
+            error.add_metric([*labels, estimate], getattr(row.measured_error, estimate))
+    return [curve, budget, error]
 
 
 def _of_matches(matches: list[Matches]) -> Iterator[Metric]:

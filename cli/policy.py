@@ -4,6 +4,7 @@ import json as json_text
 
 from cyclopts import App
 
+from wellworn.cli.budgets import parse_budget
 from wellworn.cli.options import LOCAL, AsJson, Connection
 from wellworn.cli.output import show, show_json, table
 from wellworn.core.canonical import Json
@@ -25,6 +26,8 @@ def set_policy(
     namespace: str,
     /,
     *fields: str,
+    max_error: str | None = None,
+    node_type: str | None = None,
     preset: str | None = None,
     json: AsJson = False,
     connection: Connection = LOCAL,
@@ -35,13 +38,23 @@ def set_policy(
     ----------
     fields
         Each as name=JSON, such as observations=50 or 'zones=["ADAPT"]'. name=null unsets one.
+    max_error
+        The error budget: the largest share of replays that may be wrong, as 0.02 or 2%. none removes it.
+    node_type
+        Set --max-error for this node type only. A decorated function's node type is its name.
     preset
         solo or default. It replaces what the namespace sets, and the fields are laid over it.
     """
-    if not fields and preset is None:
-        raise BadInput("Give fields as name=value, or --preset.")
+    changes = dict(map(_field, fields))
+    if max_error is not None:
+        budget = parse_budget(max_error)
+        changes |= {"maxError": budget} if node_type is None else {"maxErrorByNodeType": {node_type: budget}}
+    elif node_type is not None:
+        raise BadInput("--node-type says where --max-error applies, so give that too.", field="nodeType")
+    if not changes and preset is None:
+        raise BadInput("Give fields as name=value, --max-error or --preset.")
     with connection.client() as client:
-        _show(client.set_policy(namespace, dict(map(_field, fields)), preset=preset), json, whole=False)
+        _show(client.set_policy(namespace, changes, preset=preset), json, whole=False)
 
 
 def _field(given: str) -> tuple[str, Json]:

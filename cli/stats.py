@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from rich.table import Table
 
-from wellworn.cli import output
+from wellworn.cli import budgets, output
 from wellworn.cli.options import LOCAL, AsJson, Connection
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
@@ -13,7 +13,8 @@ from wellworn.core.policy import Zone
 ROWS_SHOWN = 10
 MOST_DAYS = 36_500
 
-_FIGURES = """runs matched matchRate judged accepted firstAttemptRate averageAttempts callsAvoided
+_FIGURES = """runs matched matchRate judged accepted firstAttemptRate averageAttempts
+    modelCalls callsAvoided savedShare spent { inputTokens outputTokens cost } saved { inputTokens outputTokens cost }
     audits failedAudits wrongReplayBound zoneShares { replay adapt explore create unasked }"""
 _FLYWHEEL = f"""query($namespace: String, $since: DateTime) {{ flywheel(namespace: $namespace, since: $since) {{
     namespace since totals {{ {_FIGURES} }} days {{ day {_FIGURES} }} coverage {{ nodeType {_FIGURES} }}
@@ -30,7 +31,7 @@ def stats(
     connection: Connection = LOCAL,
     json: AsJson = False,
 ) -> None:
-    """Show whether reuse is growing: in all, by day, by node type and by pipeline run.
+    """Show the calls, tokens and money saved, and what each error budget would save.
 
     Parameters
     ----------
@@ -42,9 +43,11 @@ def stats(
     if days is not None and not 1 <= days <= MOST_DAYS:
         raise BadInput(f"--days must be from 1 to {MOST_DAYS:,}, not {days}.", field="days")
     since = (datetime.now(UTC) - timedelta(days=days - 1)).isoformat() if days else None
-    flywheel = connection.client().query(_FLYWHEEL, namespace=namespace, since=since)["flywheel"]
+    with connection.client() as client:
+        flywheel = client.query(_FLYWHEEL, namespace=namespace, since=since)["flywheel"]
+        savings = [row.to_json() for row in client.savings(namespace, first=budgets.MOST_NODE_TYPES)]
     if json:
-        return output.show_json(flywheel)
+        return output.show_json(flywheel | {"savings": savings})
     if not flywheel["totals"]["runs"]:
         return output.show("No runs were found. Store some with `wellworn record` or `wellworn import`.")
     output.show(_totals(flywheel))
@@ -52,17 +55,21 @@ def stats(
     output.show("", _table("node type", "nodeType", flywheel["coverage"][:ROWS_SHOWN]))
     if flywheel["pipelineRuns"]:
         output.show("", _table("pipeline run", "pipelineRun", flywheel["pipelineRuns"][-ROWS_SHOWN:]))
-    return output.show("", output.legend())
+    output.show("", output.legend())
+    return budgets.show_savings(savings)
 
 
 def _totals(flywheel: Json) -> Table:
     totals = flywheel["totals"]
+    avoided, calls = totals["callsAvoided"], totals["callsAvoided"] + totals["modelCalls"]
     return output.fields(
         {
+            "Calls avoided": f"{avoided:,} of {calls:,} ({output.percent(avoided, calls)})",
+            "Model calls": totals["modelCalls"],
+            **budgets.spending(totals["saved"], totals["spent"]),
             "Runs": f"{totals['runs']:,}, of which {totals['accepted']:,} accepted",
-            "Match rate": _rate(totals["matchRate"]),
+            "Match rate": f"{_rate(totals['matchRate'])} of runs used a replay, draft, scaffold or seed of code",
             "Accepted at once": _rate(totals["firstAttemptRate"]),
-            "Calls avoided": totals["callsAvoided"],
             "Audits": output.audits(totals),
             "Patterns": _states(flywheel["patternStates"]),
             "Templates": _states(flywheel["templateStates"]),
@@ -83,10 +90,11 @@ def _table(title: str, name: str, groups: list[Json]) -> Table:
         [
             group[name],
             group["runs"],
-            _rate(group["matchRate"]),
+            group["modelCalls"],
             group["callsAvoided"],
+            _rate(group["savedShare"]),
             output.stacked({zone: group["zoneShares"][zone.lower()] for zone in Zone}),
         ]
         for group in groups
     )
-    return output.table([title, ">runs", ">matched", ">avoided", "zones"], rows)
+    return output.table([title, ">runs", ">model calls", ">avoided", ">saved", "zones"], rows)

@@ -51,6 +51,7 @@ def follow(impl: Impl, study: Study, claims: list[Claim], rules: templates.Rules
     copied = [call for call in study.calls if call.offset in followed.copies]
     impl.copied = [offset for call in copied for offset in call.offsets]
     impl.copied_calls = sum(not call.is_empty for call in copied)
+    impl.kept_scaffold = any(claim.template is None for claim in followed.copies.values())
     impl.reused = any(call.complete for call in copied)
     return followed
 
@@ -92,7 +93,7 @@ async def link_sources(write: Write, impl: Impl, followed: Followed) -> bool:
         if source:
             impl.drafted_from = [*impl.drafted_from, source_id]
             write.link(impl.id, "DRAFTED_FROM", source_id, copied=copied)
-    for claim in followed.copies.values():
+    for claim in (claim for claim in followed.copies.values() if claim.template):
         sources = [await write.get(Impl, source_id) for source_id in claim.sources]
         if usage := next(filter(None, (run and run.usage_of_one_call() for run in sources)), None):
             impl.saved = [sum(pair) for pair in zip_longest(impl.saved, usage, fillvalue=0)]

@@ -40,14 +40,16 @@ class Figures(Model):
     """What a set of runs adds up to. A rate is null where there is nothing to divide by."""
 
     runs: int
-    matched: int = Field(description="Runs that used a replay, a draft, a scaffold or a seed of code.")
+    matched: int = Field(
+        description="Runs that used a replay, a draft, a scaffold or a seed of code, and were not rejected."
+    )
     match_rate: float | None
     judged: int
     accepted: int
     first_attempt_rate: float | None = Field(description="Judged runs accepted at the first attempt.")
     average_attempts: float | None
     model_calls: int = Field(
-        description="Calls that a model answered. Each step of a thread is one; retries are not."
+        description="Calls that a model answered. Each step of a thread is one, and so is each retry."
     )
     calls_avoided: int = Field(
         description="Calls answered by a replay or an unchanged draft, and not rejected."

@@ -7,6 +7,9 @@ import orjson
 from wellworn.core.namespace import tenant_of
 from wellworn.graph.access import Caller
 from wellworn.graph.reports import analytics, events
+from wellworn.graph.reports.savings import NodeTypeSavings, savings
+
+_NODE_TYPES = 20
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Measures:
     totals: dict[str, dict[str, int]]
     matches: list[Matches]
     workers: int
+    savings: list[NodeTypeSavings]
 
 
 async def measure(caller: Caller) -> Measures:
@@ -39,4 +43,5 @@ async def measure(caller: Caller) -> Measures:
         for scope, zone, level, series in orjson.loads(reported)
         if caller.sees(scope)
     ]
-    return Measures(await analytics.totals_of(caller, await events.tops(caller, own)), matches, len(workers))
+    totals = await analytics.totals_of(caller, await events.tops(caller, own))
+    return Measures(totals, matches, len(workers), await savings(caller, None, None, _NODE_TYPES))

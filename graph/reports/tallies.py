@@ -98,22 +98,23 @@ class Addition(Struct):
 def of_run(impl: Impl) -> Iterator[tuple[Place, Mapping[str, int]]]:
     """What a run adds in its own namespace."""
     accepted, judged = impl.standing is Standing.ACCEPTED, impl.standing is not Standing.UNJUDGED
+    rejected = impl.standing is Standing.REJECTED
     audits = [replay for replay in impl.replayed if replay.audit]
     counts = {
         "runs": 1,
         "attempts": impl.attempts,
-        "matched": impl.matched,
+        "matched": impl.matched and not rejected,
         "judged": judged,
         "accepted": accepted,
         "firstAttempt": accepted and impl.attempts == 1,
-        "modelCalls": impl.calls - impl.copied_calls,
+        "modelCalls": impl.model_calls,
         "audits": len(audits),
         "failedAudits": sum(map(impl.fails, audits)),
         impl.zone.value if impl.zone else UNASKED: 1,
         **dict(zip(("inputTokens", "outputTokens", "cost"), impl.usage, strict=False)),
     }
-    if impl.standing is not Standing.REJECTED:
-        counts["callsAvoided"] = impl.copied_calls
+    if impl.skipped_calls and not rejected:
+        counts["callsAvoided"] = impl.skipped_calls
         counts.update(zip(("inputTokensSaved", "outputTokensSaved", "costSaved"), impl.saved, strict=False))
     day = day_of(impl.at)
     yield Place(Total, impl.namespace), counts

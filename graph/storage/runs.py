@@ -102,6 +102,8 @@ class Impl(Row):
     calls: int = 1
     """The model calls that it stands for: one for each outcome of its thread."""
     copied_calls: int = 0
+    kept_scaffold: bool = False
+    """Whether one of those is a scaffold, which the caller's model or function gave back unchanged."""
     copied: list[int] = field(default_factory=list)
     """Where it kept to an offer, each as the number of its own steps before that point."""
     kept_drafts: list[str] = field(default_factory=list)
@@ -190,9 +192,22 @@ class Impl(Row):
             if not one.kept and one.question and one.answer
         ]
 
+    @property
+    def skipped_calls(self) -> int:
+        """The calls that a replay or a draft answered. A run that copied them all and has usage ran its model."""
+        copied = self.copied_calls - self.kept_scaffold
+        return 0 if copied == self.calls and any(self.usage) else copied
+
+    @property
+    def model_calls(self) -> int:
+        """The calls that its model answered, with one more for each retry."""
+        answered = self.calls - self.skipped_calls
+        return answered and answered + self.attempts - 1
+
     def usage_of_one_call(self) -> list[int]:
-        made = self.calls - self.copied_calls
-        amounts, calls = (self.usage, made) if self.usage else (self.saved, self.copied_calls)
+        amounts, calls = (
+            (self.usage, self.model_calls) if any(self.usage) else (self.saved, self.copied_calls)
+        )
         return [round(amount / max(calls, 1)) for amount in amounts]
 
     def run(self) -> Run:

@@ -53,7 +53,7 @@ async def _take_out(write: Write, impl: Impl) -> None:
         await sums.trust(write, impl, 1)
     audits = [one for one in replayed if one.audit and judged]
     extra = {
-        "modelCalls": -1,
+        "modelCalls": -impl.model_calls,
         "matched": bool(impl.seeds),
         "callsAvoided": impl.reused and (accepted or (bool(replayed) and not judged)),
         "audits": len(audits),

@@ -5,7 +5,7 @@ import pytest
 import urllib3
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support import REJECT, Api, ApiError, greeting, service
+from tests.support import CONCLUSIVE, REJECT, Api, ApiError, greeting, service
 
 
 def get(api, path, **fields):
@@ -40,12 +40,12 @@ def test_figures_by_pipeline_run_node_type_and_zone(api):
     api.record(api.work(nodeType="other"), output=1, attempts=2, pipelineRun="first", verdict=REJECT)
     work, answer = greeting(api, 2)
     draft = api.match(work)["drafts"][0]
-    api.record(work, output=answer, followed=[draft["id"]], pipelineRun="second")
+    api.record(work, output=answer, followed=[draft["id"]], pipelineRun="second", verdict=CONCLUSIVE)
 
     report = flywheel(api)
     totals = report["totals"]
     assert (totals["runs"], totals["accepted"], totals["callsAvoided"]) == (3, 2, 1)
-    assert totals["averageAttempts"] == 2
+    assert (totals["modelCalls"], totals["savedShare"], totals["averageAttempts"]) == (5, 1 / 6, 2)
     assert totals["firstAttemptRate"] == totals["matchRate"] == totals["zoneShares"]["adapt"] == 1 / 3
     assert totals["wrongReplayBound"] is None
     assert [(r["pipelineRun"], r["runs"], r["matchRate"]) for r in report["pipelineRuns"]] == [
@@ -117,12 +117,13 @@ def test_a_changed_verdict_is_recounted(api):
 def test_audits_bound_wrong_replays(api):
     api.set_policy(preset="solo", auditRate=1)
     api.teach(greeting(api, number) for number in range(45))
-    for number in range(100, 104):
+    for number in range(4):
         work, answer = greeting(api, number)
-        api.record(work, output=answer, followed=[api.match(work)["drafts"][0]["id"]])
+        api.record(work, output=answer, followed=[api.match(work)["id"]], verdict=None)
     report = flywheel(api, "shop")
     (template,) = report["templates"]
     assert (template["audits"], report["totals"]["audits"], report["totals"]["failedAudits"]) == (4, 4, 0)
+    assert (report["totals"]["modelCalls"], report["totals"]["callsAvoided"]) == (49, 0)
     assert (
         template["wrongReplayBound"] == report["totals"]["wrongReplayBound"] == pytest.approx(0.49, abs=0.01)
     )
@@ -185,14 +186,37 @@ def test_metrics_count_the_matches_of_every_worker(api, another_worker, eventual
     assert sorted(sample.value for sample in samples(own, "wellworn_match_seconds_count")) == [1, 2]
 
 
+def test_metrics_give_calls_tokens_cost_and_budgets(api):
+    api.set_policy(maxError=0.2)
+    usage = {"inputTokens": 100, "outputTokens": 7, "cost": 0.25}
+    pairs = [greeting(api, number) for number in range(82)]
+    api.record_all(api.run(work, output=answer, verdict=None, usage=usage) for work, answer in pairs[:80])
+    for (work, answer), spent in zip(pairs[80:], (None, usage), strict=True):
+        api.record(work, output=answer, verdict=None, usage=spent, followed=[api.match(work)["id"]])
+        api.set_policy(auditRate=1)
+    own = api.with_key()
+
+    def values(name, label="namespace"):
+        return {sample.labels[label]: sample.value for sample in samples(own, f"wellworn_{name}")}
+
+    names = ("model_calls", "model_calls_avoided", "cost_spent", "cost_saved", "audits")
+    assert [values(name)[api.org] for name in names] == [81, 1, 20.25, 0.25, 1]
+    assert values("tokens_saved", "kind") == {"input": 100, "output": 7}
+    assert values("tokens_spent", "kind") == {"input": 8100, "output": 567}
+    assert values("max_error_ratio", "node_type") == {"task": 0.2}
+    curve, error = values("budget_savings_ratio", "max_error"), values("measured_error_ratio", "estimate")
+    assert list(curve) == ["0.005", "0.01", "0.02", "0.05", "0.2"] and curve["0.005"] == 0 < curve["0.2"]
+    assert error["low"] == error["rate"] == 0 < error["high"]
+
+
 def test_metrics_name_nothing_outside_the_key(api):
     neighbour = Api(api.url, api.org + "x")
     for org, project in ((api, "shop"), (api, "hidden"), (neighbour, "shop")):
-        org.record(org.work(project, "hiddenType"), output=1)
+        org.record(org.work(project, f"{project}Type"), output=1)
         org.match(org.work(project))
     limited = api.with_key("shop")
     text = get(limited, "/metrics").data.decode()
-    assert "hidden" not in text and neighbour.org not in text
+    assert "shopType" in text and "hidden" not in text and neighbour.org not in text
     assert sum(sample.value for sample in samples(limited, "wellworn_runs")) == 1
     assert sum(sample.value for sample in samples(limited, "wellworn_matches_total")) == 1
     assert sum(s.value for s in samples(api, "wellworn_runs") if s.labels["namespace"] == api.org) == 2

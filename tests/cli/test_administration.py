@@ -25,6 +25,17 @@ def test_policy_is_set_shown_and_never_widened(wellworn, org):
     assert refused.code == 3 and org in refused.err
 
 
+def test_a_budget_is_set_and_removed_for_a_namespace_or_one_node_type(wellworn, org):
+    def own(*options):
+        return wellworn("policy", "set", org, "--json", "--max-error", *options).json["own"]
+
+    assert own("0.7%") == {"maxError": 0.007}
+    own("0.005", "--node-type", "triage")
+    assert own("0", "--node-type", "refund")["maxErrorByNodeType"] == {"triage": 0.005, "refund": 0}
+    own("none", "--node-type", "refund")
+    assert own("none") == {"maxErrorByNodeType": {"triage": 0.005}}
+
+
 def test_a_grant_is_offered_accepted_and_revoked(wellworn, api, org):
     promoted(api)
     owner, other = api.with_key(roles=["ADMIN"]), neighbour(api)
@@ -58,6 +69,10 @@ def test_peers_pair_pull_and_carry_a_file(wellworn, api, org, tmp_path):
         "key create o --expires soon",
         "policy set o",
         "policy set o trust=high",
+        "policy set o --max-error 2",
+        "policy set o --max-error nan",
+        "policy set o --max-error low",
+        "policy set o trust=0.9 --node-type triage",
         "peer import o missing",
         "audit --limit=-1",
         "audit --limit 0",

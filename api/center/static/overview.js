@@ -34,7 +34,7 @@ export async function overview({ namespace, parameters }) {
 
 const headline = (totals) => stats(
   ["Match rate", percent(totals.matchRate), `${count(totals.matched)} of ${plural(totals.runs, "run")}`],
-  ["Model calls avoided", count(totals.callsAvoided), `${percent(totals.callsAvoided / totals.runs)} of all runs`],
+  ["Model calls avoided", count(totals.callsAvoided), `${percent(totals.savedShare)} of all calls`],
   ["First-attempt success", percent(totals.firstAttemptRate), `of ${plural(totals.judged, "judged run")}`],
   ["Average attempts", decimal(totals.averageAttempts), "per run"],
   totals.audits
