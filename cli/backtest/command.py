@@ -8,6 +8,7 @@ from wellworn import Client
 from wellworn.cli import output
 from wellworn.cli.backtest.playing import Backtest, Plan
 from wellworn.cli.backtest.report import show_report
+from wellworn.cli.budgets import parse_budget
 from wellworn.cli.given import parsed
 from wellworn.cli.importing import about_the_run
 from wellworn.cli.log_files import AS_WRITTEN, Files, LogFiles, LogOptions
@@ -22,6 +23,8 @@ def backtest(
     files: Files,
     /,
     *,
+    max_error: str | None = None,
+    conclusive: bool = False,
     preset: Literal["default", "solo"] = "default",
     policy: str | None = None,
     development: bool = False,
@@ -38,6 +41,10 @@ def backtest(
     ----------
     files
         JSON Lines, CSV, message logs or OpenTelemetry traces, oldest first; - for standard input.
+    max_error
+        Replay under this error budget, as 0.02 or 2%. Without it, the report estimates what each would save.
+    conclusive
+        Take the log's verdicts as those of a conclusive check, so that a draft which passes saves a call.
     preset
         solo suits one model with one checker.
     policy
@@ -45,7 +52,7 @@ def backtest(
     development
         Offer candidate patterns as seeds too.
     assume_accepted
-        Take a run without a verdict as accepted. "Right" then means "as in the log".
+        Take a run without a verdict as accepted, so that it gives drafts and strict replays too.
     check_replays
         Give every replay the log's verdict, as a pipeline that checks them afterwards would.
     own_server
@@ -54,9 +61,11 @@ def backtest(
     settings = parsed(policy, "--policy")
     if not isinstance(settings, dict | None):
         raise BadInput("""--policy must be a JSON object, such as '{"observations": 50}'.""", field="policy")
+    budget = {} if max_error is None else {"maxError": parse_budget(max_error)}
     plan = Plan(
         preset=preset,
-        policy=settings or {},
+        policy=(settings or {}) | budget,
+        conclusive=conclusive,
         development=development,
         assume_accepted=assume_accepted,
         check_replays=check_replays,
@@ -73,7 +82,8 @@ def backtest(
             raise Forbidden("A scratch tenant needs the instance's admin key. Or use --own-server.") from None
         with progress:
             _play(played, entries, stop)
-    report = played.tally.report() | {"failed": entries.failed, "problems": entries.problems}
+        report = played.tally.report() | {"maxError": played.policy.max_error, "savings": played.savings()}
+    report |= {"failed": entries.failed, "problems": entries.problems}
     report |= {"assumedAccepted": assume_accepted, "interrupted": stop.asked}
     if json:
         output.show_json(report)

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Self
 
-from wellworn import Client, Decision, Outcome
+from wellworn import Client
+from wellworn.cli.backtest.run_playback import RunPlayback
 from wellworn.cli.backtest.tally import Call, Tally
-from wellworn.cli.given import as_sent
-from wellworn.core import templates, work
+from wellworn.cli.budgets import MOST_NODE_TYPES
+from wellworn.core import work
 from wellworn.core.canonical import Json, digest
 from wellworn.core.errors import WellwornError
-from wellworn.core.policy import Zone
-from wellworn.core.verdicts import Standing, counting, standing_of
+from wellworn.core.policy import Policy
 
 PREFIX = "backtest"
 ASSUMED = work.Verdict(evaluator="assumed by the backtest", accepted=True)
@@ -26,8 +26,10 @@ class Plan:
     development: bool = False
     assume_accepted: bool = False
     """Whether a run without a verdict is taken as accepted."""
+    conclusive: bool = False
+    """Whether every verdict is taken as conclusive. Otherwise only those that say so are."""
     check_replays: bool = False
-    """Whether every replay gets the log's verdict. Otherwise only audits do."""
+    """Whether the replays of a judged run are judged too. Otherwise only audits check them."""
 
 
 class Backtest:
@@ -44,7 +46,7 @@ class Backtest:
 
     def __enter__(self) -> Self:
         """A bad policy or key fails here, before any run is read."""
-        self._rules = templates.Rules(ignore=self._open_tenant()["ignore"])
+        self.policy = Policy.model_validate(self._open_tenant())
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -73,23 +75,25 @@ class Backtest:
         """The calls of one run; none if the log has given that run before."""
         if self._is_repeat(logged):
             return []
-        run = self._as_new(logged)
-        standing = standing_of(counting([run.verdict] if run.verdict else [], run.actor))
-        calls: list[Call] = []
-        followed: list[str] = []
-        for asked, done in templates.walk(run):
-            decision = self.client.match(as_sent(asked), development=self.plan.development)
-            offers = [decision.replay] if decision.replay else decision.drafts
-            answer = templates.answer_digest(asked, done, self._rules)
-            same = [self._answer(asked, offer) == answer for offer in offers]
-            calls.append(_call(decision, [_rightness(equal, standing, done) for equal in same]))
-            followed += [decision.id, *[o.id for o, equal in zip(offers, same, strict=True) if equal][:1]]
-        # A run that was replayed whole is checked by nobody, and an unjudged run teaches nothing.
-        unchecked = all(call.zone is Zone.REPLAY for call in calls) and not self.plan.check_replays
-        if standing is not Standing.UNJUDGED and not unchecked:
-            self.client.record(as_sent(run) | {"followed": list(dict.fromkeys(followed))})
-        self.tally.add(standing, calls)
+        playback = RunPlayback(
+            self.client,
+            self._as_new(logged),
+            self.policy,
+            development=self.plan.development,
+            check_replays=self.plan.check_replays,
+        )
+        calls = playback.play()
+        self.tally.add(playback.standing, calls, logged.usage)
         return calls
+
+    def savings(self) -> list[Json]:
+        """The `savings` query's rows for the busiest node types, under the log's own namespaces."""
+        rows: list[Json] = [
+            row.to_json() | {"namespace": org + row.namespace.removeprefix(tenant)}
+            for org, tenant in zip(self._places, self._tenants, strict=False)
+            for row in self.client.savings(tenant, first=MOST_NODE_TYPES)
+        ]
+        return sorted(rows, key=lambda row: -row["examples"])[:MOST_NODE_TYPES]
 
     def _is_repeat(self, run: work.Run) -> bool:
         """A record with ids may be logged twice. Equal records with none are taken as separate requests."""
@@ -108,28 +112,14 @@ class Backtest:
 
     def _as_new(self, run: work.Run) -> work.Run:
         """The run as if it happened now: by today's clock, an old log's trust would have faded."""
-        verdict = run.verdict or (ASSUMED if self.plan.assume_accepted else None)
+        if verdict := run.verdict or (ASSUMED if self.plan.assume_accepted else None):
+            conclusive = verdict.conclusive or self.plan.conclusive
+            verdict = verdict.model_copy(update={"at": None, "conclusive": conclusive})
         return run.model_copy(
             update={
                 "work": run.work.model_copy(update={"namespace": self.scratch_namespace(run.work.namespace)}),
                 "thread": str(self.tally.runs["played"]),
-                "verdict": verdict and verdict.model_copy(update={"at": None}),
+                "verdict": verdict,
                 "at": None,
             }
         )
-
-    def _answer(self, asked: work.Work, offer: Outcome) -> str:
-        parts = {name: offer.to_json()[name] for name in work.Outcome.model_fields}
-        return templates.answer_digest(asked, work.Outcome.model_validate(parts), self._rules)
-
-
-def _rightness(same: bool, standing: Standing, done: work.Outcome) -> bool | None:
-    """A rejection shows that the run's ending was wrong; not which step was, nor what would have been right."""
-    if standing is Standing.ACCEPTED:
-        return same
-    return False if standing is Standing.REJECTED and same and done.complete else None
-
-
-def _call(decision: Decision, offers: list[bool | None]) -> Call:
-    pattern_id = decision.pattern.id if decision.pattern else None
-    return Call(Zone(decision.zone), decision.pattern_seed is not None, decision.audit, offers, pattern_id)

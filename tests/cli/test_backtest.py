@@ -1,12 +1,13 @@
 import json
+import re
 import signal
 
 import pytest
 
-from tests.support import REJECT, greeting
+from tests.support import CONCLUSIVE, REJECT, greeting
 from wellworn.cli.backtest import playing
 
-QUICK = {"observations": 5, "openAfter": 3, "trust": 0.3, "trustFloor": 0.1, "auditRate": 0}
+QUICK = {"observations": 5, "trust": 0.3, "trustFloor": 0.1, "auditRate": 0}
 
 
 @pytest.fixture
@@ -41,20 +42,41 @@ def greetings(api, numbers, project="shop", changed=False, **fields):
 def test_an_old_log_goes_from_a_miss_through_drafts_to_replays_and_leaves_its_org_alone(
     backtest, wellworn, api
 ):
-    report = backtest(greetings(api, range(20), at="2019-01-01T00:00:00Z"), "--json")
+    log = greetings(api, [*range(10)] * 2, at="2019-01-01T00:00:00Z")
+    report = backtest(log, "--json", "--conclusive")
     calls = report["calls"]
-    assert (calls["total"], calls["saved"], calls["wrongReplays"]) == (20, 19, 0)
-    assert calls["firstDraftRight"] == calls["drafted"] == 19 - calls["replayed"] < 10
+    assert (calls["total"], calls["saved"], calls["replayed"], calls["wrongReplays"]) == (20, 19, 10, 0)
+    assert calls["firstDraftRight"] == calls["drafted"] == calls["savedByDraft"] == 9
     assert (report["zones"][0]["CREATE"], report["zones"][-1]["REPLAY"]) == (1, 2)
     assert wellworn("stats", api.org, "--json").json["totals"]["runs"] == 0
 
 
+def test_a_right_draft_saves_a_call_only_under_a_conclusive_check(backtest, api):
+    log = greetings(api, range(3))
+    calls = backtest(log + greetings(api, [3], verdict=CONCLUSIVE), "--json")["calls"]
+    assert (calls["firstDraftRight"], calls["saved"]) == (3, 1)
+    assert "add --conclusive" in backtest(log)
+
+
 def test_wrong_replays_go_on_until_something_checks_them(backtest, api):
-    log = greetings(api, range(10)) + greetings(api, range(10, 16), changed=True)
-    assert backtest(log, "--json")["calls"]["wrongReplays"] == 6
-    assert backtest(log, "--json", "--check-replays")["calls"]["wrongReplays"] == 1
+    log = greetings(api, range(10)) + greetings(api, range(6), changed=True)
+    unchecked = backtest(log, "--json")["calls"]
+    assert (unchecked["wrongReplays"], unchecked["saved"]) == (6, 0)
+    assert backtest(log, "--json", "--check-replays", retireRejections=1)["calls"]["wrongReplays"] == 1
     audited = backtest(log, "--json", auditRate=1)["calls"]
-    assert (audited["replayed"], audited["failedAudits"]) == (0, 2)
+    assert (audited["replayed"], audited["audits"], audited["failedAudits"]) == (0, 1, 1)
+
+
+def test_a_log_without_verdicts_gives_the_curve_and_saves_only_under_a_budget(backtest, api):
+    log = greetings(api, range(60), verdict=None, usage={"inputTokens": 10, "cost": 0.5})
+    shown = backtest(log)
+    assert re.search(r"Saved +0 ", shown) and "--max-error" in shown and "--assume-accepted" in shown
+    assert re.search(rf"0\.5% +1% +2% +5%\n.*\n +{api.org}/shop task +60 +0% ", shown)
+    report = backtest(log, "--json", "--max-error", "20%")
+    saved, (row,) = report["calls"]["saved"], report["savings"]
+    assert saved == report["calls"]["replayed"] == 60 - row["examples"] > 0
+    assert report["saved"] == {"inputTokens": 10 * saved, "outputTokens": 0, "cost": saved / 2}
+    assert (row["namespace"], row["maxError"]) == (api.namespace("shop"), 0.2)
 
 
 def test_orgs_projects_and_environments_stay_apart(backtest, api):
@@ -64,33 +86,48 @@ def test_orgs_projects_and_environments_stay_apart(backtest, api):
     assert backtest(log + greetings(api, [2], "shop/dev/job"), "--json")["calls"]["firstDraftRight"] == 1
 
 
-def test_a_log_without_verdicts_saves_nothing_unless_they_are_assumed(backtest, api):
+def test_a_log_without_verdicts_gives_drafts_only_if_they_are_assumed(backtest, api):
     log = greetings(api, range(4), verdict=None)
-    assert backtest(log, "--json")["calls"]["saved"] == 0
-    assert "--assume-accepted" in backtest(log)
-    assert backtest(log, "--json", "--assume-accepted")["calls"]["saved"] == 3
+    assert backtest(log, "--json", "--conclusive")["calls"]["drafted"] == 0
+    assert backtest(log, "--json", "--assume-accepted", "--conclusive")["calls"]["saved"] == 3
     assert "as in the log" in backtest(log, "--assume-accepted")
 
 
-def test_only_a_verdict_shows_an_offer_right_or_wrong(backtest, api):
+def test_only_an_accepted_run_saves_a_call_by_a_draft(backtest, api):
     log = (
         greetings(api, [1])
         + greetings(api, [2], verdict=None)
         + greetings(api, [3], changed=True, verdict=REJECT)
     )
-    calls = backtest(log + greetings(api, [4], verdict=REJECT), "--json")["calls"]
-    assert (calls["drafted"], calls["draftsUnscored"], calls["saved"]) == (3, 2, 0)
+    calls = backtest(log + greetings(api, [4], verdict=REJECT), "--json", "--conclusive")["calls"]
+    assert (calls["drafted"], calls["firstDraftRight"], calls["draftsUnscored"], calls["saved"]) == (
+        3,
+        1,
+        1,
+        0,
+    )
 
 
-def test_a_thread_is_matched_at_each_point(backtest, api):
-    def thread(number):
-        user, order = f"user{number:04d}", f"A{number:05d}"
-        look = {"op": "find", "primitive": "GET", "args": {"user": user}, "result": {"order": order}}
-        cancel = {"op": "cancel", "primitive": "PUT", "args": {"order": order}, "result": "ok"}
-        return api.run(api.work(input={"user": user}), steps=[look, cancel], output="done")
+def cancellation(api, number, first="find", output="done"):
+    user, order = f"user{number:04d}", f"A{number:05d}"
+    look = {"op": first, "primitive": "GET", "args": {"user": user}, "result": {"order": order}}
+    cancel = {"op": "cancel", "primitive": "PUT", "args": {"order": order}, "result": "ok"}
+    return api.run(api.work(input={"user": user}), steps=[look, cancel], output=output)
 
-    calls = backtest([thread(11), thread(22)], "--json")["calls"]
-    assert (calls["total"], calls["firstDraftRight"]) == (6, 3)
+
+def test_a_thread_is_matched_at_each_point_where_its_model_was_called(backtest, api):
+    log = [cancellation(api, 11), cancellation(api, 22), cancellation(api, 33, output=None)]
+    calls = backtest(log, "--json")["calls"]
+    assert (calls["total"], calls["firstDraftRight"]) == (8, 5)
+
+
+def test_savings_are_given_by_tool_and_end_at_a_wrong_replay(backtest, api):
+    log = [cancellation(api, number) for number in [*range(11, 19), 11]]
+    report = backtest([*log, cancellation(api, 12, first="search")], "--json")
+    tools = {row["tool"]: (row["total"], row["saved"], row["wrongReplays"]) for row in report["tools"]}
+    assert tools == {"find": (9, 1, 0), "search": (1, 0, 1), "cancel": (10, 0, 0), None: (10, 1, 0)}
+    assert (report["calls"]["afterWrongReplay"], report["unlistedTools"]) == (2, ["cancel"])
+    assert re.search(r"\n *cancel +9 +1 +0 ", backtest(log, replayOperations=["cancel"]))
 
 
 def test_a_record_logged_twice_counts_once_and_a_bad_line_is_reported(backtest, api):
@@ -115,3 +152,4 @@ def test_a_stop_gives_the_report_so_far_and_leaves_nothing(backtest, api, monkey
 def test_a_bad_policy_or_a_narrow_key_is_refused_at_once(backtest, api):
     assert "policy.observatoins" in backtest([], code=2, observatoins=3)
     assert "--own-server" in backtest([], "--api-key", api.with_key(roles=["ADMIN"]).key, code=3)
+    assert "--max-error: must be a share" in backtest([], "--max-error", "2", code=2)
