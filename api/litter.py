@@ -6,7 +6,7 @@ large they are, so a few hundred large requests would take gigabytes.
 
 import gc
 
-_BYTES_BETWEEN_COLLECTIONS = 64 * 2**20
+_BYTES_BETWEEN_COLLECTIONS = 16 * 2**20
 
 
 class _Litter:

@@ -4,7 +4,7 @@ from wellworn.api import plain
 from wellworn.api.scalars import Mode
 from wellworn.core.budget import checked_budget
 from wellworn.core.canonical import Json
-from wellworn.core.sizes import Allowance
+from wellworn.core.sizes import Allowance, parse_batch, parse_within_limits
 from wellworn.core.work import Run, Work
 from wellworn.graph import match, record
 from wellworn.graph.access import Caller
@@ -13,12 +13,12 @@ from wellworn.graph.turns import in_turns
 
 
 async def match_one(caller: Caller, work: Json, mode: Mode, max_error: float | None) -> Decision:
-    (decision,) = await _match(caller, [Work.parse(work, "work")], mode, max_error)
+    (decision,) = await _match(caller, [parse_within_limits(Work, work, "work")], mode, max_error)
     return decision
 
 
 async def match_many(caller: Caller, works: Json, mode: Mode, max_error: float | None) -> list[Decision]:
-    return await _match(caller, await in_turns(Work.parse_batch(works, "works")), mode, max_error)
+    return await _match(caller, await in_turns(parse_batch(Work, works, "works")), mode, max_error)
 
 
 async def _match(caller: Caller, works: list[Work], mode: Mode, max_error: float | None) -> list[Decision]:
@@ -34,10 +34,9 @@ async def match_json(
 
 
 async def record_many(caller: Caller, runs: Json) -> list[record.Recorded]:
-    return await record.record(caller, await in_turns(Run.parse_batch(runs, "runs")))
+    return await record.record(caller, await in_turns(parse_batch(Run, runs, "runs")))
 
 
 async def record_json(caller: Caller, runs: Json, *, compare: bool) -> Json:
-    return await in_turns(
-        plain.recorded(result, compare=compare) for result in await record_many(caller, runs)
-    )
+    results, allowance = await record_many(caller, runs), Allowance()
+    return await in_turns(allowance.spend(plain.recorded(result, compare=compare)) for result in results)

@@ -1,7 +1,6 @@
 """What every model shares: camel-case names on the wire, exact JSON, and errors that name their field."""
 
 import math
-from collections.abc import Iterator
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
@@ -39,15 +38,6 @@ class Model(BaseModel):
             cause = first["msg"].removeprefix("Value error, ")
             kind = TooLarge if first["type"] in _PAST_A_LIMIT else BadInput
             raise kind(f"{field}: {cause}" if field else cause, field=field or None) from None
-
-    @classmethod
-    def parse_batch(cls, items: object, field: str) -> Iterator[Self]:
-        """Each item is checked as it is taken."""
-        if not isinstance(items, list):
-            raise BadInput(f"{field}: must be a list", field=field)
-        if len(items) > limits.BATCH:
-            raise TooLarge(f"{field}: at most {limits.BATCH} in one call", field=field)
-        return (cls.parse(item, f"{field}[{number}]") for number, item in enumerate(items))
 
 
 READS_FORMAT_1: ConfigDict = Model.model_config | {"extra": "ignore"}

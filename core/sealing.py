@@ -9,8 +9,10 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from pydantic import AfterValidator, ConfigDict, ValidationError
 
+from wellworn.core import limits
 from wellworn.core.errors import BadInput, TooLarge
 from wellworn.core.model import Model
+from wellworn.core.sizes import count_values
 
 _KEY = "ed25519:[0-9a-f]{64}"
 _HEAD = re.compile(rf"(\S+) ({_KEY}) ({_KEY}) ([0-9a-f]{{128}}) ")
@@ -83,6 +85,8 @@ class Envelope:
             raise BadInput(f"{field}: was changed after it was signed", field=field) from None
         if self.kind != model.kind():
             raise BadInput(f"{field}: is not a {model.kind()}; both sides need the same version", field=field)
+        if count_values(self.payload) > limits.BUNDLE_VALUES:
+            raise TooLarge(f"{field}: holds more than {limits.BUNDLE_VALUES:,} values", field=field)
         try:
             return model.model_validate_json(self.payload)
         except ValidationError as error:

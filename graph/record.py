@@ -11,6 +11,7 @@ from wellworn.core.verdicts import Standing
 from wellworn.core.work import Run
 from wellworn.graph.access import Caller, Role
 from wellworn.graph.evidence import examples
+from wellworn.graph.evidence.batch_size import BatchSize
 from wellworn.graph.evidence.extraction import link_seeds
 from wellworn.graph.evidence.following import Followed, follow, link_sources
 from wellworn.graph.evidence.predicted_patterns import found_predicted
@@ -67,9 +68,9 @@ async def record(caller: Caller, runs: Sequence[Run]) -> list[Recorded]:
 
 
 async def _record(caller: Caller, runs: Sequence[Run], scorer: Scorer) -> list[Recorded]:
-    arrivals, turns = [], Turns()
+    arrivals, turns, size = [], Turns(), BatchSize(runs)
     for number, run in enumerate(runs):
-        arrivals.append(await _arrive(caller, run, f"runs[{number}]", scorer))
+        arrivals.append(await _arrive(caller, run, f"runs[{number}]", scorer, size))
         await turns.give_way()
     if not arrivals:
         return []
@@ -91,7 +92,7 @@ async def _record(caller: Caller, runs: Sequence[Run], scorer: Scorer) -> list[R
     return await caller.write_all({arrival.impl.tenant for arrival in arrivals}, store_all, reads, len(runs))
 
 
-async def _arrive(caller: Caller, run: Run, field: str, scorer: Scorer) -> _Arrival:
+async def _arrive(caller: Caller, run: Run, field: str, scorer: Scorer, size: BatchSize) -> _Arrival:
     work, store = run.work, caller.store
     caller.require(Role.RECORD, work.namespace)
     caller.require_name(run.actor, f"{field}.actor")
@@ -128,6 +129,7 @@ async def _arrive(caller: Caller, run: Run, field: str, scorer: Scorer) -> _Arri
     )
     followed = follow(impl, study, list(dict.fromkeys(claims)), rules)
     scored = await scorer.score(view, impl, study, followed)
+    size.add(study, rules, scored, len(content))
     # A spec node belongs to one namespace, since its key and caption are content.
     spec_id = "spec_" + digest(
         [work.namespace, work.node_type, work.key or intent], size=12, key=store.secret

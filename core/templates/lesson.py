@@ -15,7 +15,7 @@ from wellworn.core.templates.context import (
     wording_digest,
 )
 from wellworn.core.templates.nodes import Facts
-from wellworn.core.templates.offer import Offer, Template, follows, values_at
+from wellworn.core.templates.offer import Offer, Template, bounded_outcome, follows, values_at
 from wellworn.core.templates.paths import Unfillable
 from wellworn.core.templates.program import Program
 from wellworn.core.templates.rules import Rules, Thread
@@ -60,7 +60,7 @@ class Lesson:
 
     def _gives(self, program: Program, facts: Facts, position: int) -> bool:
         try:
-            return exact_digest(program.outcome(facts, position)) == self._answers[position]
+            return exact_digest(bounded_outcome(program, facts, position)) == self._answers[position]
         except Unfillable:
             return False
 

@@ -1,13 +1,16 @@
 """A template held against one piece of work."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from wellworn.core.canonical import Json, canonical
 from wellworn.core.model import Slim
 from wellworn.core.templates.context import Context
+from wellworn.core.templates.filled_size import check_fill
 from wellworn.core.templates.guard import Guard
-from wellworn.core.templates.nodes import Facts
+from wellworn.core.templates.nodes import Facts, Node
 from wellworn.core.templates.paths import Unfillable, at
 from wellworn.core.templates.program import Program, known_after
 from wellworn.core.work import Outcome
@@ -41,7 +44,24 @@ def follows(program: Program, facts: Facts, position: int) -> bool:
     pairs += [
         (node, at(facts, path)) for path, node in program.echoes if known_after(tuple(path)) <= position
     ]
+    check_fill((node for node, _ in pairs), facts)
     return all(canonical(node.fill(facts)) == canonical(value) for node, value in pairs)
+
+
+def nodes_of(program: Program, position: int = 0, *, whole: bool = False) -> Iterator[Node]:
+    """Those of the outcome that follows `position` steps or, if `whole`, of every outcome from there on."""
+    for action in islice(program.actions, max(position - program.given, 0), None):
+        yield action.args
+        if action.waits and not whole:
+            return
+    yield program.output
+    yield from chain.from_iterable(program.files)
+
+
+def bounded_outcome(program: Program, facts: Facts, position: int) -> Outcome:
+    """Raises Unfillable, also if the outcome would be too large."""
+    check_fill(nodes_of(program, position), facts)
+    return program.outcome(facts, position)
 
 
 @dataclass(slots=True)
@@ -56,7 +76,7 @@ def offer_of(template: Template, context: Context, facts: Facts) -> Offer | None
     """None if the work cannot fill the template."""
     try:
         if follows(template.program, facts, context.position):
-            return Offer(template, context, facts, template.program.outcome(facts, context.position))
+            return Offer(template, context, facts, bounded_outcome(template.program, facts, context.position))
     except Unfillable:
         pass
     return None

@@ -18,6 +18,11 @@ _ATOM_OR_SPACE = re.compile(rf"\s+|{_ATOM.pattern}")
 _LONGEST_NAME = 80
 _MOST_READINGS = 64
 _MOST_COMPARED = 64
+# Past these, an outcome's text stays constant. A search takes about 100 bytes a character, and a hole repeats its path.
+_LONGEST_SEARCHED = 2**20
+_MOST_SEARCHED = 4 * 2**20
+_MOST_COPIES = 100_000
+_LONGEST_PATH = 200
 
 
 class Reading(NamedTuple):
@@ -45,6 +50,10 @@ def _forms(value: str) -> list[tuple[str, str]]:
     return [(form, write(value)) for form, write in FORMS.items()]
 
 
+def _length(path: Path) -> int:
+    return sum(len(part) if type(part) is str else 1 for part in path)
+
+
 def _fingerprint(value: Json) -> tuple[int, Json]:
     """Equal values have the same. It reads one leaf, so that no value is serialised again for each parent."""
     size = len(value) if type(value) in (dict, list) else 0
@@ -63,10 +72,11 @@ class Sources:
         self._unspelled: dict[str, list[tuple[Path, str]]] = defaultdict(list)
         self._readings: dict[str, list[Reading]] = {}
         self._lengths: dict[str, set[int]] = defaultdict(set)
+        self._searched = self._copies = 0
 
     def add(self, value: Json, root: Path) -> None:
         for path, item in outermost(value, root):
-            if item is None or item in ("", [], {}):
+            if item is None or item in ("", [], {}) or _length(path) > _LONGEST_PATH:
                 continue
             self._values[_fingerprint(item)].append((path, item))
             if type(item) is list:
@@ -78,10 +88,14 @@ class Sources:
 
     def equal(self, value: Json, most: int) -> list[Path]:
         """The first paths that hold this very value."""
+        if self._copies >= _MOST_COPIES:
+            return []
         alike = self._values.get(_fingerprint(value), [])[:_MOST_COMPARED]
         # Python holds True equal to 1, and JSON does not.
         same = (path for path, item in alike if item == value and canonical(item) == canonical(value))
-        return list(islice(same, most))
+        paths = list(islice(same, most))
+        self._copies += bool(paths)
+        return paths
 
     def add_name(self, path: Path, name: str) -> None:
         if len(name) > _LONGEST_NAME:
@@ -103,7 +117,10 @@ class Sources:
 
     def split(self, text: str) -> list[Piece]:
         """The text as literal pieces and copies. The longest copy at a place wins."""
-        if not (self._unspelled or self._lengths):
+        if not (self._unspelled or self._lengths) or len(text) > _LONGEST_SEARCHED:
+            return [text]
+        self._searched += len(text)
+        if self._searched > _MOST_SEARCHED or self._copies >= _MOST_COPIES:
             return [text]
         atoms = _ATOM_OR_SPACE.findall(text)
         initials = {atom: atom[:3].lower() for atom in set(atoms)}
@@ -118,11 +135,13 @@ class Sources:
         edges, done = set(starts), 0
         pieces: list[Piece] = []
         for start, atom in compress(zip(starts, atoms, strict=False), map(lengths.__contains__, atoms)):
+            if self._copies >= _MOST_COPIES:
+                break
             for length in lengths[atom] if start >= done else ():
                 end = start + length
                 ends_a_word = end in edges and (end == len(text) or not text[end - 1].isspace())
                 if ends_a_word and (spelling := text[start:end]) in self._readings:
                     pieces += [text[done:start], Found(spelling, self._readings[spelling])]
-                    done = end
+                    done, self._copies = end, self._copies + 1
                     break
         return [*pieces, text[done:]]

@@ -12,6 +12,7 @@ from wellworn.core.canonical import Json, digest
 from wellworn.core.field_names import Rename, rename_in_shape
 from wellworn.core.hashing import work_hash
 from wellworn.core.metadata import seal
+from wellworn.core.sizes import count_values
 from wellworn.core.work import Run
 from wellworn.graph.audience import Audience
 from wellworn.graph.memory.view import View
@@ -20,7 +21,9 @@ from wellworn.graph.storage.templates import Context, Template
 from wellworn.graph.store import Store
 
 _PAGE = 50
-_ROOM = limits.BUNDLE_BYTES - 2**20
+_ROOM = limits.BODY_BYTES * 2 // 3
+"""A bundle that is carried as a file goes into a request's body, with its quotes escaped."""
+_ROOM_FOR_VALUES = limits.BUNDLE_VALUES - 10_000
 """For entries. The lists of ids take the rest."""
 
 
@@ -98,13 +101,16 @@ class Packer:
             recalled=list(map(self._name, self._found.recalled)),
         )
         lacking = [row for row in self._found.listings.values() if self.versions[row.id] not in have]
-        room = _ROOM
+        room, room_for_values = _ROOM, _ROOM_FOR_VALUES
         for start in range(0, len(lacking), _PAGE):
             for entry in await self._entries(lacking[start : start + _PAGE]):
-                size = len(entry.model_dump_json(by_alias=True).encode()) + 1
-                if size > limits.SHARED_ENTRY_BYTES or self._would_be_refused(entry):
+                written = entry.model_dump_json(by_alias=True)
+                size, values = len(written.encode()) + 1, count_values(written)
+                too_large = size > limits.SHARED_ENTRY_BYTES or values > limits.SHARED_ENTRY_VALUES
+                if too_large or self._would_be_refused(entry):
                     continue
-                if (room := room - size) < 0:
+                room, room_for_values = room - size, room_for_values - values
+                if min(room, room_for_values) < 0:
                     bundle.more = True
                     return bundle
                 if isinstance(entry, SharedPattern):
