@@ -26,6 +26,7 @@ _KEYWORDS = frozenset(
 )
 
 Group = dict[SourceFile, Reading]
+GroupKey = tuple[Form, str, bool]
 
 
 @dataclass(frozen=True)
@@ -37,20 +38,23 @@ class Member:
 def find_families(files: Iterable[SourceFile], learned: Mapping[str, str]) -> dict[str, list[Member]]:
     """The members of each node type, in the order of their paths.
 
-    `learned` has the node type of each path that was learned before. Such a family stays one, however few or
-    unlike its files have become.
+    `learned` has the node type of each path that was learned before. Such a file keeps it, however few or
+    unlike its siblings have become.
     """
     by_path = {
         file.path: file for file in files if file.path.stem not in INDEX_NAMES or declared_names(file.content)
     }
-    groups: dict[tuple[Form, str, bool], Group] = defaultdict(dict)
+    groups: dict[GroupKey, Group] = defaultdict(dict)
     for path, readings in readings_of(by_path).items():
         for reading in readings:
             groups[reading.form, reading.node_type, reading.conventional][by_path[path]] = reading
 
-    chooser = _Chooser(learned)
+    chooser = _Chooser()
     for group in sorted(filter(None, map(_without_fixed_names, groups.values())), key=chooser.rank):
         chooser.take(group)
+    families: dict[str, Group] = defaultdict(dict)
+    for file, reading in (chooser.chosen | _as_learned(groups.values(), chooser.chosen, learned)).items():
+        families[reading.node_type][file] = reading
     return {
         node_type: [
             Member(file, entity_of(reading, file.content))
@@ -58,7 +62,26 @@ def find_families(files: Iterable[SourceFile], learned: Mapping[str, str]) -> di
                 _without_shared_prefix(family).items(), key=lambda item: str(item[0].path)
             )
         ]
-        for node_type, family in sorted(chooser.families.items())
+        for node_type, family in sorted(families.items())
+    }
+
+
+def _as_learned(groups: Iterable[Group], chosen: Group, learned: Mapping[str, str]) -> Group:
+    """The readings of files that would lose the node type they were learned with, and of their new siblings."""
+    readings = [each for group in sorted(groups, key=len) for each in group.items()]
+    types = {file: reading.node_type for file, reading in chosen.items()}
+    kept = {
+        file: reading
+        for file, reading in readings
+        if learned.get(str(file.path)) == reading.node_type != types.get(file)
+    }
+    kept_types = {reading.node_type for reading in kept.values()}
+    return kept | {
+        file: reading
+        for file, reading in readings
+        if reading.node_type in kept_types
+        and str(file.path) not in learned
+        and types.get(file) not in kept_types
     }
 
 
@@ -83,42 +106,40 @@ def _without_shared_prefix(family: Group) -> Group:
 class _Chooser:
     """Gives each file to the first group that is a family without the files already given."""
 
-    def __init__(self, learned: Mapping[str, str]) -> None:
-        self._learned = learned
-        self._taken: set[SourceFile] = set()
+    def __init__(self) -> None:
+        self.chosen: Group = {}
+        self._node_types: set[str] = set()
         self._words = cache(_words_of)
-        self.families: dict[str, Group] = {}
 
     def rank(self, group: Group) -> tuple[int, float, str, int]:
         """Conventional names come first, then conventional folders, then the groups that are most alike."""
         reading = next(iter(group.values()))
         if reading.conventional:
             tier, score = {Form.DOTTED: 0, Form.FOLDER: 2}.get(reading.form, 1), float(len(group))
-        elif self._was_learned(group):
-            tier, score = 3, len(group)
         else:
             # A few files of a large family are often more alike than the whole.
-            tier, score = 4, self._likeness(group) * len(group) ** 0.15
+            tier, score = 3, self._likeness(group) * len(group) ** 0.15
         return tier, -score, reading.node_type, reading.form.value
 
     def take(self, group: Group) -> None:
-        free = {file: reading for file, reading in group.items() if file not in self._taken}
+        free = {file: reading for file, reading in group.items() if file not in self.chosen}
         if free and self._is_family(free):
-            self._taken.update(free)
-            self.families.setdefault(next(iter(free.values())).node_type, {}).update(free)
+            self.chosen |= free
+            self._node_types.add(next(iter(free.values())).node_type)
 
     def _is_family(self, group: Group) -> bool:
         reading = next(iter(group.values()))
-        if self._was_learned(group) or (reading.conventional and reading.node_type in self.families):
+        if reading.conventional and reading.node_type in self._node_types:
             return True
         if len({each.entity for each in group.values()}) < FAMILY_SIZE:
             return False
-        if reading.conventional or self._likeness(group) >= _LEAST_LIKENESS[reading.form]:
+        if reading.conventional:
+            return True
+        if reading.form is Form.FOLDER and _is_one_feature(group):
+            return False
+        if self._likeness(group) >= _LEAST_LIKENESS[reading.form]:
             return True
         return reading.form is Form.FOLDER and _share_of_one_kind(group) >= _LEAST_SHARE_OF_ONE_KIND
-
-    def _was_learned(self, group: Group) -> bool:
-        return any(self._learned.get(str(file.path)) == each.node_type for file, each in group.items())
 
     def _likeness(self, group: Group) -> float:
         """The mean cosine between the words of two files, without their entities."""
@@ -128,6 +149,15 @@ class _Chooser:
         sample = files[:: -(-len(files) // _SAMPLE_FILES)]
         used = [self._words(file) - set(words(group[file].entity)) for file in sample]
         return fmean(len(a & b) / sqrt(len(a) * len(b) or 1) for a, b in combinations(used, 2))
+
+
+def _is_one_feature(group: Group) -> bool:
+    """`weather/` with WeatherSensor and WeatherCamera is about one entity; `hooks/` with QueueHook is not."""
+    named_after_folder = (
+        any(name.lower().startswith(reading.role.replace("_", "")) for name in declared_names(file.content))
+        for file, reading in group.items()
+    )
+    return sum(named_after_folder) >= len(group) / 2
 
 
 def _share_of_one_kind(group: Group) -> float:

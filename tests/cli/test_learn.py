@@ -1,4 +1,5 @@
 from pathlib import Path, PurePosixPath
+from random import Random
 
 import pytest
 
@@ -190,6 +191,39 @@ def test_families_and_entities_are_read_from_paths_and_declarations(path, conten
     found = find_families(files, {})
     assert list(found) == [node_type]
     assert [member.entity.lower() for member in found[node_type]] == ["invoice", "lineitem", "vpnroute"]
+
+
+def sources(paths, content):
+    return [SourceFile(path, content(path)) for path in map(PurePosixPath, paths)]
+
+
+def node_types(files, learned):
+    return {
+        str(each.file.path): name for name, family in find_families(files, learned).items() for each in family
+    }
+
+
+def test_a_features_folder_is_not_taken_for_a_family():
+    paths = [f"weather/{name}.py" for name in ("camera", "light", "switch")]
+    assert (
+        node_types(sources(paths, lambda path: f"class Weather{path.stem.title()}Entity(Entity): ..."), {})
+        == {}
+    )
+
+
+def test_files_that_fit_several_families_stay_where_they_were_learned():
+    random = Random(0)
+    parts = ["list", "grid", "show", "edit", "panel", "view", "button"]
+    for _ in range(40):
+        paths = sorted(
+            {f"{random.choice(parts[:4])}/{'_'.join(random.sample(parts, 2))}.py" for _ in range(30)}
+        )
+        files = sources(paths, lambda _: " ".join(random.sample(parts, 3)))
+        learned = node_types(files[:20], {})
+        assert node_types(files[:20], learned) == learned
+        later = node_types(files[5:], learned)
+        assert {path: later[path] for path in learned if path in paths[5:]}.items() <= learned.items()
+        assert node_types(files[5:], later) == later
 
 
 def test_a_bad_argument_or_key_is_named_and_import_points_to_learn(learn, wellworn, api, repository):
