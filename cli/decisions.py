@@ -30,7 +30,8 @@ def show(decision: Decision) -> None:
         _show_seed("Seed", decision.pattern_seed)
     if scaffold := decision.scaffold:
         title = f"Scaffold, from {output.counted(len(scaffold.sources), 'run')}"
-        output.section(title, outcome(scaffold.to_json()), text(f"--followed={scaffold.id}", "dim"))
+        output.section(title, outcome(scaffold.to_json()))
+        output.show(text(f"  --followed={scaffold.id}", "dim"))
     for precedent in decision.precedents:
         asked = output.fields({"text": precedent.text, "input": precedent.input})
         output.section(f"Precedent {precedent.id}", asked, outcome(precedent.to_json()))

@@ -1,6 +1,5 @@
 """A codegen loop, verified by pytest. It needs pytest, and a running server: `wellworn serve`."""
 
-import json
 import re
 import subprocess
 import sys
@@ -55,6 +54,7 @@ def passes_pytest(file: wellworn.File, name: str) -> bool | str:
 @wellworn.reuse(
     "examples/codegen",
     verify=passes_pytest,
+    conclusive=True,  # The tests cover the spec, so a draft that passes them may be returned.
     node_type="store",
     conventions={"language": "python"},
     development=True,
@@ -62,8 +62,10 @@ def passes_pytest(file: wellworn.File, name: str) -> bool | str:
 def write_store(name: str) -> wellworn.File:
     attempt = wellworn.attempt()
     prompt = f"Write class {name}Store in Python, with add(row) and get(id)."
+    if attempt.scaffold:
+        prompt += f"\nStart from this file:\n{attempt.scaffold.files[0].content}"
     if attempt.seed:
-        prompt += f"\nKeep to this signature: {json.dumps(attempt.seed.signature)}"
+        prompt += f"\nKeep to this outline:\n{attempt.seed.outline}"
     if attempt.complaint:
         prompt += f"\nThis failed its tests:\n{attempt.previous.content}\n{attempt.complaint}"
     code = stand_in_model(prompt)  # Your model goes here.

@@ -73,6 +73,8 @@ def test_a_production_match_for_a_new_entity_gets_a_scaffold_and_a_seed(learn, m
     ]
     shown = wellworn("match", *work).out
     assert "Scaffold, from" in shown and "app/refund/service.py" in shown and "Seed pat_" in shown
+    followed = next(word for word in shown.split() if word.startswith("--followed="))
+    assert wellworn("record", *work, "--actor", "model", "--output", "x", followed).code == 0
 
 
 def test_a_dry_run_and_a_second_run_change_nothing(learn, api, repository):
