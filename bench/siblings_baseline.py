@@ -7,6 +7,7 @@ from itertools import product
 
 from wellworn.core.naming import FORMS, words
 from wellworn.core.scaffold.renaming import rename
+from wellworn.core.signature.scope import starred
 
 Node = tuple[dict, dict]
 """A work and its file."""
@@ -52,3 +53,24 @@ def renamed(node: Node, work: dict) -> Iterator[tuple[str, str]]:
     for form in (*(f"plural_{case}" for case in _CASES), "as_is", *_CASES):
         text = text.replace(FORMS[form](old), FORMS[form](new))
     yield "replace", text
+
+
+def signature_members(signature: dict) -> set[str]:
+    """What a signature, as the API shows it, declares: one string for each import, route, name, type and base."""
+    members = set()
+
+    def add(declaration: dict, within: str, position: int) -> None:
+        kind = declaration["kind"]
+        path = f"{within}.{position if kind == 'parameter' else declaration.get('name')}"
+        members.add(f"{kind} {path}: {declaration.get('type', '')}")
+        members.update(f"base {path}: {base}" for base in declaration.get("bases", []))
+        if returns := declaration.get("returns"):
+            members.add(f"returns {path}: {returns}")
+        for number, inner in enumerate([*declaration.get("parameters", []), *declaration.get("members", [])]):
+            add(inner, path, number)
+
+    for file in signature.get("files", []):
+        members.update(f"{field} {each}" for field in ("imports", "routes") for each in file.get(field, []))
+        for declaration in [*file.get("exports", []), *file.get("localTypes", [])]:
+            add(declaration, "", 0)
+    return set(map(starred, members))

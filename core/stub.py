@@ -47,9 +47,8 @@ def _declaration(declaration: Json, language: str, indent: str) -> Iterator[str]
         line += f" -> {returns}" if python else f": {returns}"
     members = declaration.get("members", [])
     line += (":" if python else " {") if members else ""
-    notes = [f"depends on {name}" for name in declaration.get("dependencies", [])]
-    notes += [f"one for each of {each}"] if (each := declaration.get("each")) else []
-    yield line + (f"  {'#' if python else '//'} {'; '.join(notes)}" if notes else "")
+    each = declaration.get("each")
+    yield line + (f"  {'#' if python else '//'} one for each of {each}" if each else "")
     for member in members:
         yield from _declaration(member, language, indent + "  ")
     if members and not python:
@@ -57,9 +56,9 @@ def _declaration(declaration: Json, language: str, indent: str) -> Iterator[str]
 
 
 def _parameter(parameter: Json) -> str:
-    return _typed(parameter, "").replace("* ", "*") + (
-        " = ..." if "optional" in parameter.get("modifiers", []) else ""
-    )
+    injected = [each for each in parameter.get("decorators", []) if each.startswith("Depends(")]
+    default = (injected or ["..."])[0] if "optional" in parameter.get("modifiers", []) else ""
+    return " = ".join(filter(None, [_typed(parameter, "").replace("* ", "*"), default]))
 
 
 def _typed(declaration: Json, keyword: str) -> str:

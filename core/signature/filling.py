@@ -36,11 +36,18 @@ class _Filler:
             return _FILLABLE.sub(lambda found: self._name(found, items), value) if "${" in value else value
         if type(value) is dict:
             return {key: self.fill(item, items) for key, item in value.items()}
-        filled = []
-        for item in value:
-            repeated = type(item) is dict and "each" in item
-            filled += self._repeat(item, items) if repeated else [self.fill(item, items)]
-        return filled
+        filled = [None if type(item) is dict and "each" in item else self.fill(item, items) for item in value]
+        # An item that has a member of its own needs no repeated one.
+        own = {(each.get("kind"), each.get("name")) for each in filled if type(each) is dict}
+        members = []
+        for item, once in zip(value, filled, strict=True):
+            if once is None:
+                members += [
+                    each for each in self._repeat(item, items) if (each["kind"], each.get("name")) not in own
+                ]
+            else:
+                members.append(once)
+        return members
 
     def _repeat(self, member: dict[str, Json], items: Items) -> list[Json]:
         path = member["each"]

@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
+from wellworn.core.naming import words
 from wellworn.core.signature.names import Match, Names, fold
 from wellworn.core.signature.symbols import Symbol
+from wellworn.core.signature.vocabulary import GRAMMAR
 
 # These need not cover a list to mirror it: a form may show three fields of twenty.
 BY_NAME = ("field", "keyword", "case")
 _ACCESSORS = ("get", "set", "is", "has", "with")
+_CALLABLE = ("function", "method")
 
 
 def collapse(symbols: list[Symbol], names: Names) -> list[tuple[Symbol, Match | None]]:
@@ -21,7 +24,15 @@ def collapse(symbols: list[Symbol], names: Names) -> list[tuple[Symbol, Match | 
             d for d in symbols[longest].decorators if all(d in symbols[i].decorators for i in group)
         ]
         first, *others = sorted(group)
-        kept[first] = replace(symbols[longest], decorators=decorators), group[longest]
+        shown = replace(symbols[longest], decorators=decorators)
+        if shown.kind in _CALLABLE:
+            # An accessor's type is its field's, even where the fields at hand have one type.
+            alike = [symbols[index] for index in group if not _is_accessor(symbols[index], group[index])]
+            shown.children = [
+                p for p in shown.children if alike and all(p in each.children for each in alike)
+            ]
+            shown.type = shown.type if alike and all(each.type == shown.type for each in alike) else []
+        kept[first] = shown, group[longest]
         for index in others:
             del kept[index]
     return list(kept.values())
@@ -48,8 +59,23 @@ def _groups(symbols: list[Symbol], names: Names) -> list[dict[int, Match]]:
         accessor = before in _ACCESSORS and not after
         meant = accessor or not (before or after) or not all(item.common for item in group.values())
         if meant and (covers or (count > 1 and (kind in BY_NAME or accessor))):
-            groups.append(group)
+            if kind in _CALLABLE and not accessor and path.endswith("[]"):
+                # `create` and `delete` in a list of operations each have a shape of their own.
+                group = {
+                    i: item
+                    for i, item in group.items()
+                    if not _is_verb(symbols[i].name[item.start : item.end])
+                }
+            groups += [group] if group else []
     return groups
+
+
+def _is_verb(name: str) -> bool:
+    return GRAMMAR.issuperset(words(name))
+
+
+def _is_accessor(symbol: Symbol, item: Match) -> bool:
+    return fold(symbol.name[: item.start]) in _ACCESSORS
 
 
 def _item(symbol: Symbol, names: Names) -> Match | None:

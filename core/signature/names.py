@@ -68,7 +68,7 @@ class Names:
             for key, item in value.items():
                 if is_map:
                     self._add(key, f"{path}[].@key")
-                else:
+                elif not isinstance(item, bool):  # A flag's key, such as `project_scoped`, names no subject.
                     self._loose.update(word for word in words(key) if not is_common(word))
                 self._collect(item, f"{path}[]" if is_map else f"{path}.{key}")
 

@@ -87,10 +87,22 @@ class Outliner:
         return self._scope.reexport(name) if symbol.kind == "reexport" else mask(name)
 
     def _repeated(self, symbol: Symbol, name: str, path: str, surface: bool) -> Declaration:
-        """One of many, so its types are the item's and say nothing of the others."""
+        """One of many. It shows only the types that all of them have, and they are not compared."""
         self._add(f"{symbol.kind} {path}", surface=surface and _on_surface(symbol, path))
+        parameters = [
+            Declaration(
+                kind=each.kind,
+                name=self._scope.name(each.name),
+                modifiers=each.modifiers,
+                type=self._scope.type(each.type),
+            )
+            for each in symbol.children
+            if each.kind in _PARAMETERS
+        ]
         return Declaration(
             kind=symbol.kind,
+            parameters=parameters,
+            returns=self._scope.type(symbol.type) if symbol.kind in _CALLABLE else "",
             name=name,
             modifiers=[modifier for modifier in symbol.modifiers if modifier != "optional"],
             decorators=[self._scope.type(each) for each in symbol.decorators if each],
@@ -111,6 +123,10 @@ class Outliner:
             self._add(f"base {path}: {scope.compared(base)}")
         for decorator in filter(None, symbol.decorators if kind in _CONTAINERS else ()):
             self._add(f"decorator {path}: {scope.compared(decorator)}")
+        dependencies = [f"Depends({scope.name(each)})" for each in symbol.dependencies]
+        # A parameter is a member already.
+        for dependency in dependencies if kind not in _PARAMETERS else ():
+            self._add(f"decorator {path}: {starred(dependency)}")
 
         children = self._visible(symbol) if depth < _NESTING else []
         below = self._siblings(
@@ -120,7 +136,7 @@ class Outliner:
             kind=kind,
             name=name,
             modifiers=["default"] * ("default" in symbol.flags) + symbol.modifiers,
-            decorators=[scope.type(each) for each in symbol.decorators if each],
+            decorators=[scope.type(each) for each in symbol.decorators if each] + dependencies,
             generics=scope.type(symbol.generics),
             bases=[scope.type(each) for each in symbol.bases],
             parameters=[each for each in below if each.kind in _PARAMETERS],

@@ -1,6 +1,7 @@
 """What a file declares, in its own names. docs/signatures.md lists the captures that this reads."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
@@ -33,6 +34,7 @@ class Symbol:
     generics: Tokens = field(default_factory=list)
     bases: list[Tokens] = field(default_factory=list)
     decorators: list[Tokens] = field(default_factory=list)
+    dependencies: list[str] = field(default_factory=list)  # injected, as by `Depends(current_user)`
     modifiers: list[str] = field(default_factory=list)
     flags: set[str] = field(default_factory=set)  # export, default, private, keywords
     children: list["Symbol"] = field(default_factory=list)
@@ -57,6 +59,13 @@ def read_symbols(syntax: Syntax) -> list[Symbol]:
 class _Reader:
     def __init__(self, syntax: Syntax) -> None:
         self.syntax = syntax
+        self._injected = sorted(
+            (m["on"].start_byte, "".join(self.callee(m["on"])[-1:])) for m in syntax.matches("depends")
+        )
+
+    def injected(self, node: Node) -> list[str]:
+        start, end = (bisect_left(self._injected, (byte, "")) for byte in node.byte_range)
+        return [name for _, name in self._injected[start : min(end, start + _MOST_SHARED)] if name]
 
     def descend(self, node: Node, parent: _Open, depth: int) -> None:
         if depth < DEPTH:
@@ -86,6 +95,7 @@ class _Reader:
         self.descend(node, group, depth)
         for symbol in group.symbol.children:
             symbol.decorators = group.symbol.decorators[:_MOST_SHARED] + symbol.decorators
+            symbol.dependencies = group.symbol.dependencies[:_MOST_SHARED] + symbol.dependencies
             symbol.flags |= group.symbol.flags
             parent.symbol.children.append(symbol)
 
@@ -97,6 +107,8 @@ class _Reader:
         self.describe(node, opened, depth)
         symbol = opened.symbol
         del symbol.decorators[_MOST_SHARED:], symbol.bases[_MOST_SHARED:]
+        if kind in ("parameter", "variable"):
+            symbol.dependencies = self.injected(node)
         if kind == "parameter":
             if "keywords" in parent.symbol.flags and "**" not in symbol.modifiers:
                 symbol.kind = "keyword"
@@ -122,6 +134,7 @@ class _Reader:
             symbol.generics = self.tokens(node, _Open(Symbol("group")), depth)
         elif "decorator" in roles:
             (parent.waiting if "decorator.next" in roles else symbol.decorators).append(self.callee(node))
+            symbol.dependencies += self.injected(node)
         else:
             if "value" in roles and not symbol.type and (callee := self.callee(node)):
                 symbol.type = [*callee, "(", ")"]

@@ -4,7 +4,14 @@ UNWIND $ids AS id
 MATCH (p:Wellworn {id: id})
 OPTIONAL MATCH (p)-[:SUPERSEDED_BY]->(successor)
 WITH p, coalesce(p.withdrawn, p.closed, p.recalledFor, p.deprecatedFor, 'superseded by ' + successor.id) AS ended,
-  p.unmodifiedProjects >= $validateProjects AS valid,
+  CASE
+    WHEN p.unmodifiedProjects < $validateProjects THEN false
+    // Where one project may validate code, several of its spec nodes stand in for the other projects.
+    WHEN $validateProjects = 1 AND p.code THEN COUNT {
+      MATCH (p)<-[:INSTANCE_OF]-()-[:IMPLEMENTS]->(spec) RETURN DISTINCT spec LIMIT $specNodes
+    } >= $specNodes
+    ELSE true
+  END AS valid,
   size(p.projects) >= $promoteProjects AND p.uses >= $promoteUses AS widelyUsed
 WITH p, p.state AS was, CASE
   WHEN ended IS NOT NULL THEN ['DEPRECATED', ended]
@@ -14,7 +21,7 @@ WITH p, p.state AS was, CASE
   WHEN p.state = 'DEPRECATED'
     THEN [CASE WHEN valid THEN 'VALIDATED' ELSE 'CANDIDATE' END, 'what deprecated it no longer holds']
   WHEN p.state = 'CANDIDATE' AND valid THEN ['VALIDATED', 'accepted unmodified in enough projects']
-  WHEN p.state = 'VALIDATED' AND NOT valid THEN ['CANDIDATE', 'too few projects remain']
+  WHEN p.state = 'VALIDATED' AND NOT valid THEN ['CANDIDATE', 'too few projects or spec nodes remain']
   WHEN p.state = 'VALIDATED' AND widelyUsed AND p.lower >= $promoteBound
     THEN ['PROMOTED', 'enough projects, uses and first-attempt success']
   WHEN p.state = 'PROMOTED' AND NOT (valid AND widelyUsed) THEN ['VALIDATED', 'too few projects or uses remain']

@@ -8,6 +8,8 @@ from wellworn.graph.storage.runs import Impl
 from wellworn.graph.storage.write import Write
 
 _RECENT_RUNS = 20
+SPEC_NODES = 3
+"""How many different spec nodes validate a pattern of code where one project is enough."""
 
 
 def is_open(write: Write, pattern: PatternTemplate) -> bool:
@@ -39,6 +41,7 @@ async def _transition(write: Write, ids: list[str]) -> None:
             now=write.now,
             seq=write.next_seq(len(ids)),
             validateProjects=policy.validate_projects,
+            specNodes=SPEC_NODES,
             promoteProjects=policy.promote_projects,
             promoteUses=policy.promote_uses,
             promoteBound=policy.promote_bound,

@@ -1,29 +1,42 @@
 """The states that a pattern's or a template's figures allow. Between a threshold and its floor there are two."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from wellworn.core.policy import Policy
 from wellworn.graph.evidence.crystallization import criteria_of
+from wellworn.graph.evidence.promotion import SPEC_NODES
 from wellworn.graph.storage.ledgers import Trust
 from wellworn.graph.storage.patterns import PatternTemplate, PromotionState
 from wellworn.graph.storage.templates import Template, TemplateState
 from wellworn.graph.verifying.snapshot import Difference, Node, Snapshot
 
 
-def check_pattern(node: Node, pattern: PatternTemplate, policy: Policy) -> Iterator[Difference]:
-    allowed = _promotion_states(node, pattern, policy)
+def spec_nodes(snapshot: Snapshot) -> dict[str, set[str]]:
+    """For each pattern, as many of the spec nodes that its runs implement as validation may need."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for node in snapshot.nodes():
+        for pattern_id in node.linked("INSTANCE_OF") if node.properties["kind"] == "Impl" else ():
+            if len(found[pattern_id]) < SPEC_NODES:
+                found[pattern_id].update(node.linked("IMPLEMENTS"))
+    return found
+
+
+def check_pattern(node: Node, pattern: PatternTemplate, policy: Policy, specs: int) -> Iterator[Difference]:
+    allowed = _promotion_states(node, pattern, policy, specs)
     if pattern.state not in allowed:
         yield from node.differs("state", pattern.state, " or ".join(allowed))
 
 
-def _promotion_states(node: Node, pattern: PatternTemplate, policy: Policy) -> list[str]:
+def _promotion_states(node: Node, pattern: PatternTemplate, policy: Policy, specs: int) -> list[str]:
     figures = pattern.derived()
     reasons = pattern.withdrawn, pattern.closed, pattern.deprecated_for, figures["recalledFor"]
     if any(reasons) or node.linked("SUPERSEDED_BY"):
         return [PromotionState.DEPRECATED]
     if pattern.terms:
         return [PromotionState.CANDIDATE if figures["upper"] < policy.demote_bound else pattern.terms.state]
-    if figures["unmodifiedProjects"] < policy.validate_projects:
+    too_few_specs = policy.validate_projects == 1 and pattern.code and specs < SPEC_NODES
+    if figures["unmodifiedProjects"] < policy.validate_projects or too_few_specs:
         return [PromotionState.CANDIDATE]
     widely_used = len(pattern.projects) >= policy.promote_projects and pattern.uses >= policy.promote_uses
     if not widely_used or figures["lower"] < policy.demote_bound:

@@ -68,6 +68,8 @@ class _Check:
         self._policies = Policies(
             {**root, **{s.namespace: s.settings for s in snapshot.rows(PolicySettings)}}
         )
+        solo = self._policies.of(tenant).validate_projects == 1
+        self._specs = states.spec_nodes(snapshot) if solo else {}
         self._markers = snapshot.get(Markers, markers_id(tenant)) or Markers(id="", tenant=tenant)
         self._recounting = any(recall.pending for recall in snapshot.rows(Recall))
         review = snapshot.get(Review, review_id(tenant))
@@ -112,7 +114,9 @@ class _Check:
         elif isinstance(row, PatternTemplate):
             yield from runs.check_founder(snapshot, node, row)
             if not self._reviewing:
-                yield from states.check_pattern(node, row, self._policies.of(self._tenant))
+                yield from states.check_pattern(
+                    node, row, self._policies.of(self._tenant), len(self._specs.get(row.id, ()))
+                )
         elif isinstance(row, Template):
             yield from states.check_guard(node, row)
             if not self._reviewing:

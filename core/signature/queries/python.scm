@@ -38,6 +38,10 @@
 (dictionary_splat_pattern "**" @modifier (identifier) @name)
 (keyword_separator) @keywords
 
+; Injected dependencies: FastAPI's
+(call function: [(identifier) @_name (attribute attribute: (_) @_name)]
+  arguments: (argument_list . [(identifier) (attribute) (call)] @depends.on) (#any-of? @_name "Depends" "Security"))
+
 ; Imports and exports
 (import_statement name: (dotted_name . (identifier) @import.as) @import.module)
 (import_statement name: (aliased_import name: (_) @import.module alias: (_) @import.as))
