@@ -58,7 +58,8 @@ async def _adapt(predictions: predicted.Predictions) -> Decision | None:
     inquiry = predictions.inquiry
     if Zone.ADAPT not in inquiry.policy.zones:
         return None
-    if drafts := await borrowing.with_loans(inquiry, await predicted.drafts(predictions)):
+    drafts = [draft for draft in await predicted.drafts(predictions) if inquiry.keeps_to_switches(draft)]
+    if drafts := await borrowing.with_loans(inquiry, drafts):
         first = drafts[0]
         if first.lender:
             level, reason = Level.L1, f"A template that {first.lender} lends fits this work"

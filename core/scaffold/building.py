@@ -1,6 +1,7 @@
 """A scaffold: whole files for new work, from the accepted runs nearest to it."""
 
 from collections import Counter
+from collections.abc import Hashable
 
 from wellworn.core.naming import words
 from wellworn.core.scaffold.example import Example, SplitFile
@@ -8,13 +9,16 @@ from wellworn.core.scaffold.members import syntax_tree
 from wellworn.core.scaffold.merging import Merger
 from wellworn.core.scaffold.renaming import comparable, fill
 from wellworn.core.scaffold.voters import Voters
-from wellworn.core.scaffold.voting import Vote, regularity
+from wellworn.core.scaffold.voting import Vote
 from wellworn.core.work import File
 
 _QUICK_CHARS = 600_000
+_MOST_CACHED = 16
 
 Siblings = list[tuple[int, SplitFile]]
 """The counterparts of one file, each with its run's position in the vote, nearest first."""
+MergeCache = dict[Hashable, tuple[str, int]]
+"""Merged files before a work's names go in, by the vote that gave them."""
 
 
 def is_quick(voters: Voters) -> bool:
@@ -23,36 +27,49 @@ def is_quick(voters: Voters) -> bool:
     return parsed and sum(example.size for example in voters.examples) < _QUICK_CHARS
 
 
-def build(voters: Voters) -> tuple[list[File], list[int]]:
-    """A file for each of the nearest run's, and the positions of the voters that gave a line."""
+def build(voters: Voters, cache: MergeCache | None = None) -> tuple[list[File], list[int]]:
+    """A file for each of the nearest run's, and the positions of the voters that gave a line.
+
+    Where the merged file would not parse, it is the nearest run's, renamed.
+    """
+    cache = {} if cache is None else cache
     runs = list(map(Example.split, voters.examples, voters.names[1]))
     by_path = [{comparable(file.path): file for file in files} for files in runs]
     files: dict[str, File] = {}
     sources = 0
-    for model in runs[0]:
+    for position, model in enumerate(runs[0]):
         siblings = [(0, model)]
         for run, theirs in enumerate(runs[1:], 1):
             file = theirs[0] if len(theirs) == len(runs[0]) == 1 else by_path[run].get(comparable(model.path))
             if file and file.language is model.language:
                 siblings.append((run, file))
-        content, used = _content(voters, siblings)
+        key = voters.ballot, position
+        if merged := cache.get(key) or _merged(voters, siblings):
+            if len(cache) >= _MOST_CACHED:
+                cache.clear()
+            cache[key] = merged
+        text, used = merged or (model.root.text() + "\n", 1)
+        content = fill(text, voters.names[0])
         path = _path(voters, siblings)
         files.setdefault(path, File.model_construct(path=path, content=content))
         sources |= used
     return list(files.values()), [run for run in range(len(runs)) if sources >> run & 1]
 
 
-def _content(voters: Voters, siblings: Siblings) -> tuple[str, int]:
-    """The siblings merged; or, where that gives nothing that parses, the nearest renamed."""
-    names, model = voters.names[0], siblings[0][1]
+def _merged(voters: Voters, siblings: Siblings) -> tuple[str, int] | None:
+    """The siblings merged, with placeholders, and the runs that gave a line. None if that does not parse."""
+    language = siblings[0][1].language
     parsed = [(run, file) for run, file in siblings if file.root.bodies]
-    if model.language and parsed:
-        vote = Vote(voters.spec, voters.specs, voters.weights, regularity([file.lines for _, file in parsed]))
-        merger = Merger(voters, vote, model.language)
-        content = fill(merger.merge([(run, file.root) for run, file in parsed]), names)
-        if content.strip() and syntax_tree(content, model.language):
-            return content, merger.sources
-    return fill(model.root.text(), names) + "\n", 1
+    if not (language and parsed):
+        return None
+    vote = Vote(voters.spec, voters.specs, voters.weights, [file.lines for _, file in parsed])
+    merger = Merger(voters, vote, language)
+    text = merger.merge([(run, file.root) for run, file in parsed])
+    return (
+        (text, merger.sources)
+        if text.strip() and syntax_tree(fill(text, voters.names[0]), language)
+        else None
+    )
 
 
 def _path(voters: Voters, siblings: Siblings) -> str:

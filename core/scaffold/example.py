@@ -1,9 +1,12 @@
 """An accepted run with files, and what is worked out from it once."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from wellworn.core.canonical import Json
+from wellworn.core.naming import plural, words
 from wellworn.core.scaffold.items import mark_items
 from wellworn.core.scaffold.members import Member, split
 from wellworn.core.scaffold.renaming import Renamer
@@ -14,6 +17,11 @@ from wellworn.core.signature.syntax import path_of
 from wellworn.core.work import File, Work
 
 _MOST_SPLIT_CHARS = 200_000
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+
+
+def words_in(files: Sequence[File]) -> set[str]:
+    return {word.lower() for file in files for word in set(_WORD.findall(file.content))}
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,13 @@ class Example:
         return SplitFile(
             abstracted, file.path == self.work.key, path.suffix, language, root, frozenset(root.all_lines())
         )
+
+    @cached_property
+    def words(self) -> set[str]:
+        """Those of its files that are not its own names."""
+        listed = (word for items in self.spec.lists.values() for item in items for word in words(item.name))
+        named = self.spec.words.union(listed)
+        return words_in(self.files).difference(named, map(plural, named))
 
     @property
     def has_signature(self) -> bool:

@@ -1,31 +1,27 @@
-"""Members that are there for one item of a list in the input, such as a field, and their like for a new item."""
+"""Members that are there for one item of a list in the input, such as a field, and their like for other items."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from wellworn.core.naming import words
 from wellworn.core.scaffold.members import Body, Member
 from wellworn.core.scaffold.renaming import comparable, rename
 from wellworn.core.scaffold.spec import Item, Spec
+from wellworn.core.signature.names import fold
+from wellworn.core.signature.vocabulary import is_common
 
-_MOST_WORDS = 6
+_MOST_WORDS = 8
 _MOST_CHARS = 2_000
-
-
-def fold(name: str) -> str:
-    return "".join(words(name))
 
 
 def mark_items(member: Member, spec: Spec) -> None:
     """Set `item` wherever the members of one kind in a body name most of a list's items, one each."""
-    positions = {
-        path: {fold(item.name): n for n, item in enumerate(items)} for path, items in spec.lists.items()
-    }
-    pending = member.bodies if any(positions.values()) else []
+    lists = {path: {fold(item.name): item for item in items} for path, items in spec.lists.items() if items}
+    pending = member.bodies if lists else []
     for body in pending:
-        phrases = [set() if each.is_import else _phrases(each) for each in body.members]
-        for path, known in positions.items():
+        phrases = list(map(_phrases, body.members))
+        for path, known in lists.items():
             by_kind: dict[str, list[tuple[Member, str]]] = defaultdict(list)
             for each, said in zip(body.members, phrases, strict=True):
                 named = said & known.keys()
@@ -33,8 +29,8 @@ def mark_items(member: Member, spec: Spec) -> None:
                 if named and each.item is None and all(name in longest for name in named):
                     by_kind[each.kind].append((each, longest))
             for found in by_kind.values():
-                covered = len({name for _, name in found})
-                if covered > len(known) / 2 and (covered > 1 or not found[0][0].bodies or found[0][0].name):
+                covered, first = len({name for _, name in found}), found[0][0]
+                if covered > len(known) / 2 and (covered > 1 or first.name or not first.bodies):
                     for each, name in found:
                         each.item = path, known[name]
         pending += [inner for each in body.members if each.item is None for inner in each.bodies]
@@ -42,13 +38,83 @@ def mark_items(member: Member, spec: Spec) -> None:
 
 def _phrases(member: Member) -> set[str]:
     """Each run of words in a declaration's name, or anywhere in another member."""
-    if member.kind in ("comment", "docstring"):
+    if member.is_import or member.kind in ("comment", "docstring"):
         return set()
     said = words(member.name or comparable(member.text()[:_MOST_CHARS]))
     return {"".join(said[start : start + n]) for start in range(len(said)) for n in range(1, _MOST_WORDS)}
 
 
-def likeness(ours: Item, theirs: Item) -> float:
+@dataclass
+class Mirror:
+    """The members of one kind, in the counterparts of one body, that stand for the items of one list."""
+
+    path: str
+    kind: str
+    members: dict[tuple[int, Item], list[Member]] = field(default_factory=dict)
+    """By the run's position in the vote, and the item."""
+
+    @property
+    def runs(self) -> int:
+        return sum({1 << run for run, _ in self.members})
+
+    def has_plain(self, item: Item) -> bool:
+        return any(
+            not theirs.attributes and fold(theirs.name) == fold(item.name) for _, theirs in self.members
+        )
+
+    def named(self, item: Item) -> list[Member]:
+        """Those for a plain item, such as an operation, that would suit any entity."""
+        name = fold(item.name)
+        return [
+            member
+            for (_, theirs), members in self.members.items()
+            if not theirs.attributes and fold(theirs.name) == name
+            for member in members
+            if _is_general(member, theirs)
+        ]
+
+    def adapted(self, item: Item, case: str) -> tuple[int, list[Member]]:
+        """The members of the most similar item with this one's names, and their run."""
+        run, donor = max(self.members, key=lambda pair: (_likeness(item, pair[1]), -len(self.members[pair])))
+        members = self.members[run, donor]
+        if not item.attributes:
+            members = [member for member in members if _is_general(member, donor)][:1]
+        copied = list(self._copied())
+        old, new = (
+            [each.name, *(dict(each.attributes).get(a, "") for a in copied)] for each in (donor, item)
+        )
+        return run, [_renamed(member, old, new, case) for member in members]
+
+    def _copied(self) -> Iterator[str]:
+        """The attributes whose value each item's members spell out, as they may a type or a label."""
+        values, missed = defaultdict[str, set[str]](set), set()
+        for (_, item), members in self.members.items():
+            text = "".join(member.text() for member in members) if item.attributes else ""
+            for attribute, value in item.attributes:
+                values[attribute].add(value)
+                if value not in text:
+                    missed.add(attribute)
+        return (attribute for attribute in sorted(values.keys() - missed) if len(values[attribute]) > 1)
+
+
+def mirrors(bodies: Sequence[tuple[int, Body]]) -> list[Mirror]:
+    found: dict[tuple[str, str], Mirror] = {}
+    for run, body in bodies:
+        for member in body.members:
+            if member.item:
+                path, item = member.item
+                mirror = found.setdefault((path, member.kind), Mirror(path, member.kind))
+                mirror.members.setdefault((run, item), []).append(member)
+    return list(found.values())
+
+
+def _is_general(member: Member, item: Item) -> bool:
+    """`create` and `create_<entity>` are; `create_cluster` is about something in its own file."""
+    own = words(item.name)
+    return all(word in own or is_common(word) for word in words(member.name))
+
+
+def _likeness(ours: Item, theirs: Item) -> float:
     """Equal attributes come first, since a field's type shapes its line more than its name does."""
     shared = ours.attributes & theirs.attributes
     ours_said, theirs_said = set(words(ours.name)), set(words(theirs.name))
@@ -56,30 +122,15 @@ def likeness(ours: Item, theirs: Item) -> float:
     return sum(1.0 if value in ("True", "False") else 1.5 for _, value in shared) + 0.9 * named
 
 
-def copied_attributes(examples: Sequence[tuple[Item, str]]) -> list[str]:
-    """The attributes whose value each item's text spells out, as it may a type or a label."""
-    values: dict[str, set[str]] = defaultdict(set)
-    missed = set()
-    for item, text in examples:
-        for attribute, value in item.attributes:
-            values[attribute].add(value)
-            if value not in text:
-                missed.add(attribute)
-    return sorted(attribute for attribute in values.keys() - missed if len(values[attribute]) > 1)
-
-
-def for_item(member: Member, old: Sequence[str], new: Sequence[str], case: str) -> Member:
-    """The member with one item's names in place of another's."""
-
+def _renamed(member: Member, old: Sequence[str], new: Sequence[str], case: str) -> Member:
     def renamed(text: str) -> str:
         return rename(text, old, new, case)
 
     parts: list[str | Body] = [
         renamed(part)
         if isinstance(part, str)
-        else Body(part.key, [for_item(each, old, new, case) for each in part.members])
+        else Body(part.key, [_renamed(each, old, new, case) for each in part.members])
         for part in member.parts
     ]
-    lines = tuple(filter(None, (comparable(part).strip() for part in parts if isinstance(part, str))))
     defines = frozenset(map(renamed, member.defines))
-    return replace(member, key=renamed(member.key), parts=parts, lines=lines, defines=defines, item=None)
+    return replace(member, key=f"{member.key} for {new[0]}", parts=parts, defines=defines, item=None)

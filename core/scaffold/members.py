@@ -11,6 +11,7 @@ from tree_sitter import Node
 
 from wellworn.core.naming import words
 from wellworn.core.scaffold.renaming import MARKS, Renamer, comparable
+from wellworn.core.scaffold.spec import Item
 from wellworn.core.signature.languages import Language
 from wellworn.core.signature.parsing import Unreadable, parse
 
@@ -62,8 +63,8 @@ class Member:
     """Its own lines, as they are compared."""
     defines: frozenset[str] = frozenset()
     uses: frozenset[str] = frozenset()
-    item: tuple[str, int] | None = None
-    """The list in the input, and the position in it, of the item that it is there for."""
+    item: tuple[str, Item] | None = None
+    """The item that it is there for, after the path of its list in the input."""
 
     @property
     def bodies(self) -> list[Body]:
@@ -72,6 +73,10 @@ class Member:
     @property
     def is_import(self) -> bool:
         return "import" in self.kind
+
+    def binds(self) -> frozenset[str]:
+        """The names that an import defines, on its own lines or in its list."""
+        return self.defines.union(*(each.defines for body in self.bodies for each in body.members))
 
     def all_lines(self) -> list[str]:
         return [*self.lines, *(line for body in self.bodies for m in body.members for line in m.all_lines())]
@@ -103,9 +108,10 @@ def _last_row(node: Node) -> int:
     return node.end_point.row - (node.end_point.column == 0)
 
 
-def _introduces(node: Node, first: int, last: int, row: int) -> bool:
-    """Whether a node belongs to the member that begins on `row`. A comment that opens a file is its licence."""
-    return node.type.endswith(("comment", "decorator")) and last == row - 1 and first > 0
+def _introduces(node: Node, first: int, last: int, following: Node) -> bool:
+    """Whether a node belongs to the member that follows it. A comment that opens a file is its licence."""
+    adjacent = node.type.endswith(("comment", "decorator")) and last == following.start_point.row - 1
+    return adjacent and (first > 0 or following.type.endswith("comment"))
 
 
 def _declared(node: Node) -> Node | None:
@@ -150,6 +156,8 @@ class _Splitter:
         members, seen, end = [], Counter[str](), spans[0][1] - 1
         for node, first, last in spans:
             member = self._identified(node, within)
+            if first == 0 and member.kind == "comment":
+                member.key = "licence"
             seen[member.key] += 1
             member.key += f"#{seen[member.key]}" * (seen[member.key] > 1)
             line = self.lines[node.start_point.row]
@@ -196,7 +204,7 @@ class _Splitter:
             if first > after and self._stands_alone(child, node.type):
                 if not spans:
                     found.append((node.type, spans))
-                elif _introduces(*spans[-1], first):
+                elif _introduces(*spans[-1], child):
                     first = spans.pop()[1]
                 spans.append((child, first, last))
             elif child.type != "jsx_text" or (child.text or b"").strip():
@@ -219,10 +227,14 @@ class _Splitter:
 
 
 def _imported(lines: tuple[str, ...], code: str, node: Node | None) -> frozenset[str]:
-    """The names that an import may bind. A word too many does no harm."""
+    """The names that an import binds."""
     if node and node.type == "import_spec":
-        return frozenset(re.findall(_NAME, lines[-1].rpartition("/")[2] + " " + code))
+        package = re.sub(r'[/.]v\d+"', '"', lines[-1]).rpartition("/")[2]
+        return frozenset(re.findall(_NAME, code)[:1] or re.findall(_NAME, package)[-1:]) - {"_"}
     if code.endswith(";") and " from " not in code:
-        return frozenset(re.findall(_NAME, code)[-1:])
+        return frozenset(re.findall(f"({_NAME});", code))
+    code = re.sub(r"(?<![^\s,{])[^\s,{]+ as ", "", re.split("#|//", code)[0])
+    if dotted := re.fullmatch(r"import (\S+\.\S+)", code):
+        return frozenset([dotted[1].partition(".")[0]])
     listed = code.partition(" import ")[2] if code.startswith("from ") else code
     return frozenset(_USED.findall(listed)) - {"import", "from", "as", "type"}

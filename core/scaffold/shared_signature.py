@@ -4,13 +4,15 @@ from collections import defaultdict
 from functools import lru_cache
 
 from wellworn.core.canonical import Json
+from wellworn.core.naming import words
 from wellworn.core.scaffold.ordering import merged_order
 from wellworn.core.scaffold.voters import Voters
-from wellworn.core.scaffold.voting import Vote, regularity
+from wellworn.core.scaffold.voting import Vote
+from wellworn.core.signature.names import UNKNOWN
 from wellworn.core.signature.scope import starred
 
-KEEP = 0.3
-POWER = 0.5
+_KEEP = 0.35
+"""The chance above which a declaration is shown."""
 _NESTED = ("files", "exports", "localTypes", "members", "parameters")
 _LISTED = ("imports", "routes", "decorators")
 
@@ -25,14 +27,14 @@ def shared_signature(voters: Voters) -> Json:
     signed = [(run, example) for run, example in enumerate(voters.examples) if example.signature.files]
     if not signed:
         return None
-    regular = regularity([example.signature.members for _, example in signed])
-    merger = _Merger(Vote(voters.spec, voters.specs, voters.weights, regular), few=len(signed) <= 2)
+    contents = [example.signature.members for _, example in signed]
+    merger = _Merger(Vote(voters.spec, voters.specs, voters.weights, contents))
     return merger.merge([(run, example.described) for run, example in signed], 1.0)
 
 
 class _Merger:
-    def __init__(self, vote: Vote, *, few: bool) -> None:
-        self._vote, self._few = vote, few
+    def __init__(self, vote: Vote) -> None:
+        self._vote = vote
 
     def merge(self, variants: Variants, chance: float) -> Json:
         merged = {}
@@ -52,7 +54,8 @@ class _Merger:
         for run, value in values:
             key = _starred(value) if isinstance(value, str) else str(value)
             holders[key] |= 1 << run
-            forms.setdefault(key, value)
+            if key not in forms or str(value).count(UNKNOWN) < str(forms[key]).count(UNKNOWN):
+                forms[key] = value
         return forms[max(holders, key=lambda key: round(self._vote.chance(holders[key], among), 9))]
 
     def _shared(self, field: str, lists: Variants, among: int, parent: float) -> list[Json]:
@@ -65,15 +68,15 @@ class _Merger:
         chances = {}
         for key, group in groups.items():
             holders = sum(1 << run for run, _ in group)
-            settled = holders == among or (self._few and holders & among & -among)
-            chances[key] = 1.0 if settled else parent * self._vote.chance(holders, among)
-        kept = [key for key in groups if chances[key] > KEEP]
+            chances[key] = parent * (1.0 if holders == among else self._vote.presence(holders, among))
+        kept = [key for key in groups if chances[key] > _KEEP]
         if not kept and field in ("files", "exports") and groups:
             kept = [max(chances, key=chances.__getitem__)]
+            chances[kept[0]] = 1.0
         order = merged_order({key: places[key] / len(groups[key]) for key in kept}, orders)
         if field in _LISTED:
             return [groups[key][0][1] for key in order]
-        return [self.merge(groups[key], min(parent, chances[key] ** POWER)) for key in order]
+        return [self.merge(groups[key], min(parent, chances[key] ** 0.5)) for key in order]
 
 
 def _keys(field: str, entries: list[Json]) -> list[str]:
@@ -83,6 +86,8 @@ def _keys(field: str, entries: list[Json]) -> list[str]:
     keys, seen = [], defaultdict[str, int](int)
     for entry in entries:
         key = _starred(entry if isinstance(entry, str) else f"{entry.get('kind')} {entry.get('name')}")
+        if field == "exports" and entry["kind"] == "class":  # Siblings agree best on the last word.
+            key = f"class {words(key)[-1]}"
         seen[key] += 1
         keys.append(f"{key}#{seen[key]}")
     return keys

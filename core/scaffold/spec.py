@@ -32,6 +32,8 @@ class Spec:
         """Each scalar and each plain list item, as `path=value`. False and null count as absent."""
         self.details: set[str] = set()
         """Weaker signs of likeness: the words of names, and what the objects in lists hold."""
+        self.switches: dict[str, bool] = {}
+        """The booleans outside lists, by path."""
         self.strings: dict[str, str] = {}
         self.lists: dict[str, list[Item]] = {}
         self._room = _MOST_VALUES
@@ -45,9 +47,12 @@ class Spec:
         self.key_segments = [words(segment) for segment in (*path.parts[:-1], path.stem)]
         self.details.update(word for segment in self.key_segments for word in segment)
         self.facts = frozenset(self.flags | self.details)
+        self.words = frozenset(fact for fact in self.details if "=" not in fact)
 
     def _read(self, value: Json, path: str, depth: int) -> None:
         self._room -= 1
+        if isinstance(value, bool) and self._room >= 0:
+            self.switches[path] = value
         if self._room < 0 or depth > _DEPTH or value is None or value is False:
             return
         if isinstance(value, list):

@@ -2,31 +2,30 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from wellworn.core.scaffold import voting
 from wellworn.core.scaffold.example import Example
 from wellworn.core.scaffold.spec import Spec, names_of
+from wellworn.core.scaffold.voting import MOST_VOTERS
 from wellworn.core.work import Work
 
-SHARPNESS = 4.0
-MINOR = 0.5
-SMOOTH = 1.0
+_BY_FACTS, _BY_NAMES = 3.0, 5.0
+"""The logarithm of how much more a run weighs for having all of the work's facts, or all the words of its names."""
+_NEUTRAL_FACTS = 3.0
+"""Keeps one shared fact from counting as a whole shared spec."""
 _SAME_NODE = 100.0
-_PREFERRED = 30.0
 
 
 class Voters:
-    """Of examples that are equally near, the earlier counts as the nearer. The first `preferred` outvote the rest."""
+    """Of examples that are equally near, the earlier counts as the nearer. `shares` scale their votes."""
 
-    def __init__(self, work: Work, examples: Sequence[Example], preferred: int = 0) -> None:
+    def __init__(self, work: Work, examples: Sequence[Example], shares: Sequence[float] = ()) -> None:
         self.spec = Spec(work)
         weights = _weights(self.spec, [example.spec for example in examples])
-        weights[:preferred] = [weight * _PREFERRED for weight in weights[:preferred]]
-        self.positions = sorted(range(len(examples)), key=lambda n: -round(weights[n], 6))[
-            : voting.MOST_VOTERS
-        ]
+        if shares:
+            weights = [weight * share for weight, share in zip(weights, shares, strict=True)]
+        self.positions = sorted(range(len(examples)), key=lambda n: -round(weights[n], 6))[:MOST_VOTERS]
         """Those of the examples that vote, nearest first."""
         self.examples = [examples[position] for position in self.positions]
         self.weights = [weights[position] for position in self.positions]
@@ -40,23 +39,41 @@ class Voters:
             tuple(name and old for name, old in zip(ours, theirs, strict=True)) for theirs in others
         ]
 
+    @cached_property
+    def ballot(self) -> Hashable:
+        """Equal for two works only if they differ in nothing but their names, and so get the same merged files."""
+        known = (self.spec.facts & spec.facts for spec in self.specs)
+        lists = tuple((path, tuple(items)) for path, items in self.spec.lists.items())
+        return tuple(zip(self.examples, self.weights, self.names[1], known, strict=True)), lists
+
 
 def _weights(spec: Spec, others: Sequence[Spec]) -> list[float]:
     counts = Counter(fact for other in others for fact in other.facts)
     # A rare fact says most. One that a single spec has, as it does its entity, or that all have, says nothing.
     worth = {
-        fact: math.log(1 + len(others) / count) * (MINOR if "[]" in fact or "=" not in fact else 1.0)
+        fact: math.log(1 + len(others) / count) * (0.5 if "[]" in fact or "=" not in fact else 1.0)
         for fact, count in counts.items()
         if (count < len(others) if fact in spec.facts else count > 1 or fact.endswith("=True"))
     }
-    total = sum(worth.get(fact, 0.0) for fact in spec.facts)
-    weights = []
+    rarity = {
+        word: math.log((1 + len(others)) / (counts[word] + (word in spec.words)))
+        for word in spec.words.union(*(other.words for other in others))
+    }
+    by_facts = _overlaps(spec.facts, (other.facts for other in others), worth, _NEUTRAL_FACTS)
+    by_names = _overlaps(spec.words, (other.words for other in others), rarity, 0.0)
+    return [
+        math.exp(_BY_FACTS * facts + _BY_NAMES * names)
+        * (_SAME_NODE if (spec.key == other.key if spec.key else spec.facts == other.facts) else 1)
+        for other, facts, names in zip(others, by_facts, by_names, strict=True)
+    ]
+
+
+def _overlaps(
+    ours: frozenset[str], others: Iterable[frozenset[str]], worth: dict[str, float], neutral: float
+) -> Iterator[float]:
+    """The weighted Jaccard index of each set with ours."""
+    total = math.fsum(worth.get(each, 0.0) for each in ours) + neutral
     for other in others:
-        theirs = other.facts & worth.keys()
-        shared = sum(map(worth.__getitem__, theirs & spec.facts))
-        either = total + sum(map(worth.__getitem__, theirs)) - shared
-        same = spec.key == other.key if spec.key else spec.facts == other.facts
-        weights.append(
-            math.exp(SHARPNESS * (shared + SMOOTH) / (either + SMOOTH)) * (_SAME_NODE if same else 1)
-        )
-    return weights
+        theirs = other & worth.keys()
+        shared = math.fsum(map(worth.__getitem__, theirs & ours))
+        yield (shared + neutral) / (total + math.fsum(map(worth.__getitem__, theirs)) - shared or 1)

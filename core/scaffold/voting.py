@@ -7,18 +7,16 @@ from collections.abc import Sequence, Set
 from wellworn.core.scaffold.spec import Spec
 
 MOST_VOTERS = 24
-DISCOUNT = 0.7
-DENOM = 0.5
-FLAG_PRIOR = 0.3
-DETAIL_PRIOR = 0.03
-EXACT = 2.0
-EXACT_POWER = 3
+_DISCOUNT = 0.7
+"""The part of its vote that the nearest holder loses."""
+_FLAG_PRIOR, _LISTED_PRIOR, _DETAIL_PRIOR = 0.3, 0.09, 0.03
+"""The odds that a flag, an item of a list, or an item's attribute decides any one member."""
 _MOST_FLAGS = 24
 # One over the probability that a given k of n runs hold something, if any rate is as likely as any other.
 _SURPRISE = [[(n + 1) * math.comb(n, k) for k in range(n + 1)] for n in range(2 * MOST_VOTERS + 1)]
 
 
-def regularity(contents: Sequence[Set[str]]) -> float:
+def _regularity(contents: Sequence[Set[str]]) -> float:
     """The share of what the nearest runs hold that some other run holds too."""
     shares = []
     for position, own in enumerate(contents[:4]):
@@ -27,22 +25,44 @@ def regularity(contents: Sequence[Set[str]]) -> float:
     return sum(shares) / len(shares)
 
 
+def _closeness(contents: Sequence[Set[str]]) -> float:
+    """How much more the nearest runs have in common with their closest sibling than with the average one."""
+    margins = []
+    for position, own in enumerate(contents[:4] if len(contents) > 1 else ()):
+        others = (*contents[:position], *contents[position + 1 :])
+        overlaps = [2 * len(own & other) / (len(own) + len(other) or 1) for other in others]
+        margins.append(max(overlaps) - sum(overlaps) / len(overlaps))
+    return sum(margins) / max(len(margins), 1)
+
+
 class Vote:
     """A set of runs is a bit mask, in which bit 0 is the nearest."""
 
-    def __init__(self, spec: Spec, voters: Sequence[Spec], weights: Sequence[float], regular: float) -> None:
-        self._weights = weights
+    def __init__(
+        self, spec: Spec, voters: Sequence[Spec], weights: Sequence[float], contents: Sequence[Set[str]]
+    ) -> None:
+        """`contents` holds the lines, or the declarations, of each run."""
+        self.regularity = _regularity(contents)
+        # Where files come in close pairs, the nearest says most. Where all differ alike, the majority does.
+        sharpness = 0.45 + 3.5 * _closeness(contents)
+        self._weights = weights = [math.pow(weight / weights[0], sharpness) for weight in weights]
         self._sums: dict[int, float] = {0: 0.0}
         self._chances: dict[tuple[int, int], float] = {}
         self._flags = _flags(spec, voters)
         # Where siblings are much alike, what sets one apart is more often a flag's doing than chance.
-        self._exact = EXACT * regular**EXACT_POWER
+        self._exact = self.regularity**3
+        self._few = len(voters) <= 2
+        self._discount = _DISCOUNT * (1 - (weights[0] / sum(weights)) ** 2)
 
     def weight(self, runs: int) -> float:
         if (known := self._sums.get(runs)) is None:
             last = runs.bit_length() - 1
             known = self._sums[runs] = self._weights[last] + self.weight(runs ^ 1 << last)
         return known
+
+    def presence(self, holders: int, among: int) -> float:
+        """`chance`, for a whole member. Two runs show no agreement, so there the nearer one decides."""
+        return float(bool(holders & among & -among)) if self._few else self.chance(holders, among)
 
     def chance(self, holders: int, among: int) -> float:
         """The weighted share of `among` that hold it, averaged with what each flag that may explain them says."""
@@ -53,7 +73,8 @@ class Vote:
         for alike, prior in self._flags if held < runs else ():
             alike &= among
             if 0 < (some := alike.bit_count()) < runs:
-                unexplained = prior * _SURPRISE[runs][held]
+                # Among irregular files, it is no surprise that one or two have something of their own.
+                unexplained = prior * _SURPRISE[runs][held] * self.regularity ** (12 / held**2)
                 with_it = (alike & holders).bit_count()
                 support = unexplained / (_SURPRISE[some][with_it] * _SURPRISE[runs - some][held - with_it])
                 if support > 0.2:
@@ -69,8 +90,8 @@ class Vote:
         """Much in any one file is its own, so the nearest holder counts for less."""
         if not holders:
             return 0.0
-        discount = DISCOUNT * self._weights[(holders & -holders).bit_length() - 1]
-        return (self.weight(holders) - discount) / (self.weight(among) - discount * DENOM)
+        discount = self._discount * self._weights[(holders & -holders).bit_length() - 1]
+        return (self.weight(holders) - discount) / (self.weight(among) - discount / 2)
 
 
 def _flags(spec: Spec, voters: Sequence[Spec]) -> list[tuple[int, float]]:
@@ -87,7 +108,7 @@ def _flags(spec: Spec, voters: Sequence[Spec]) -> list[tuple[int, float]]:
         ):
             alike = runs if fact in spec.facts else everyone ^ runs
             is_flag = fact in voters[runs.bit_length() - 1].flags
-            prior = FLAG_PRIOR * (0.3 if "[]" in fact else 1) if is_flag else DETAIL_PRIOR
+            prior = (_LISTED_PRIOR if "[]" in fact else _FLAG_PRIOR) if is_flag else _DETAIL_PRIOR
             priors[alike] = max(priors.get(alike, 0.0), prior)
     telling = [(alike, prior) for alike, prior in priors.items() if 0 < alike < everyone]
     return sorted(telling, key=lambda flag: (-flag[1], flag[0]))[:_MOST_FLAGS]

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import PurePosixPath
 
 from wellworn.core.canonical import Json
 from wellworn.core.naming import plural, singular, word_spans, words
+from wellworn.core.signature.languages import language_of
 from wellworn.core.signature.routes import by_position
 from wellworn.core.signature.vocabulary import GRAMMAR, is_common, terms
 from wellworn.core.work import Work
@@ -49,7 +51,12 @@ class Names:
         self.routes: dict[str, str] = {}
         self._collect(work.input, "input")
         if work.key:
-            self._add(work.key, "key")
+            # Beside an entity, the rest of a file's name is what its siblings share, as `Mapper` in `RoleMapper.java`.
+            path = PurePosixPath(work.key)
+            if self._single and language_of(path):
+                self._loose.update(word for word in words(str(path.parent)) if not is_common(word))
+            else:
+                self._add(work.key, "key")
         found = terms(work.text or "")
         for index, term in enumerate(found):
             self._add(term, f"text.{index + 1}/{len(found)}")

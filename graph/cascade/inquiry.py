@@ -156,6 +156,13 @@ class Inquiry:
             self.withheld.append("An answer was rejected for this work, or failed an audit, and is barred.")
         return barred
 
+    def keeps_to_switches(self, draft: Proposal) -> bool:
+        files = draft.outcome.files
+        if not files or draft in self.known or self.own.switches.allow(files):
+            return True
+        self.withheld.append("A draft is withheld, as its code was written for another value of a flag.")
+        return False
+
     def has_ended(self, template: Template) -> bool:
         """Whether it is gone for good, so that later runs found another."""
         pattern = self.shelf.pattern(template.pattern_id)

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from wellworn.core.lazy import lazy
 from wellworn.core.policy import Zone
+from wellworn.core.scaffold.spec import Spec
+from wellworn.core.scaffold.switches import Switches
 from wellworn.core.scaffold.voters import Voters
 from wellworn.core.score import barrier
 from wellworn.graph.memory.held_run import HeldRun
@@ -44,6 +46,10 @@ class OwnRuns:
     @lazy
     def voters(self) -> Voters:
         return Voters(self.work, [run.example for run in self.runs])
+
+    @lazy
+    def switches(self) -> Switches:
+        return Switches(Spec(self.work), [run.example for run in self.runs])
 
     @lazy
     def nearest(self) -> list[HeldRun]:

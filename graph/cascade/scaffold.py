@@ -34,7 +34,7 @@ def built(decision: Decision) -> Scaffold | None:
     if not _has_one(decision):
         return None
     inquiry, own = decision.inquiry, decision.inquiry.own
-    files, used = build(own.voters)
+    files, used = build(own.voters, inquiry.examples.merged)
     sources = [own.nearest[voter].id for voter in used]
     claim = tokens.Claim(
         decision.zone,

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 OWN_RUNS = 3
 """From this many accepted spec nodes on, a project's own runs seed it."""
 _ANOTHER_STYLE = 0.6
+_OWN_SHARE = 30.0
 _MOST_CHARS = 2**20
 
 
@@ -103,8 +105,10 @@ async def _voters(inquiry: "Inquiry", seed: Seed) -> Voters | None:
     others = await _runs_of(inquiry, seed.pattern) if len(joined) < seed.pattern.observations else []
     ids, nodes = {run.id for run in joined}, {(run.namespace, run.spec_node) for run in own.runs}
     others = [run for run in others if run.id not in ids and (run.namespace, run.spec_node) not in nodes]
-    examples = [run.example for run in joined + others]
-    return Voters(inquiry.work, examples, preferred=len(joined)) if examples else None
+    # Other projects have a vote each, however many runs they have.
+    sizes = Counter(project_of(run.namespace) for run in others)
+    shares = [_OWN_SHARE] * len(joined) + [1 / sizes[project_of(run.namespace)] for run in others]
+    return Voters(inquiry.work, [run.example for run in joined + others], shares) if shares else None
 
 
 def _share(inquiry: "Inquiry", pattern: PatternTemplate) -> float:

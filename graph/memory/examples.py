@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from wellworn.core.scaffold.building import MergeCache
 from wellworn.graph.memory.held_run import HeldRun
 from wellworn.graph.memory.parts import Part
 from wellworn.graph.storage.database import Database
@@ -18,6 +19,7 @@ class Examples(Part):
         super().__init__(name)
         self.runs: dict[str, HeldRun] = {}
         """Newest first."""
+        self.merged: MergeCache = {}
         self._chars = self._weight = 0
         self._partial = False
 
@@ -43,6 +45,7 @@ class Examples(Part):
         self._partial |= len(ids) < len(newest)
 
     async def apply(self, rows: Sequence[Row], gone: Iterable[str]) -> None:
+        self.merged = {}
         for row_id in gone:
             self.runs.pop(row_id, None)
         for row in rows:

@@ -172,7 +172,9 @@ def test_a_pattern_deprecated_by_hand_stops_with_its_templates(api):
 
 
 def test_a_new_policy_decides_states_again(api):
-    pattern = build(api, [0])[0]["pattern"]["id"]
+    for entity in ("Invoice", "Order", "Refund"):
+        work, code = service(api, entity)
+        pattern = api.record(work, **code)["pattern"]["id"]
     api.set_policy(preset="solo")
     assert api.pattern(pattern)["state"] == "VALIDATED"
     api.set_policy(preset="default")

@@ -1,0 +1,31 @@
+"""Whether code goes against a switch in its spec node: a boolean such as `auth`."""
+
+from collections.abc import Sequence
+
+from wellworn.core.scaffold.example import Example, words_in
+from wellworn.core.scaffold.spec import Spec
+from wellworn.core.work import File
+
+
+class Switches:
+    """A switch shows in the words that all runs with it on have, and no run with it off."""
+
+    def __init__(self, spec: Spec, examples: Sequence[Example]) -> None:
+        self._unseen = False
+        self._signs: list[tuple[bool, set[str]]] = []
+        for path, wanted in spec.switches.items():
+            on = [each for each in examples if each.spec.switches.get(path)]
+            off = [each for each in examples if not each.spec.switches.get(path)]
+            if on and off:
+                shared = set(on[0].words).intersection(*(each.words for each in on[1:]))
+                if signs := {word for word in shared if not any(word in each.words for each in off)}:
+                    self._signs.append((wanted, signs))
+            elif wanted and any(path in each.spec.switches for each in off):
+                self._unseen = True
+
+    def allow(self, files: Sequence[File]) -> bool:
+        """No code is allowed for a switch that has only ever been off: nothing shows what it does."""
+        said = words_in(files) if self._signs else set()
+        return not self._unseen and not any(
+            signs.isdisjoint(said) if wanted else signs <= said for wanted, signs in self._signs
+        )
