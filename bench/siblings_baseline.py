@@ -1,13 +1,16 @@
 """What a short script does in Wellworn's place: copy the nearest earlier file by spec, and rename its entity."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
-from itertools import product
+from functools import lru_cache
 
 from wellworn.core.naming import FORMS, words
 from wellworn.core.scaffold.renaming import rename
+from wellworn.core.signature import Signature, extract
 from wellworn.core.signature.scope import starred
+from wellworn.core.work import File, Work
 
 Node = tuple[dict, dict]
 """A work and its file."""
@@ -15,6 +18,7 @@ Node = tuple[dict, dict]
 _CASES = ("pascal", "camel", "snake", "screaming", "kebab", "title")
 
 
+@lru_cache(maxsize=64)
 def line_ratio(ours: str, theirs: str) -> float:
     lines = ([line.strip() for line in text.splitlines() if line.strip()] for text in (ours, theirs))
     return SequenceMatcher(None, *lines, autojunk=False).ratio()
@@ -42,8 +46,10 @@ _SIMILARITIES: dict[str, Callable[[dict, dict], float]] = {
 
 def nearest(work: dict, earlier: list[Node]) -> Iterator[tuple[str, Node]]:
     """The nearest node under each setting of the script."""
-    for (label, similarity), (tie, step) in product(_SIMILARITIES.items(), (("first", 1), ("latest", -1))):
-        yield f"{label}, {tie}", max(earlier[::step], key=lambda node: similarity(work, node[0]))
+    for label, similarity in _SIMILARITIES.items():
+        scored = [(similarity(work, node[0]), node) for node in earlier]
+        for tie, step in (("first", 1), ("latest", -1)):
+            yield f"{label}, {tie}", max(scored[::step], key=lambda pair: pair[0])[1]
 
 
 def renamed(node: Node, work: dict) -> Iterator[tuple[str, str]]:
@@ -74,3 +80,33 @@ def signature_members(signature: dict) -> set[str]:
         for declaration in [*file.get("exports", []), *file.get("localTypes", [])]:
             add(declaration, "", 0)
     return set(map(starred, members))
+
+
+def as_work(work: dict) -> Work:
+    return Work.model_validate(work | {"namespace": "org/project"})
+
+
+@lru_cache(maxsize=128)
+def _signature(node: str) -> Signature:
+    work, file = json.loads(node)
+    return extract([File(**file)], as_work(work)).signature
+
+
+def declared(node: Node, work: dict) -> set[str]:
+    """The members of the node's signature, in this work's names."""
+    return signature_members(_signature(json.dumps(node)).fill(as_work(work)))
+
+
+def baseline(family: list[Node], first_scored: int) -> dict[str, float]:
+    """The script's summed scores, each under the setting that turns out best for this family."""
+    files, signatures = Counter[tuple[str, str]](), Counter[str]()
+    for position, (work, file) in enumerate(family[first_scored:], first_scored):
+        real = declared((work, file), work)
+        for choice, node in nearest(work, family[:position]):
+            signatures[choice] += jaccard(declared(node, work), real)
+            for renaming, text in renamed(node, work):
+                files[choice, renaming] += line_ratio(text, file["content"])
+    return {
+        "nearest file": max(files.values(), default=0),
+        "nearest signature": max(signatures.values(), default=0),
+    }

@@ -174,17 +174,15 @@ def _operations(content: str, entity: str) -> list[str]:
     return sorted({verb for found in verbs for verb in found})
 
 
-def model_written(path: Path) -> list[tuple[str, dict, dict]]:
-    """Each project, work and file of a JSON Lines file, in its order."""
-    return [
-        (
-            row["project"],
-            {
-                "nodeType": row["nodeType"],
-                "input": row["input"],
-                "conventions": {"language": row["language"]},
-            },
-            {"path": row["path"], "content": row["content"]},
-        )
-        for row in map(json.loads, path.read_text("utf-8").splitlines())
-    ]
+def listed(path: Path) -> list[list[tuple[dict, dict]]]:
+    """The works and files of a JSON Lines file, in its order, by project and node type."""
+    families: dict[tuple[str, str], list[tuple[dict, dict]]] = {}
+    for row in map(json.loads, path.read_text("utf-8").splitlines()):
+        work = {
+            "nodeType": row["nodeType"],
+            "input": row["input"],
+            "conventions": {"language": row["language"]},
+        }
+        file = {"path": row["path"], "content": row["content"]}
+        families.setdefault((row["project"], row["nodeType"]), []).append((work, file))
+    return list(families.values())
