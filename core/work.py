@@ -167,3 +167,8 @@ class Outcome(Model):
     output: Json = None
     files: list[File] = Field(default_factory=list)
     complete: bool = True
+
+
+def language_of(conventions: Json) -> str | None:
+    language = (conventions or {}).get("language")
+    return None if language is None else str(language).lower()

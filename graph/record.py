@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from wellworn.core import tokens
 from wellworn.core.canonical import digest
+from wellworn.core.captions import CAPTION_CHARS
 from wellworn.core.hashing import records
 from wellworn.core.namespace import tenant_of
 from wellworn.core.verdicts import Standing
@@ -25,12 +26,11 @@ from wellworn.graph.reports import tallies
 from wellworn.graph.storage.ledgers import trust_id
 from wellworn.graph.storage.patterns import PatternTemplate
 from wellworn.graph.storage.rows import derived_id
-from wellworn.graph.storage.runs import Dependency, Impl, SpecNode, amounts_of, files_layer_of, user_digest
+from wellworn.graph.storage.runs import Dependency, Impl, SpecNode, amounts_of, evaluator_id, user_digest
 from wellworn.graph.storage.write import Write
 from wellworn.graph.storage.writer import Writes
 from wellworn.graph.turns import Turns
 
-_CAPTION_CHARS = 60
 _RUNS_A_SAVE = 64
 """Neo4j saves these while the next are studied."""
 
@@ -103,7 +103,7 @@ async def _arrive(caller: Caller, run: Run, field: str, scorer: Scorer, size: Ba
     claims = [tokens.verify(token, intent, store.secret, f"{field}.followed") for token in run.followed]
     view = await caller.view(tenant)
     rules = view.policies.of(work.namespace).rules
-    study, caption = Study(run), (work.key or work.text or work.node_type)[:_CAPTION_CHARS]
+    study, caption = Study(run), (work.key or work.text or work.node_type)[:CAPTION_CHARS]
     content = run.model_dump_json(by_alias=True, exclude={"verdict", "followed"})
     await study.prepare(rules, len(content))
     impl = Impl(
@@ -122,11 +122,11 @@ async def _arrive(caller: Caller, run: Run, field: str, scorer: Scorer, size: Ba
         attempts=run.attempts,
         at=run.at.timestamp() if run.at else store.clock(),
         content=content,
-        files_layer=files_layer_of(run),
         calls=sum(not call.is_empty for call in study.calls),
         usage=amounts_of(run.usage),
         notes=[(note.path, note.reason) for note in study.extraction.notes] if study.extraction else [],
     )
+    impl.describe(run)
     followed = follow(impl, study, list(dict.fromkeys(claims)), rules)
     scored = await scorer.score(view, impl, study, followed)
     size.add(study, rules, scored, len(content))
@@ -149,6 +149,7 @@ async def _arrive(caller: Caller, run: Run, field: str, scorer: Scorer, size: Ba
     reads = [impl.id, spec.id, *(row.id for row in dependencies), *impl.seeds, *tallies.ids_to_read(impl)]
     if run.verdict:
         reads += [question for question, _ in study.answers(rules)]
+        reads.append(evaluator_id(tenant, run.verdict.evaluator))
         reads += [trust_id(tenant, impl.actor, impl.domain), study.boundary_id, study.wording_id or ""]
     reads += [*followed.sources, *(one.question or "" for one in impl.replayed if one.audit)]
     reads += [row_id for row in scored.examples for row_id in (row.id, row.measurement_id)]

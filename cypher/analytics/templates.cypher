@@ -10,4 +10,4 @@ CALL (namespace) {
 }
 WITH t ORDER BY t.observations DESC, t.id LIMIT $limit
 OPTIONAL MATCH (p:Wellworn {id: t.patternId})
-RETURN collect(t {templateId: t.id, .patternId, name: coalesce(p.name, t.name), namespace: t.scope, .observations, .audits, .failedAudits})
+RETURN collect(t {templateId: t.id, .patternId, name: coalesce(p.name, t.nodeType), namespace: t.scope, .observations, .audits, .failedAudits})

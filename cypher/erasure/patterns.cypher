@@ -5,7 +5,7 @@ UNWIND $ids AS id
 MATCH (pattern:Wellworn {id: id})
 CALL (id) {
   MATCH (event:Event) USING INDEX event:Event(patternId, seq) WHERE event.patternId = id AND event.seq > 0
-  DELETE event
+  DETACH DELETE event
 }
 CALL (pattern) {
   MATCH (heir)-[:DESCENDS_FROM]->(pattern)-[:DESCENDS_FROM]->(ancestor) WHERE heir <> ancestor

@@ -1,4 +1,4 @@
-// Deletes runs, and the spec nodes and dependencies that only they pointed to. The tenant's lock is held.
+// Deletes runs, and the spec nodes, dependencies and evaluators that only they pointed to. The tenant's lock is held.
 // A pattern that came from one of them is tied to the erasure, and to what the run itself came from.
 CYPHER 5
 MATCH (erasure:Wellworn {id: $erasure})
@@ -20,10 +20,10 @@ CALL (run) {
   WHERE heir <> ancestor
   MERGE (heir)-[:DESCENDS_FROM]->(ancestor)
 }
-WITH run, COLLECT { MATCH (run)-[:IMPLEMENTS|DEPENDS_ON]->(target) RETURN target } AS targets
+WITH run, COLLECT { MATCH (run)-[:IMPLEMENTS|DEPENDS_ON|JUDGED_BY]->(target) RETURN target } AS targets
 DETACH DELETE run
 WITH collect(targets) AS lists
 UNWIND lists AS targets
 UNWIND targets AS target
-WITH DISTINCT target WHERE NOT EXISTS { (target)<-[:IMPLEMENTS|DEPENDS_ON]-() }
+WITH DISTINCT target WHERE NOT EXISTS { (target)<-[:IMPLEMENTS|DEPENDS_ON|JUDGED_BY]-() }
 DETACH DELETE target

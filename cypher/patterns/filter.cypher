@@ -1,8 +1,10 @@
-// The coarse filter: which of these patterns may seed work of this node type and layer.
+// Which patterns may seed work of one node type and layer? One page, by id.
+// To run it in Neo4j Browser, first set its parameters. Development matches also take the state CANDIDATE.
+// :param {tenant: 'acme', nodeType: 'service', layer: 'default', states: ['VALIDATED', 'PROMOTED'], after: '', limit: 100}
 CYPHER 5
-UNWIND $ids AS id
-MATCH (p:Wellworn {id: id})
-WHERE p.tenant = $tenant AND p.nodeType = $nodeType AND p.layer = $layer
-  AND (p.state IN ['VALIDATED', 'PROMOTED'] OR ($development AND p.state = 'CANDIDATE'))
-  AND (p.observations > 0 OR p.vouched IS NOT NULL) AND p.closed IS NULL
-RETURN collect(id)
+MATCH (pattern:PatternTemplate)
+USING INDEX pattern:PatternTemplate(tenant, nodeType, layer, id)
+WHERE pattern.tenant = $tenant AND pattern.nodeType = $nodeType AND pattern.layer = $layer AND pattern.id > $after
+  AND pattern.state IN $states AND pattern.usable
+WITH pattern ORDER BY pattern.tenant, pattern.nodeType, pattern.layer, pattern.id LIMIT $limit
+RETURN collect(pattern {.id, .name, .state}) AS candidates

@@ -37,5 +37,5 @@ CREATE (:Wellworn:Event {
   namespace: p.only, patternId: p.id, was: move.was, state: p.state, reason: move.reason,
   figureNames: ['projects', 'unmodifiedProjects', 'observations', 'uses', 'successBound'],
   figureValues: [v IN [size(p.projects), p.unmodifiedProjects, p.observations, p.uses, p.lower] | toFloat(v)]
-})
+})-[:EVENT_OF]->(p)
 RETURN collect([p.id, p.state])

@@ -19,9 +19,10 @@ SET t.state = next[0]
 WITH collect({template: t, was: was, reason: next[1], criteria: row.criteria}) AS moves
 UNWIND range(0, size(moves) - 1) AS n
 WITH moves[n].template AS t, moves[n] AS move, $seq + n AS seq
-CREATE (:Wellworn:Event {
+CREATE (event:Wellworn:Event {
   id: 'evt_' + randomUUID(), kind: 'Event', tenant: t.tenant, seq: seq, at: $now, name: move.was + ' → ' + t.state,
   namespace: t.origin, patternId: t.patternId, templateId: t.id, was: move.was, state: t.state, reason: move.reason,
   figureNames: [c IN move.criteria | c.code], figureValues: [c IN move.criteria | toFloat(c.value)]
-})
+})-[:EVENT_OF]->(t)
+FOREACH (pattern IN [(t)-[:TEMPLATE_OF]->(p) | p] | CREATE (event)-[:EVENT_OF]->(pattern))
 RETURN collect([t.id, t.state])

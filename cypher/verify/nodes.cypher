@@ -9,6 +9,6 @@ WITH collect(n) AS nodes
 WITH nodes, reduce(taken = [0, 0], n IN nodes | CASE
   WHEN taken[1] < $chars THEN [taken[0] + 1, taken[1] + size(coalesce(n.content, n.program, ''))] ELSE taken
 END)[0] AS fitting
-RETURN [n IN nodes[..fitting] | [n {.*, vector: null}, CASE WHEN n:Impl OR n:PatternTemplate
+RETURN [n IN nodes[..fitting] | [n {.*, vector: null}, CASE WHEN NOT n:Recall
   THEN [(n)-[r]->(target:Wellworn) | [type(r), target.id]] + [(n)<-[:RECALLED]-(recall) | ['RECALLED', recall.id]]
   ELSE [] END]]

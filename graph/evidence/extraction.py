@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from wellworn.core.canonical import Json, digest
+from wellworn.core.canonical import digest
+from wellworn.core.captions import pattern_caption
 from wellworn.core.disclosure import fields, same_flow
 from wellworn.core.hashing import chain, records
 from wellworn.core.nearest import MemberIndex, delta
 from wellworn.core.signature import Signature
 from wellworn.core.templates import Program
+from wellworn.core.work import language_of
 from wellworn.graph.evidence.privacy import keeper
 from wellworn.graph.evidence.promotion import is_open
 from wellworn.graph.evidence.study import Study
@@ -18,10 +20,6 @@ from wellworn.graph.storage.rows import derived_id, pack
 from wellworn.graph.storage.runs import Impl
 from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import Write
-
-
-def _language(conventions: Json) -> str:
-    return str((conventions or {}).get("language")).lower()
 
 
 @dataclass(frozen=True)
@@ -38,15 +36,15 @@ class _Search:
             return None
         if pattern.origin_id or pattern.only != self.only:
             return None
-        return pattern if _language(pattern.conventions) == self.language else None
+        return pattern if language_of(pattern.conventions) == self.language else None
 
     @property
     def only(self) -> str | None:
         return keeper(self.write, self.study.work.namespace)
 
     @property
-    def language(self) -> str:
-        return _language(self.study.work.conventions)
+    def language(self) -> str | None:
+        return language_of(self.study.work.conventions)
 
     def by_signature(self, signature: Signature, seed_id: str | None) -> tuple[PatternTemplate | None, float]:
         threshold = self.write.policy(self.study.work.namespace).extraction_threshold
@@ -59,7 +57,7 @@ class _Search:
 
     def unused_id(self, structure: str, *, joinable: bool) -> str:
         """The id of the pattern with this structure. Each pattern that has closed passes it on to the next."""
-        pattern_id = derived_id("pat", self.shelf.name, self.language, structure)
+        pattern_id = derived_id("pat", self.shelf.name, self.language or "none", structure)
         while self.write.held(PatternTemplate, pattern_id, self.shelf.rows):
             if joinable and self.open_pattern(pattern_id):
                 break
@@ -130,7 +128,7 @@ def _found(search: _Search, pattern_id: str, structure: str | None) -> PatternTe
         PatternTemplate(
             id=pattern_id,
             tenant=write.tenant,
-            name=f"{work.node_type} {pattern_id[4:10]}",
+            name=work.node_type,
             seq=write.next_seq(),
             node_type=work.node_type,
             layer=work.layer,
@@ -148,7 +146,9 @@ def derive(write: Write, pattern: PatternTemplate, founder: Impl, study: Study) 
     """Make the pattern that of this run: at its founding, or when its founder is no longer evidence."""
     pattern.founder_id, founder.founder = founder.id, True
     pattern.conventions = study.work.conventions or {}
-    if signature := signature_of(study):
+    signature = signature_of(study)
+    pattern.name = pattern_caption(pattern.node_type, signature or study.run)
+    if signature:
         pattern.signature, pattern.surface = pack(signature), _surface(signature)
         write.founded.setdefault(pattern.part, MemberIndex()).put(pattern.id, signature.members)
     write.link(pattern.id, "DERIVED_FROM", founder.id)

@@ -1,6 +1,7 @@
 """Feeds judged runs to the template learner, and keeps its templates' nodes."""
 
 from wellworn.core import templates
+from wellworn.core.captions import template_caption
 from wellworn.graph.evidence.crystallization import end_of
 from wellworn.graph.evidence.study import Study
 from wellworn.graph.storage.patterns import PatternTemplate
@@ -33,7 +34,7 @@ def found(
         Template(
             id=learned.id,
             tenant=write.tenant,
-            name=f"{impl.node_type} template",
+            name=template_caption(learned.program),
             seq=write.next_seq(),
             scope=study.scope,
             origin=impl.namespace,

@@ -18,7 +18,7 @@ def predicted_pattern(pattern_id: str, work: Work, seq: int, now: float) -> Patt
     return PatternTemplate(
         id=pattern_id,
         tenant=tenant_of(work.namespace),
-        name=f"{work.node_type} {pattern_id[-6:]}",
+        name=f"{work.node_type}: a predicted answer",
         seq=seq,
         node_type=work.node_type,
         layer=work.layer,

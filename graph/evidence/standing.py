@@ -10,7 +10,7 @@ from wellworn.graph.evidence.study import Study
 from wellworn.graph.removal import catching, places
 from wellworn.graph.storage.ledgers import Boundary, Wording, wording_text
 from wellworn.graph.storage.patterns import PatternTemplate
-from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.runs import Evaluator, Impl, evaluator_id
 from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import Write
 
@@ -32,6 +32,7 @@ async def restand(write: Write, impl: Impl, study: Study, *, counted: bool = Tru
         await sums.count(write, impl, -1)
     else:
         await catching.catch_run(write, impl, study.run)
+    await add_evaluators(write, impl)
     verdicts = await catching.valid_verdicts(write, impl)
     was, impl.standing, impl.recalled = impl.standing, standing_of(verdicts), bool(impl.recalls)
     unreadable = impl.pruned and was is not Standing.ACCEPTED and impl.place is None
@@ -50,6 +51,11 @@ async def restand(write: Write, impl: Impl, study: Study, *, counted: bool = Tru
         await _move(write, impl, study, was)
     await examples.follow_standing(write, impl, study)
     await sums.count(write, impl, 1)
+
+
+async def add_evaluators(write: Write, impl: Impl) -> None:
+    for verdict in impl.verdicts:
+        await write.ensure(Evaluator, evaluator_id(write.tenant, verdict.evaluator), name=verdict.evaluator)
 
 
 async def _move(write: Write, impl: Impl, study: Study, was: Standing) -> None:

@@ -11,13 +11,18 @@ from wellworn.core.vectors import VectorIndex
 from wellworn.graph.memory.held_run import HeldRun
 from wellworn.graph.storage.database import Database
 from wellworn.graph.storage.ledgers import Question, Wording, wordings_part
-from wellworn.graph.storage.patterns import PatternTemplate, shelf_part
+from wellworn.graph.storage.patterns import PatternTemplate, PromotionState, shelf_part
 from wellworn.graph.storage.rows import Row
 from wellworn.graph.storage.templates import Context, Template, scope_part
 from wellworn.graph.turns import read_ahead
 
 _RANKED_AT_ONCE = 2_000
 _SAMPLED_PATTERNS = 8
+_SEEDING_STATES = {
+    False: [PromotionState.VALIDATED, PromotionState.PROMOTED],
+    True: [PromotionState.CANDIDATE, PromotionState.VALIDATED, PromotionState.PROMOTED],
+}
+"""By whether the match is in development."""
 
 
 class Part:
@@ -151,36 +156,33 @@ class Shelf(Part):
 
     async def apply(self, rows: Sequence[Row], gone: Iterable[str]) -> None:
         ids = [row.id for row in rows]
-        passed = {mode: await self._passing(ids, mode) for mode in self.rankings}
         for old in map(self.pattern, [*ids, *(gone := list(gone))] if self.boundaries else ()):
             if old and old.terms:
                 self.boundaries.get(old.terms.boundary or "", set()).discard(old.id)
         await super().apply(rows, gone)
-        for mode, passing in passed.items():
-            self._rank(self.rankings[mode], ids, passing)
+        for development in self.rankings:
+            self._rank(self.rankings[development], ids, _SEEDING_STATES[development])
 
     async def add_ranking(self, development: bool) -> None:
-        ranking, ids = Ranking(), list(self.rows)
+        """Rank the patterns that `patterns/filter` selects. Later changes reach the ranking by `apply`."""
+        ranking, states = Ranking(), _SEEDING_STATES[development]
 
-        async def filtered(start: int) -> tuple[set[str], int | None]:
-            end = start + _RANKED_AT_ONCE
-            return await self._passing(ids[start:end], development), end if end < len(ids) else None
+        async def page_after(after: str) -> tuple[list[str], str | None]:
+            page = await self._db.run(
+                "patterns/filter", states=states, after=after, limit=_RANKED_AT_ONCE, **self._filter
+            )
+            ids = [candidate["id"] for candidate in page]
+            return ids, ids[-1] if len(ids) == _RANKED_AT_ONCE else None
 
-        async with aclosing(read_ahead(filtered, 0)) as pages:
-            async for passing in pages:
-                self._rank(ranking, sorted(passing), passing)
+        async with aclosing(read_ahead(page_after, "")) as pages:
+            async for ids in pages:
+                self._rank(ranking, ids, states)
         self.rankings[development] = ranking
 
-    async def _passing(self, ids: list[str], development: bool) -> set[str]:
-        if not ids:
-            return set()
-        return set(await self._db.run("patterns/filter", ids=ids, development=development, **self._filter))
-
-    def _rank(self, ranking: Ranking, ids: list[str], passing: set[str]) -> None:
+    def _rank(self, ranking: Ranking, ids: list[str], states: list[PromotionState]) -> None:
         candidates = []
         for pattern_id in ids:
-            # The filter may have seen a later revision than the row, which is then read again.
-            if pattern_id in passing and (row := self.pattern(pattern_id)) and row.live:
+            if (row := self.pattern(pattern_id)) and row.usable and row.state in states:
                 candidates.append(candidate_of(row))
             else:
                 ranking.remove(pattern_id)

@@ -286,7 +286,6 @@ class View:
                 changed[name][0].append(row)
             else:
                 changed[name][1].append(row_id)
-        # Only shelves wait for the database. They go last, so that the rest changes in one step.
-        for name in sorted(changed, key=lambda name: isinstance(self._held(name), Shelf)):
+        for name, (present, gone) in changed.items():
             if part := self._held(name):
-                await part.apply(*changed[name])
+                await part.apply(present, gone)

@@ -20,6 +20,7 @@ async def drop_content(write: Write, impl: Impl, run: Run, *, keep_paths: bool) 
         ),
     )
     impl.content, impl.pruned = outline.model_dump_json(by_alias=True, exclude={"verdict", "followed"}), True
+    impl.describe(outline)
     impl.boundary_id = impl.wording_id = None
     await examples.forget(write, impl)
 

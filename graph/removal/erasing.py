@@ -114,7 +114,7 @@ async def _orphans(write: Write, erasure: Erasure) -> bool:
 
 def _blank(pattern: PatternTemplate) -> None:
     """No run is left to derive the pattern from, so what it took from its founder goes."""
-    pattern.conventions = {}
+    pattern.name, pattern.conventions = pattern.node_type, {}
     if pattern.code:
         pattern.signature = pack(Signature())
     if not (pattern.observations or pattern.set_aside):

@@ -6,7 +6,7 @@ from typing import TypeVar
 from wellworn.graph.removal.markers import Staged
 from wellworn.graph.reports import tallies
 from wellworn.graph.storage.patterns import PatternTemplate
-from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.runs import Impl, evaluator_id
 from wellworn.graph.storage.templates import Template
 from wellworn.graph.storage.write import PAGE, Write
 
@@ -42,6 +42,7 @@ async def read_ahead(write: Write, impls: Iterable[Impl]) -> None:
             *tallies.ids_to_read(impl),
             *(question for question, _ in impl.answers),
             *impl.examples,
+            *(evaluator_id(impl.tenant, verdict.evaluator) for verdict in impl.verdicts),
             *(impl.pattern_id, impl.seed_id, impl.template_id, impl.boundary_id, impl.wording_id),
             *((impl.place.pattern_id, impl.place.template_id) if impl.place else ()),
         )

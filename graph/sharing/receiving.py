@@ -6,9 +6,11 @@ from operator import add
 from typing import Any
 
 from wellworn.core.bundle import UNDISCLOSED, Bundle, SharedPattern, SharedTemplate
+from wellworn.core.captions import pattern_caption
 from wellworn.core.constraints import Constraint, Constraints
 from wellworn.core.metadata import holds_text
 from wellworn.core.namespace import project_of
+from wellworn.core.signature import Signature
 from wellworn.graph.removal import recall
 from wellworn.graph.removal.markers import Recall, Target
 from wellworn.graph.sharing.copies import Loan, Origin
@@ -112,8 +114,9 @@ async def _copy(write: Write, origin: Origin, entry: SharedPattern, source: Sour
         Constraint(**dict(check), origin=origin.into if holds_text(check.value) else None)
         for check in entry.constraints
     ]
+    caption = pattern_caption(entry.node_type or "boundary", entry.signature or Signature())
     shared: dict[str, Any] = {
-        "name": f"{entry.node_type or 'boundary'} {copy_id[4:10]} from {origin.name}",
+        "name": f"{caption} from {origin.name}",
         "node_type": entry.node_type or UNDISCLOSED,
         "layer": entry.layer or UNDISCLOSED,
         "conventions": entry.conventions,

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from wellworn.core import prediction
 from wellworn.graph.storage.ledgers import embedded_text
-from wellworn.graph.storage.rows import Packed, Row, derived_id
+from wellworn.graph.storage.rows import Edges, Packed, Row, derived_id
 
 
 @lru_cache(maxsize=4096)
@@ -68,3 +68,6 @@ class Example(Row):
     @property
     def part(self) -> str | None:
         return None if self.withdrawn else measurement_part(self.measurement_id)
+
+    def edges(self) -> Edges:
+        return {"EXAMPLE_OF": {self.run_id: {}}}

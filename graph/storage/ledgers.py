@@ -7,7 +7,7 @@ from msgspec import field
 from wellworn.core.policy import Settings
 from wellworn.core.trust import Days
 from wellworn.core.work import Work
-from wellworn.graph.storage.rows import END, Packed, Row, derived_id, resident_part
+from wellworn.graph.storage.rows import END, Packed, Properties, Row, derived_id, resident_part
 from wellworn.graph.storage.templates import scope_part
 
 NO_MODEL = "none"
@@ -29,6 +29,13 @@ class Trust(Resident):
     @property
     def spent(self) -> bool:
         return not self.verdicts
+
+    def derived(self) -> Properties:
+        return {
+            "name": f"{self.actor} in {self.domain}",
+            "accepted": sum(accepted for _, accepted, _ in self.verdicts),
+            "judged": sum(judged for _, _, judged in self.verdicts),
+        }
 
 
 @lru_cache(maxsize=4096)

@@ -12,7 +12,8 @@ from wellworn.core.constraints import Constraints, read_constraints
 from wellworn.core.model import Model
 from wellworn.core.signature import Signature
 from wellworn.core.trust import wilson
-from wellworn.graph.storage.rows import Packed, Row
+from wellworn.core.work import language_of
+from wellworn.graph.storage.rows import Edges, Packed, Row
 
 
 class PromotionState(StrEnum):
@@ -124,6 +125,11 @@ class PatternTemplate(Row):
     def live(self) -> bool:
         return self.state is not PromotionState.DEPRECATED and self.closed is None and not self.withdrawn
 
+    @property
+    def usable(self) -> bool:
+        """Whether it has something to offer, whatever its state."""
+        return bool(self.observations or self.terms) and self.closed is None and not self.withdrawn
+
     def bounds(self) -> tuple[float, float]:
         """The bounds on its success that promotion and supersession compare.
 
@@ -144,6 +150,10 @@ class PatternTemplate(Row):
         bereft = "all of its evidence was recalled" if self.set_aside and not self.observations else None
         return {
             "recalledFor": f"recalled by {self.barred_by[0]}" if self.barred_by else bereft,
+            "usable": self.usable,
+            "language": language_of(self.conventions),
+            "conventionList": [f"{name}={value}" for name, value in sorted(self.conventions.items())],
+            "successRate": self.success,
             "lower": lower,
             "upper": upper,
             "projects": self.projects,
@@ -169,3 +179,6 @@ class Event(Row):
     reason: str
     figure_names: list[str]
     figure_values: list[float]
+
+    def edges(self) -> Edges:
+        return {"EVENT_OF": {self.pattern_id: {}, self.template_id: {}}}

@@ -34,6 +34,8 @@ T = TypeVar("T")
 # A further mark, a function, reads that text in place of pydantic.
 Packed = Annotated[T, "packed"]
 Properties = dict[str, Any]
+Edges = dict[str, dict[str | None, Properties]]
+"""By type, each target's id with the edge's properties. A target of None stands for no edge."""
 
 _EMPTY: list[Any] = []
 
@@ -108,6 +110,10 @@ class Row(Struct, metaclass=_Kind):
 
     def derived(self) -> Properties:
         """Properties worked out from the fields, for Cypher to read."""
+        return {}
+
+    def edges(self) -> Edges:
+        """Outgoing edges that follow from the fields. Saving the row keeps them in step."""
         return {}
 
     def differs(self, old: "Row") -> bool:

@@ -9,8 +9,8 @@ from wellworn.core.model import READS_FORMAT_1, Model
 from wellworn.core.namespace import scope_of
 from wellworn.core.policy import Zone
 from wellworn.core.verdicts import Standing
-from wellworn.core.work import Run, Usage, Verdict, Work
-from wellworn.graph.storage.rows import Packed, Row
+from wellworn.core.work import Run, Usage, Verdict, Work, language_of
+from wellworn.graph.storage.rows import Edges, Packed, Properties, Row, derived_id
 
 COST_UNITS = 10**9
 """Costs are summed as whole billionths, so that a run can be taken out of a sum exactly."""
@@ -29,8 +29,9 @@ def examples_part(scope: str, node_type: str, layer: str) -> str:
     return f"examples:{scope}:{digest([node_type, layer], size=12)}"
 
 
-def files_layer_of(run: Run) -> str | None:
-    return run.work.layer if run.files else None
+@lru_cache(maxsize=4096)
+def evaluator_id(tenant: str, name: str) -> str:
+    return derived_id("evaluator", tenant, name)
 
 
 class Replayed(Model):
@@ -87,6 +88,10 @@ class Impl(Row):
     """The run as JSON, without its verdict and the ids that it followed."""
     files_layer: str | None = None
     """Its work's layer, if it has files."""
+    language: str | None = None
+    paths: list[str] = field(default_factory=list)
+    operations: list[str] = field(default_factory=list)
+    """These three repeat parts of `content`, for people to filter on in Cypher."""
     verdicts: Packed[list[Verdict]] = field(default_factory=list)
     notes: Packed[list[tuple[str, str]]] = field(default_factory=list)
     """Each file that gave no signature, with the reason."""
@@ -210,6 +215,32 @@ class Impl(Row):
         )
         return [round(amount / max(calls, 1)) for amount in amounts]
 
+    def describe(self, run: Run) -> None:
+        """Set the fields that repeat parts of the run."""
+        self.files_layer = run.work.layer if run.files else None
+        self.language = language_of(run.work.conventions)
+        self.paths = [file.path for file in run.files]
+        self.operations = sorted({step.op for step in run.steps})
+
+    def derived(self) -> Properties:
+        if not self.usage:
+            return {}
+        input_tokens, output_tokens, cost = self.usage
+        return {"inputTokens": input_tokens, "outputTokens": output_tokens, "cost": cost / COST_UNITS}
+
+    def edges(self) -> Edges:
+        """Each evaluator's edge holds its latest verdict."""
+        return {
+            "EVIDENCE_FOR": {self.template_id: {}},
+            "JUDGED_BY": {
+                evaluator_id(self.tenant, one.evaluator): {
+                    "accepted": one.accepted,
+                    "conclusive": one.conclusive,
+                }
+                for one in self.verdicts
+            },
+        }
+
     def run(self) -> Run:
         return Run.model_validate_json(self.content)
 
@@ -222,4 +253,8 @@ class SpecNode(Row):
 
 
 class Dependency(Row):
+    name: str
+
+
+class Evaluator(Row):
     name: str

@@ -8,7 +8,7 @@ from msgspec import field
 
 from wellworn.core import templates
 from wellworn.core.trust import Days, wilson
-from wellworn.graph.storage.rows import Packed, Row, derived_id
+from wellworn.graph.storage.rows import Edges, Packed, Row, derived_id
 
 
 class TemplateState(StrEnum):
@@ -78,6 +78,9 @@ class Template(Row):
     def derived(self) -> dict[str, Any]:
         return {"trustId": self.trust_id}
 
+    def edges(self) -> Edges:
+        return {"TEMPLATE_OF": {self.pattern_id: {}}}
+
 
 class FailedAudits(Row):
     """The latest failed audits of one node type's strict replays, as the `seq` of each run by its id.
@@ -112,3 +115,6 @@ class Context(Row):
     @property
     def part(self) -> str:
         return scope_part(self.scope)
+
+    def edges(self) -> Edges:
+        return {"CONTEXT_OF": {self.template_id: {}}}

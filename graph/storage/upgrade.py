@@ -1,27 +1,55 @@
-"""Counts the runs of format 1 again. It took an accepted draft for evidence, and had no examples."""
+"""Brings an org from graph format 1 to 2.
 
+Format 1 took an accepted draft for evidence, so its runs are counted again. It also lacked the examples, the
+captions, and the edges and properties that follow from a node's fields.
+"""
+
+from functools import partial
+
+from wellworn.core.captions import pattern_caption, template_caption
 from wellworn.core.namespace import scope_of
 from wellworn.core.policy import Zone
 from wellworn.core.verdicts import Standing
 from wellworn.graph.evidence import examples, sums
-from wellworn.graph.evidence.standing import withdraw
+from wellworn.graph.evidence.standing import add_evaluators, withdraw
 from wellworn.graph.evidence.study import Study
 from wellworn.graph.removal import places
 from wellworn.graph.removal.markers import Staged
 from wellworn.graph.removal.stages import advance, defer_rebuilds, read_ahead, rebuilt, turned
 from wellworn.graph.reports import tallies
-from wellworn.graph.storage.patterns import PatternTemplate
-from wellworn.graph.storage.runs import Impl, files_layer_of
+from wellworn.graph.storage.ledgers import Trust
+from wellworn.graph.storage.patterns import Event, PatternTemplate
+from wellworn.graph.storage.rows import Row
+from wellworn.graph.storage.runs import Impl
+from wellworn.graph.storage.templates import Context, Template
 from wellworn.graph.storage.write import PAGE, Write
 
 
 class Upgrade(Staged):
     """The migration makes one for each org. No worker serves until all are done, and then they are deleted."""
 
+    after: str = ""
+    """The id of the last node that the current stage saved."""
+
 
 async def upgrade_page(write: Write, upgrade: Upgrade) -> None:
-    if await advance(write, upgrade, {"runs": _runs, "rebuild": rebuilt}):
+    saving = {
+        kind.__name__: partial(_save_again, kind)
+        for kind in (PatternTemplate, Template, Context, Event, Trust)
+    }
+    if await advance(write, upgrade, {**saving, "runs": _runs, "rebuild": rebuilt}):
         write.delete(upgrade)
+
+
+async def _save_again(kind: type[Row], write: Write, upgrade: Upgrade) -> bool:
+    where = {"tenant": write.tenant, "kind": kind.__name__, "after": upgrade.after}
+    page = await write.select(kind, "rows/of_kind", limit=PAGE, **where)
+    for row in page:
+        if isinstance(row, Template):
+            row.name = template_caption(row.program)
+        write.put(row)
+    upgrade.after = page[-1].id if len(page) == PAGE else ""
+    return not upgrade.after
 
 
 async def _runs(write: Write, upgrade: Upgrade) -> bool:
@@ -31,7 +59,12 @@ async def _runs(write: Write, upgrade: Upgrade) -> bool:
         study = Study(impl.run())
         await _take_out(write, impl)
         _mark_copies(impl, study)
-        impl.files_layer = files_layer_of(study.run)
+        write.put(impl).describe(study.run)
+        await add_evaluators(write, impl)
+        if impl.founder and (pattern := await write.get(PatternTemplate, impl.pattern_id)):
+            pattern.name = pattern_caption(
+                pattern.node_type, pattern.code_signature() if pattern.code else study.run
+            )
         if impl.copied:
             await _link_as_copy(write, impl)
         if impl.unproven and impl.copied_calls >= impl.calls:

@@ -212,6 +212,7 @@ class Write:
                 self._log(stored)
                 self._log(row)
                 self._stored[row.id] = row.copy()
+                self._update_edges(row, stored)
                 if row.id in self._new:
                     self._new.remove(row.id)
                     created.append(
@@ -231,6 +232,17 @@ class Write:
         self._put, self._deleted, self._links, self._unlinks = {}, set(), {}, []
         if any(changes.values()):
             await self.tx.send("rows/save", changes=changes)
+
+    def _update_edges(self, row: Row, stored: Row | None) -> None:
+        old = stored.edges() if stored else {}
+        for kind, targets in row.edges().items():
+            if targets == old.get(kind):
+                continue
+            if row.id not in self._new:
+                self.unlink(row.id, kind)
+            for target, properties in targets.items():
+                if target:
+                    self.link(row.id, kind, target, **properties)
 
     def _log_is_behind(self) -> bool:
         change = self.change

@@ -105,6 +105,9 @@ class _Check:
                 snapshot.note_expected(row_id, sums)
         for name, value in (row.derived() | {"part": row.part}).items():
             yield from node.differs(name, node.properties.get(name), value)
+        for kind, targets in row.edges().items():
+            due = sorted(target for target in targets if target and snapshot.get(Row, target))
+            yield from node.differs(f"{kind} edges", node.linked(kind), due)
         if isinstance(row, Impl):
             self._report.runs += 1
             if not self._recounting:

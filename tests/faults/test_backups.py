@@ -58,7 +58,7 @@ def test_the_committed_backup_opens_in_a_new_home(served):
     assert seeded["patternSeed"]["pattern"]["observations"] == 3
 
 
-def test_what_format_1_crystallized_on_its_own_drafts_no_longer_replays(served, wipe):
+def test_what_format_1_crystallized_on_its_own_drafts_no_longer_replays(served, wipe, own_cypher):
     """The released version made this file, by `make_self_proven_history`."""
     file = FIXTURE.with_name("format-1-self-proven.backup")
     made_at = datetime.fromisoformat(backup_file.check(file).made_at).timestamp()
@@ -66,6 +66,11 @@ def test_what_format_1_crystallized_on_its_own_drafts_no_longer_replays(served, 
     restore(file)
     with served(clock=lambda: made_at) as api:
         assert api(VERIFY, o="acme") == {"runs": 105, "differences": [], "skipped": []}
+        unlinked = (
+            "MATCH (n:Template|Event|Context) WHERE NOT (n)-->(:PatternTemplate|Template) RETURN count(n)"
+        )
+        assert own_cypher(unlinked) == [[0]]
+        assert ["triage: an object"] in own_cypher("MATCH (p:PatternTemplate) RETURN p.name")
         cancelled = api.match(ticket(api, "cancel order A-150", "cancel")[0])
         assert (cancelled["replay"], api.trust(domain="triage") < 0.3) == (None, True)
         work, output = greeting(api, 7)

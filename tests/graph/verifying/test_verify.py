@@ -22,6 +22,8 @@ FAULTS = [
     ("(n:Boundary {tenant: $org}) DELETE n", "missing node", "runs"),
     (f"{RUN}-[r:SEEDED_BY]->() DELETE r", "Impl", "SEEDED_BY edges"),
     (f"{RUN}-[r:IMPLEMENTS]->() DELETE r", "Impl", "IMPLEMENTS edges"),
+    (f"{RUN}-[r:JUDGED_BY]->() DELETE r", "Impl", "JUDGED_BY edges"),
+    (f"{PATTERN}<-[r:TEMPLATE_OF]-() DELETE r", "Template", "TEMPLATE_OF edges"),
     (f"{RUN} SET n.verdicts = replace(n.verdicts, 'true', 'false')", "Impl", "standing"),
     (f"{RUN} REMOVE n.templateId", "Impl", "has templateId"),
     (f"{RUN} SET n.content = left(n.content, 40)", "Impl", "content"),
