@@ -219,12 +219,12 @@ class Write:
                         {key: value for key, value in row.properties().items() if value is not None}
                     )
                 else:
-                    saved.append({"id": row.id, "properties": row.properties(stored)})
+                    saved.append(_update(row, stored))
             await turns.give_way()
         if logging and self._log_is_behind():
             self._begun, self.change.revokes = True, self.revokes
             self.change.ids, self.change.parts = [i for i, _ in self._logged], [p for _, p in self._logged]
-            saved.append({"id": self.change.id, "properties": self.change.properties()})
+            saved.append(_update(self.change, None))
         linked = [edge for edges in self._links.values() for edge in edges]
         changes = Bulk(
             created=created, saved=saved, deleted=list(self._deleted), linked=linked, unlinked=self._unlinks
@@ -270,6 +270,14 @@ class Write:
                             seen=seen,
                         )
                     )
+
+
+def _update(row: Row, stored: Row | None) -> dict[str, Any]:
+    # If a transaction sets a node's id again and then deletes it, Neo4j's index still finds the deleted node,
+    # and a later MERGE in that transaction stores nothing.
+    properties = row.properties(stored)
+    properties.pop("id", None)
+    return {"id": row.id, "properties": properties}
 
 
 def context_id(seen_id: str) -> str:

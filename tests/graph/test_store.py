@@ -1,7 +1,9 @@
 from wellworn import cypher
 from wellworn.graph.memory import index
 from wellworn.graph.storage.database import connected
+from wellworn.graph.storage.runs import Dependency
 from wellworn.graph.store import Store
+from wellworn.graph.upkeep import running
 
 
 async def test_a_start_waits_longer_for_the_database_than_a_request_does(settings, embedder, monkeypatch):
@@ -20,3 +22,26 @@ async def test_a_node_deleted_while_it_is_read_is_left_out(settings, monkeypatch
     monkeypatch.setattr(cypher, "load", lambda name: as_read if name == "deleted" else load(name))
     async with connected(settings) as db:
         assert await db.run("deleted") == [{"id": "a"}, {"id": "b"}]
+
+
+async def test_a_row_that_one_write_replaces_deletes_and_puts_again_is_stored(
+    settings, embedder, cypher, org
+):
+    def row(name):
+        return Dependency(id=f"dep_{org}", tenant=org, name=name)
+
+    async def first(writes):
+        writes[org].put(row("first"))
+
+    async def churn(writes):
+        write = writes[org]
+        replaced = write.put(row("second"))
+        await write.flush()
+        write.delete(replaced)
+        await write.flush()
+        write.put(row("third"))
+
+    async with running(Store(settings, embedder=embedder)) as store:
+        for work in (first, churn):
+            await store.writer.submit([org], work)
+    assert cypher("MATCH (n:Wellworn {id: $id}) RETURN n.name", id=f"dep_{org}") == [["third"]]
