@@ -39,7 +39,7 @@ def test_a_draft_never_comes_from_another_node_type(api):
 def test_the_same_boundary_gives_the_precedents_that_share_most_input(api):
     inputs = [{"a": n, "b": n, "c": n} for n in range(5)]
     api.teach((api.work(input=given), f"answer {'abcde'[n]}") for n, given in enumerate(inputs))
-    decision = api.match(api.work(input={"a": 1, "b": 1, "c": 9}, primitive="GET"))
+    decision = api.match(api.work(input={"a": 1, "b": 1, "c": 9}, dependencies=["schema@2"]))
     assert (decision["zone"], decision["level"], len(decision["precedents"])) == ("EXPLORE", "L3", 3)
     assert decision["precedents"][0]["output"] == "answer b"
 
