@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from wellworn.cli import decisions, output
+from wellworn.cli.budgets import parse_budget
 from wellworn.cli.given import Free, RunOptions, WorkOptions, as_sent, each_in
 from wellworn.cli.options import LOCAL, AsJson, Connection
-from wellworn.core.budget import checked_budget
 from wellworn.core.work import Run, Work
 from wellworn.results import Recorded
 
@@ -20,7 +20,7 @@ def match(
     *,
     work: WorkOptions = _NO_WORK,
     development: bool = False,
-    max_error: float | None = None,
+    max_error: str | None = None,
     encoding: str = "utf-8-sig",
     connection: Connection = LOCAL,
     json: AsJson = False,
@@ -34,14 +34,14 @@ def match(
     development
         Offer candidate patterns too.
     max_error
-        The largest share of replays that may differ from the model's answer, from 0 to 0.2.
+        The largest share of replays that may differ from the model's answer, as 0.02 or 2%. At most 0.2.
     encoding
         The file's encoding.
     """
-    checked_budget(max_error, "--max-error")
+    budget = None if max_error is None else parse_budget(max_error)
     works = each_in(file, encoding, lambda given: Work.parse(work.over(given)))
     answers = connection.client().match_many(
-        map(as_sent, works), development=development, explain=True, max_error=max_error
+        map(as_sent, works), development=development, explain=True, max_error=budget
     )
     if json:
         return output.show_json([decision.to_json() for decision in answers])

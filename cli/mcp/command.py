@@ -7,10 +7,10 @@ from pathlib import Path
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
+from wellworn.cli.budgets import parse_budget
 from wellworn.cli.mcp.agent_key import AgentKey
 from wellworn.cli.mcp.tools import Tools
 from wellworn.cli.options import LOCAL, Connection
-from wellworn.core.budget import checked_budget
 from wellworn.core.errors import BadInput
 from wellworn.core.namespace import subtree
 
@@ -29,7 +29,7 @@ def mcp(
     root: Path | None = None,
     actor: str | None = None,
     development: bool = False,
-    max_error: float | None = None,
+    max_error: str | None = None,
     connection: Connection = LOCAL,
 ) -> None:
     """Serve the loop to a coding agent, over standard input and output.
@@ -47,15 +47,15 @@ def mcp(
     development
         Offer candidate patterns too.
     max_error
-        The error budget of a match, from 0 to 0.2. The agent can only ask for less.
+        The error budget of a match, as 0.02 or 2%. The agent can only ask for less.
     """
-    checked_budget(max_error, "--max-error")
+    budget = None if max_error is None else parse_budget(max_error)
     if namespace is not None and "/" not in subtree(namespace, "--namespace"):
         raise BadInput("--namespace: must name a project, as in acme/shop")
     if root is not None and not (root := root.expanduser().resolve()).is_dir():
         raise BadInput(f"--root: {root} is not a folder")
     with closing(AgentKey(connection.client(), namespace, actor)) as key:
-        tools = Tools(key, root, development, max_error)
+        tools = Tools(key, root, development, budget)
         server = MCPServer(
             "wellworn", instructions=INSTRUCTIONS, version=version("wellworn"), log_level="WARNING"
         )

@@ -49,10 +49,21 @@ def test_a_user_usage_and_a_conclusive_verdict_are_stored(wellworn, api, work):
     assert spent(api) == {"inputTokens": 120, "outputTokens": 30, "cost": 0.25}
 
 
-@pytest.mark.parametrize("budget", ["2", "-0.1", "nan"])
+@pytest.mark.parametrize("budget", ["2", "21%", "-0.1", "nan"])
 def test_a_budget_out_of_range_is_refused(wellworn, work, budget):
     ran = wellworn("match", *work, f"--max-error={budget}")
     assert (ran.code, "--max-error: must be a share from 0 to 0.2" in ran.err) == (2, True)
+
+
+def test_new_values_replay_only_under_a_budget(wellworn, api, work):
+    api.set_policy(auditRate=0)
+    api.teach(
+        (api.work(nodeType="sql", input={"id": f"T-{n}"}), {"ticket": f"T-{n}"}) for n in range(100, 200)
+    )
+    asked = ["match", *work, "--input", '{"id": "T-777"}']
+    assert wellworn(*asked).out.startswith("ADAPT")
+    shown = wellworn(*asked, "--max-error", "20%").out
+    assert "Replay, confidence" in shown and '{"ticket": "T-777"}' in shown
 
 
 def test_an_audit_says_what_to_do_and_same_makes_it_pass(wellworn, api, work):
