@@ -1,25 +1,25 @@
 """Turns trials into a confidence, and a budget into the lowest confidence that may replay."""
 
-from math import sqrt
+from collections import defaultdict, deque
 from typing import NamedTuple
 
 import numpy as np
 
+from wellworn.core.prediction.changes import burstiness, changes
 from wellworn.core.prediction.confidence import Array, ConfidenceModel
 from wellworn.core.prediction.features import LENGTH, PROGRAM
-from wellworn.core.prediction.threshold import ErrorCurve
+from wellworn.core.prediction.threshold import ErrorCurve, interval
 from wellworn.core.prediction.trial import Trial
 
-_AUDIT_RATE = 0.05
-_SUSPECT_AUDIT_RATE = 0.6
+_LEAST_AUDIT_RATE, _MOST_AUDIT_RATE = 0.04, 0.5
 _REFIT_SHARE = 0.025
 _CONFIDENT = 0.9
-_LATEST = 6
-_ALARM = 6.0
-_CHANGED_ERROR = 0.2
+_LATEST = 5
+"""How many trials make up a recent record."""
+_FAILING_CONFIDENCE = 0.6
 _Z_95 = 1.96
 
-_AGREED, _WEIGHT, _ELIGIBLE, _AUDIT, _FIRST = range(LENGTH, LENGTH + 5)
+_AGREED, _WEIGHT, _ELIGIBLE, _AUDIT, _STATED, _FIRST = range(LENGTH, LENGTH + 6)
 
 
 class _Entry(NamedTuple):
@@ -29,40 +29,40 @@ class _Entry(NamedTuple):
     """One for each of its predictions: the features, and then the columns named above."""
 
 
-def _burstiness(programs: Array) -> float:
-    """From 0 to 1: how much more often than by chance a call has the answer of the call before it."""
-    if len(programs) < 2:
-        return 0.0
-    chance = ((np.unique(programs, return_counts=True)[1] / len(programs)) ** 2).sum()
-    return max(0.0, float(((programs[1:] == programs[:-1]).mean() - chance) / (1.001 - chance)))
-
-
-def _last_change(failed: Array, expected: Array) -> int:
-    """Where a CUSUM test last found far more failures than were expected; 0 if it never did."""
-    changed = expected + (1 - expected) * _CHANGED_ERROR
-    sums = np.cumsum(np.where(failed, np.log(changed / expected), np.log(1 - _CHANGED_ERROR)))
-    alarms = np.flatnonzero((sums - np.minimum.accumulate(sums.clip(None, 0)) > _ALARM) & (failed > 0))
-    return int(alarms[-1]) + 1 if len(alarms) else 0
-
-
 class _Estimate:
     """All that follows from the trials at one time."""
 
     def __init__(self, entries: list[_Entry], previous: "_Estimate | None") -> None:
         rows = np.concatenate([np.zeros((0, _FIRST + 1)), *(entry.rows for entry in entries)])
+        firsts, audits = rows[rows[:, _FIRST] > 0], rows[rows[:, _AUDIT] > 0]
+        self.least_error = interval(1 - audits[:, _AGREED], audits[:, _WEIGHT], 1.0)[1]
+        """What the audits show the error of replays to be, at least."""
+        bursts = burstiness(firsts[:, PROGRAM])
+        self.least_audit_rate = max(_LEAST_AUDIT_RATE, bursts / 4)
+
+        # Failures during a change say nothing of how good the signals are, before it or after.
+        usual, since = np.ones(len(rows), bool), 0
+        for change in changes(rows[:, _STATED] * rows[:, _ELIGIBLE], rows[:, _AGREED]):
+            usual[change], since = False, change.stop
         self.model: ConfidenceModel = ConfidenceModel(
-            rows[:, :LENGTH], rows[:, _AGREED], previous.model if previous else None
+            rows[usual, :LENGTH], rows[usual, _AGREED], previous.model if previous else None
         )
-        firsts = rows[:, _FIRST] > 0
-        burstiness = _burstiness(rows[firsts, PROGRAM])
-        self.audit_rate = _AUDIT_RATE
+        self.changed = since > 0
+        rows, confidences = rows[since:], self.model.left_out[usual[:since].sum() :]
+        firsts = rows[rows[:, _FIRST] > 0]
+        self.confirmed = set(firsts[firsts[:, _AGREED] > 0, PROGRAM].tolist())
+        """The programs that have been right since the last change."""
+        self.trials = len(firsts)
+        self.calls = firsts[:, _WEIGHT].sum() + sum(not len(entry.rows) for entry in entries) * (not since)
+
         eligible = rows[:, _ELIGIBLE] > 0
-        confidences, failed = self.model.left_out[eligible], 1 - rows[eligible, _AGREED]
-        self.eligible = len(failed)
-        repeats = 1 / (1 - burstiness * (1 - self.audit_rate))
-        self.curve = ErrorCurve(confidences, failed, rows[eligible, _WEIGHT], repeats)
-        self.calls = sum(entry.trial.weight for entry in entries)
-        self.thresholds: dict[float, float | None] = {}
+        rows, confidences = rows[eligible], confidences[eligible]
+        repeats = 1 / (1 - min(bursts, 0.95))
+        self.curve = ErrorCurve(confidences, 1 - rows[:, _AGREED], rows[:, _WEIGHT], repeats)
+
+
+def _is_surprise(trial: Trial) -> bool:
+    return trial.eligible and not trial.agreed and (trial.audit or trial.confidence >= _CONFIDENT)
 
 
 class Calibration:
@@ -70,58 +70,87 @@ class Calibration:
         self._entries: dict[str, _Entry] = {}
         self._estimate: _Estimate | None = None
         self._until_refit = 0
+        self._latest: dict[float, deque[Trial]] = defaultdict(lambda: deque(maxlen=_LATEST))
+        self._latest_audits: deque[Trial] = deque(maxlen=_LATEST)
 
     def put(self, id: str, seq: int, trial: Trial) -> None:
         scored = [(trial.features, trial.agreed), *trial.later]
+        first = [trial.eligible, trial.audit, trial.confidence, True]
         rows = [
-            [*features, agreed, trial.weight, trial.eligible and not place, trial.audit, not place]
+            [*features, agreed, trial.weight, *([0] * len(first) if place else first)]
             for place, (features, agreed) in enumerate(scored)
             if len(features) == LENGTH
         ]
-        surprise = not trial.agreed and (trial.audit or trial.confidence >= _CONFIDENT)
-        self._until_refit = 0 if surprise or id in self._entries else self._until_refit - 1
+        self._until_refit = 0 if _is_surprise(trial) or id in self._entries else self._until_refit - 1
         self._entries[id] = _Entry(seq, trial, np.array(rows, float).reshape(-1, _FIRST + 1))
+        self._note(trial)
+        if self._estimate and trial.agreed and rows:
+            self._estimate.confirmed.add(trial.features[PROGRAM])
+
+    def _note(self, trial: Trial) -> None:
+        if trial.eligible and len(trial.features) == LENGTH:
+            self._latest[trial.features[PROGRAM]].append(trial)
+        if trial.audit:
+            self._latest_audits.append(trial)
 
     def remove(self, id: str) -> None:
         if self._entries.pop(id, None):
-            self._estimate = None
+            self._until_refit = 0
 
     def _current(self) -> _Estimate:
         if self._estimate is None or self._until_refit <= 0:
             entries = sorted(self._entries.values(), key=lambda entry: entry.seq)
             self._estimate = _Estimate(entries, self._estimate)
             self._until_refit = 1 + int(_REFIT_SHARE * len(entries))
+            self._latest.clear()
+            self._latest_audits.clear()
+            for entry in entries:
+                self._note(entry.trial)
         return self._estimate
 
+    def _surprises(self, features: list[float]) -> int:
+        return sum(map(_is_surprise, self._latest.get(features[PROGRAM], ())))
+
     def confidence(self, features: list[float]) -> float:
-        return self._current().model.of(features)
+        """The chance that a prediction is right. It is low while its program keeps failing."""
+        chance = self._current().model.of(features)
+        return min(chance, _FAILING_CONFIDENCE) if self._surprises(features) > 1 else chance
 
     def threshold(self, max_error: float) -> float | None:
+        """The lowest confidence that may replay; None if none may."""
         return self._current().curve.threshold(max_error)
 
-    def audit_rate(self, max_error: float) -> float:
-        return self._current().audit_rate
+    def audit_rate(self, max_error: float, features: list[float]) -> float:
+        """The share of such replays to audit. After a failure it is high, to tell a change from chance."""
+        estimate = self._current()
+        if estimate.changed and features[PROGRAM] not in estimate.confirmed:
+            return 1.0
+        if self._surprises(features) or not all(trial.agreed for trial in self._latest_audits):
+            return _MOST_AUDIT_RATE
+        return float(self._audit_rates(max_error, np.array(estimate.model.of(features))))
+
+    def _audit_rates(self, max_error: float, confidences: Array) -> Array:
+        """Audits go where errors are likeliest, and rise while they show the budget to be exceeded."""
+        estimate = self._current()
+        rates = np.maximum(np.sqrt(1 - confidences) / 2, estimate.least_audit_rate)
+        return np.minimum(rates * max(1, estimate.least_error / max_error) ** 2, _MOST_AUDIT_RATE)
 
     def savings(self, max_error: float) -> float:
         """The share of the trials' calls that this budget would save, after its audits."""
         if (least := self.threshold(max_error)) is None:
             return 0.0
         estimate = self._current()
-        return (1 - estimate.audit_rate) * estimate.curve.calls_from(least) / estimate.calls
+        confidences, calls = estimate.curve.at_least(least)
+        return float(calls @ (1 - self._audit_rates(max_error, confidences)) / estimate.calls)
 
     def measured_error(self) -> tuple[int, int, float, float, float] | None:
-        """The audits, those that failed, and the weighted error with its 95% Wilson interval."""
+        """The audits, those that failed, and the error that they show, with its 95% interval."""
         if not (audits := [entry.trial for entry in self._entries.values() if entry.trial.audit]):
             return None
-        calls = sum(trial.weight for trial in audits)
-        rate = sum(trial.weight for trial in audits if not trial.agreed) / calls
-        pull = _Z_95**2 * sum(trial.weight**2 for trial in audits) / calls**2
-        middle, margin = (
-            (rate + pull / 2) / (1 + pull),
-            sqrt(pull * (rate * (1 - rate) + pull / 4)) / (1 + pull),
-        )
-        failed = sum(not trial.agreed for trial in audits)
-        return len(audits), failed, rate, max(0.0, middle - margin), min(1.0, middle + margin)
+        failed, weights = np.array([(not trial.agreed, trial.weight) for trial in audits]).T
+        return len(audits), int(failed.sum()), *interval(failed, weights, _Z_95)
 
     def shortfall(self, max_error: float) -> str:
-        return f"{len(self._entries)} model calls have not yet shown an error within {max_error:.1%}."
+        estimate = self._current()
+        calls = f"{estimate.trials} model calls since its answers changed" if estimate.changed else None
+        return f"{calls or f'{len(self._entries)} model calls'} have not yet shown an error within {max_error:.1%}."

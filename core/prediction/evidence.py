@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from wellworn.core.canonical import canonical, digest
 from wellworn.core.lazy import lazy
 from wellworn.core.prediction.example import Example, leaves_of
-from wellworn.core.prediction.fields import Fields
+from wellworn.core.prediction.fields import Fields, comparisons
 from wellworn.core.prediction.request import Request
 from wellworn.core.prediction.rivals import Copy, Rivals, copies_of
 from wellworn.core.templates.nodes import Const, Each, Facts, Node, Spelled, Text
@@ -34,10 +34,11 @@ class Member(NamedTuple):
 
 def values_of(request: Request, symbols: list[str], spans: list[str]) -> Fields:
     """All that may differ between two requests with one program."""
+    fields = request.fields | comparisons(request.fields)
     if not request.text:
-        return request.fields
+        return fields
     copied = {f"copied text {number}": digest(span, size=6) for number, span in enumerate(spans, 1)}
-    return request.fields | copied | {WORDING: digest(symbols, size=8)}
+    return fields | copied | {WORDING: digest(symbols, size=8)}
 
 
 class Evidence:
@@ -124,7 +125,8 @@ class Evidence:
         ]
 
     def is_private(self, user: str | None) -> bool:
-        return user not in self._users and len(self._users) < DISTINCT and self.has_constant_text
+        named = len(self._users) - (None in self._users)
+        return user not in self._users and named < DISTINCT and self.has_constant_text
 
     def obstacles(self, request: Request, values: Fields, facts: Facts, shared: SpanRivals) -> Iterator[str]:
         if self.is_private(request.user):
@@ -152,10 +154,13 @@ class Evidence:
                 self._ranges[path] = min(numbers, default=float("inf")), max(numbers, default=-float("inf"))
             least, most = self._ranges[path]
             if type(value) is float:
-                # A clock or a counter always lies a little past the range seen.
-                margin = (most - least) / 2
-                if not least - margin <= value <= most + margin or value <= 0 < least:
-                    yield f"The value of {path} lies far outside the range seen with this answer."
+                margin = (most - least) * min(0.5, 3 / len(seen))
+                # A clock or a counter always lies past the range seen.
+                latest = islice(reversed(self._values[path]), DISTINCT)
+                rising = all(type(each) is float and each >= most - 2 * margin for each in latest)
+                highest = 2 * most - least if rising else most + margin
+                if not least - margin <= value <= highest or value <= 0 < least:
+                    yield f"The value of {path} lies outside the range seen with this answer."
             elif least <= most and all(type(each) is float for each in seen):
                 yield f"The value of {path} has always been a number with this answer."
 

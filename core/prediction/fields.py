@@ -1,6 +1,8 @@
 """A request's structured values as a flat, bounded map, by which requests are compared."""
 
 from collections import defaultdict
+from contextlib import suppress
+from datetime import date
 from itertools import combinations
 
 from wellworn.core.canonical import Json, digest
@@ -12,6 +14,7 @@ Fields = dict[str, str | float]
 MOST_FIELDS = 64
 _MOST_COMPARED = 4
 _LONGEST_PATH = 120
+_WEEKEND = " (is a weekend)"
 _EXACT = 2**53
 
 
@@ -19,6 +22,18 @@ def _value(values: list[Json]) -> str | float:
     if len(values) == 1 and type(values[0]) in (int, float) and abs(values[0]) < _EXACT:
         return float(values[0])
     return digest(values if len(values) == 1 else sorted({digest(value) for value in values}), size=6)
+
+
+def _day(value: Json) -> date | None:
+    if type(value) is str and value[4:8:3] == "--":
+        with suppress(ValueError):
+            return date.fromisoformat(value[:10])
+    return None
+
+
+def is_derived(path: str) -> bool:
+    """Whether the field only states something about other fields."""
+    return path.endswith(_WEEKEND) or " > " in path
 
 
 def fields_of(roots: dict[str, Json], prose: list[str]) -> Fields:
@@ -46,6 +61,8 @@ def fields_of(roots: dict[str, Json], prose: list[str]) -> Fields:
         if plain:
             name = path if len(path) <= _LONGEST_PATH else path[:_LONGEST_PATH] + digest(path, size=4)
             fields[name] = _value(plain)
+            if (day := _day(plain[0])) is not None:
+                fields[name + _WEEKEND] = str(day.weekday() > 4)
             prose += [value for value in plain if type(value) is str and value.count(" ") > 1]
         if "*" in children:
             fields[f"{path[:_LONGEST_PATH]} (length)"] = float(len(children["*"]))

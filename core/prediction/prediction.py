@@ -9,6 +9,7 @@ import numpy as np
 from wellworn.core.prediction.candidates import Candidate, Search
 from wellworn.core.prediction.evidence import WORDING
 from wellworn.core.prediction.features import Signals, features_of
+from wellworn.core.prediction.fields import is_derived
 from wellworn.core.prediction.space import EMBEDDING, WORDS
 from wellworn.core.templates.program import Program
 from wellworn.core.work import Outcome
@@ -58,7 +59,8 @@ class Support:
             parts = search.votes.text_parts
             return bool(self._worded or parts[EMBEDDING].min() < 0.65 or parts[WORDS].min() < 0.8)
         copied = {".".join(map(str, copy.path)).partition(".None")[0] for copy in copies}
-        differing = sum(not path.startswith(tuple(copied)) for path in self._unexplained)
+        paths = (path for path in self._unexplained if not is_derived(path))
+        differing = sum(not path.startswith(tuple(copied)) for path in paths)
         return 2 * differing <= max(len(search.request.fields), len(copies))
 
     def _strangeness(self) -> float:

@@ -41,6 +41,8 @@ class Predictor:
         self._fitted = 0
         self._added = 0
         self._behind = False
+        self._evicted: set[str] = set()
+        """Examples that are gone, but that the tagger and the weights may have learned from."""
 
     def put(self, id: str, seq: int, example: Example, vector: bytes | None) -> None:
         """The same id again replaces it. The oldest examples are dropped if all take too much memory."""
@@ -49,7 +51,8 @@ class Predictor:
             self.stored[id] = stored = old._replace(vector=vector or old.vector)
             self._model.set_vector(stored)
             return
-        self.remove(id)
+        if old:
+            self.remove(id)
         self.stored[id] = stored
         self._bytes += example.size
         self._added += 1
@@ -62,15 +65,18 @@ class Predictor:
 
     def remove(self, id: str) -> None:
         """Nothing learned from the example is used again: the model is empty until the urgent fit is applied."""
-        if id in self.stored:
-            self.evict(id)
+        self.evict(id)
+        if id in self._evicted:
+            self._evicted.clear()
             self.removals += 1
             self._model, self._behind = Model(), True
 
     def evict(self, id: str) -> None:
+        """The example gives no more answers. It is quick, since the next regular fit does the rest."""
         if stored := self.stored.pop(id, None):
             self._bytes -= stored.example.size
             self._model.discard(id)
+            self._evicted.add(id)
 
     def due_fit(self) -> Fit | None:
         if self._behind or self._added >= max(_LEAST_CHANGES, _GROWTH * self._fitted):
@@ -82,7 +88,8 @@ class Predictor:
         if fit.model is None or fit.removals != self.removals:
             return
         model, fit.model = fit.model, None
-        for id in fit.stored.keys() - self.stored.keys():
+        self._evicted = fit.stored.keys() - self.stored.keys()
+        for id in self._evicted:
             model.discard(id)
         changed = [each for id, each in self.stored.items() if fit.stored.get(id) is not each]
         for each in sorted(changed, key=lambda each: each.seq):

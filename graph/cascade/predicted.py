@@ -133,7 +133,7 @@ async def replay(predictions: Predictions) -> Decision | None:
                 f"Answers as confident as this one have agreed with the model within the budget of {budget:g}.",
                 source=predictions.measurement_id,
                 last_audit=measurement.last_audit,
-                rate=rate and max(rate, calibration.audit_rate(budget)),
+                rate=rate and max(rate, calibration.audit_rate(budget, best[0].features)),
             )
     return None
 

@@ -191,3 +191,33 @@ def test_a_measurement_keeps_only_its_latest_examples(api, monkeypatch):
     work, output = ticket(api, 1000)
     assert (api(SAVINGS, n=api.org)[0]["examples"], replay(api, work)["output"]) == (120, output)
     assert differences(api) == []
+
+
+def test_replay_follows_the_model_after_it_changes_its_mind(api, seen):
+    api.set_policy(auditRate=1.0)
+    for number in range(1000, 1018, 3):
+        work, output = ticket(api, number)
+        observe(
+            api,
+            [(work, output | {"queue": "Night desk"})],
+            followed=[api.match(work, max_error=BUDGET)["id"]],
+        )
+    api.set_policy(auditRate=0.0)
+    assert "Network" not in str(replay(api, ticket(api, 1102, "outage")[0]))
+    later = [ticket(api, number) for number in range(2000, 2060)]
+    observe(api, ((work, out | {"queue": out["queue"].replace("Network", "Night")}) for work, out in later))
+    assert replay(api, ticket(api, 1102, "outage")[0])["output"]["queue"] == "Night desk"
+
+
+def test_a_new_value_in_a_list_of_messages_replays_as_in_a_text(api):
+    wordings = {"Where is order {}?": "TRACK", "Please stop order {} now": "CANCEL"}
+
+    def asked(number):
+        wording, order = sorted(wordings)[number % 2], f"W{Random(number).randrange(10**6, 10**7)}"
+        system = {"role": "system", "content": f"You are a clerk. Today is 2026-03-{1 + number % 28:02}."}
+        work = api.work(input={"messages": [system, {"role": "user", "content": wording.format(order)}]})
+        return work, {"action": wordings[wording], "order": order}
+
+    observe(api, map(asked, range(60)))
+    work, output = asked(1000)
+    assert replay(api, work)["output"] == output
