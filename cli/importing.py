@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from wellworn import Client
 from wellworn.cli import output
@@ -12,6 +13,7 @@ from wellworn.cli.options import LOCAL, AsJson, Connection
 from wellworn.core.errors import Forbidden, Unauthenticated, Unavailable, WellwornError
 from wellworn.core.logs import Entry
 
+NOTES_SHOWN = 30
 BATCH_RUNS = 200
 BATCH_BYTES = 2 * 2**20
 
@@ -37,7 +39,7 @@ def import_logs(
     Parameters
     ----------
     files
-        JSON Lines, CSV, message logs or OpenTelemetry traces; - for standard input.
+        JSON Lines, CSV, message logs or traces; - for standard input.
     """
     client = connection.client()
     if not {"RECORD", "ADMIN"} & set(client.query("{ whoami { roles } }")["whoami"]["roles"]):
@@ -55,10 +57,14 @@ def import_logs(
         raise
     counts = {name: importer.counts[name] for name in _COUNTS} | {"failed": entries.failed}
     if json:
-        output.show_json(counts | {"problems": entries.problems})
+        output.show_json(counts | {"problems": entries.problems, "notes": dict(importer.notes)})
     else:
         shown = {_COUNTS[name]: count for name, count in counts.items() if count or name == "runs"}
         output.show(output.fields(shown))
+        for note, count in importer.notes.most_common(NOTES_SHOWN):
+            output.show(output.text(f"{note} ({output.counted(count, 'run')})"))
+        if len(importer.notes) > NOTES_SHOWN:
+            output.show(f"--json lists {len(importer.notes) - NOTES_SHOWN:,} more notes like these.")
         if counts["unjudged"]:
             output.show("A run is no evidence until an evaluator other than its actor judges it.")
     return 1 if entries.failed else 0
@@ -88,6 +94,7 @@ class Importer:
     def __init__(self, client: Client, report: Callable[[str, str], None]) -> None:
         self._client, self._report = client, report
         self.counts = Counter[str]()
+        self.notes = Counter[str]()
 
     def store(self, batch: Sequence[Entry]) -> None:
         """The server takes all of a batch or none, so a refused one is halved until the bad run is alone."""
@@ -103,16 +110,16 @@ class Importer:
                 self._refused(batch[0], error)
             return
         for entry, result in zip(batch, results, strict=True):
-            steps = entry.run.work.steps + entry.run.steps
+            self.notes.update(entry.notes)
             self.counts.update(
                 ["runs", "duplicates" if result.duplicate else "new", result.impl.standing.lower()]
             )
-            self.counts["toolCalls"] += sum(step.op != "user" for step in steps)
+            self.counts["toolCalls"] += sum(step.op != "user" for step in entry.run.steps)
             self.counts["patternsFounded"] += result.extracted
 
     def _refused(self, entry: Entry, error: WellwornError) -> None:
         if entry.run.followed and error.field == "runs[0].followed":
             self.counts["followedDropped"] += 1
-            self.store([Entry(entry.run.model_copy(update={"followed": []}), entry.where)])
+            self.store([replace(entry, run=entry.run.model_copy(update={"followed": []}))])
         else:
             self._report(entry.where, about_the_run(error))

@@ -54,21 +54,48 @@ def naming_faults(path: Path) -> Iterator[None]:
         raise BadInput(f"{path}: {error}") from None
 
 
+class LogReader:
+    """Reads logs one after another, and pairs a batch's requests with its results across them."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        from wellworn.core.logs.batches import Batches  # slow to import, and most commands read no log
+
+        self._options = options
+        self._scratch = _temporary_database()
+        self.batches = Batches(self._scratch)
+
+    def close(self) -> None:
+        self._scratch.close()
+
+    def read(self, path: Path, on_bytes: Callable[[int], None] | None = None) -> Iterator[Entry | Problem]:
+        """Each run in a log, or why it could not be read. Iterating raises BadInput if the file is unreadable.
+
+        `on_bytes` gets the size of each piece as it is read, so the calls add up to the file's size.
+        """
+        from wellworn.core.logs.reader import read
+
+        self.batches.file = str(path)
+        try:
+            with (
+                naming_faults(path),
+                opened(path, self._options.encoding, on_bytes) as source,
+                closing(_temporary_database()) as scratch,
+            ):
+                yield from read(source, self._options, scratch, self.batches)
+        except sqlite3.OperationalError as error:
+            raise BadInput(
+                f"{path}: its records could not be gathered in a temporary file: {error}"
+            ) from None
+
+
 def read_log(
     path: Path, options: ReadOptions, on_bytes: Callable[[int], None] | None = None
 ) -> Iterator[Entry | Problem]:
-    """Each run in a log, or why it could not be read. Iterating raises BadInput if the file is unreadable.
+    """As `LogReader.read`, for a log that stands alone."""
+    with closing(LogReader(options)) as reader:
+        yield from reader.read(path, on_bytes)
+        yield from (problem for _, problem in reader.batches.unpaired())
 
-    `on_bytes` gets the size of each piece as it is read, so the calls add up to the file's size.
-    """
-    from wellworn.core.logs.reader import read  # slow to import, and most commands read no log
 
-    try:
-        with (
-            naming_faults(path),
-            opened(path, options.encoding, on_bytes) as source,
-            closing(sqlite3.connect("", check_same_thread=False)) as scratch,
-        ):
-            yield from read(source, options, scratch)
-    except sqlite3.OperationalError as error:
-        raise BadInput(f"{path}: its spans could not be gathered in a temporary file: {error}") from None
+def _temporary_database() -> sqlite3.Connection:
+    return sqlite3.connect("", check_same_thread=False)

@@ -9,6 +9,9 @@ from typing import NamedTuple
 from wellworn.core.canonical import Json, digest
 from wellworn.core.work import Primitive, Run, Step, Work
 
+MODEL_DEPENDENCY = "model-id@"
+"""The prefix of the dependency that names a request's model."""
+
 _DIAL_CUTS = (1 / 3, 1 / 2, 2 / 3)
 _MAP_KEY = re.compile(r"-?\d+(\.\d+)?|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "list", type(None): "null"}
@@ -77,6 +80,8 @@ def records(run: Run) -> list[Record]:
     asked = work.model_dump(exclude={"namespace", "steps"}) | {"given": len(work.steps)}
     if work.user is None:  # A stored run keeps its id, so that sending it again is still a duplicate.
         del asked["user"]
+    # Likewise for imported runs, which once named their model only as the actor. The actor is hashed below.
+    asked["dependencies"] = [name for name in work.dependencies if name != MODEL_DEPENDENCY + run.actor]
     answered = run.model_dump(include={"output", "files", "attempts", "constraints", "dependencies"})
     parts = [
         ("intent", asked, _intent(work)),

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from wellworn.core.errors import BadInput
 from wellworn.core.logs.options import ReadOptions
-from wellworn.core.logs.values import Object, blank, shown
+from wellworn.core.messages.json_values import Object, blank, shown
 
 # For each role, its usual names in tiers: a later tier counts only when no earlier one is there.
 # `status` and `success` are no verdicts: in most logs they say only that a call returned.
@@ -15,13 +15,19 @@ _USUAL = {
         "request prompt question query instruction utterance userprompt usermessage userinput userquery "
         "requesttext prompttext inputtext",
         "text task message",
+        "requestbody",
+        "messages",
     ],
     "input": ["input inputs", "arguments args"],
     "context": ["context"],
+    "history": ["history", "chathistory"],
+    "image": ["image", "images", "imageurl"],
     "outcome": [
         "outcome output response completion answer reply outputs outputtext responsetext "
         "modeloutput modelresponse assistantmessage",
         "result sql code prediction",
+        "responsebody",
+        "chosen",
     ],
     "verdict": ["verdict accepted isaccepted", "passed pass correct iscorrect verified approved", "reward"],
     "evaluator": ["evaluator", "judge", "reviewer"],
@@ -29,6 +35,10 @@ _USUAL = {
     "actor": ["actor", "model", "modelname", "agent"],
     "system": ["systemprompt", "system"],
     "namespace": ["namespace"],
+    "user": ["enduser", "enduserid", "userid", "requestuserid", "user"],
+    "input_tokens": ["inputtokens", "prompttokens", "inputtokencount"],
+    "output_tokens": ["outputtokens", "completiontokens"],
+    "cost": ["cost", "costusd", "totalcost", "responsecost", "spend"],
     "node_type": ["nodetype"],
     "time": [
         "timestamp",
@@ -40,6 +50,7 @@ _USUAL = {
         "startedat",
         "ts",
         "date time",
+        "requestcreatedat",
     ],
     "id": [
         "id uuid runid requestid responseid customid traceid thread threadid conversationid sessionid "
@@ -49,7 +60,8 @@ _USUAL = {
 _TIERS = {role: [tier.split() for tier in tiers] for role, tiers in _USUAL.items()}
 _JOINED = {"id", "time"}
 
-PAIR = ("request", "input", "context", "outcome", "system")
+ASKED = ("request", "input", "context", "history", "image")
+PAIR = (*ASKED, "outcome", "system")
 ABOUT = tuple(role for role in _USUAL if role not in PAIR)
 
 Columns = dict[str, list[int]]
@@ -101,8 +113,17 @@ def pick(columns: Columns, cells: Iterable[object]) -> Object:
     return picked
 
 
-def fields(record: Object, options: ReadOptions, roles: tuple[str, ...] = PAIR + ABOUT) -> Object:
+def unused(columns: Columns, names: Iterable[str], cells: Iterable[object]) -> Object:
+    """The cells that have no role, by name."""
+    taken = {at for found in columns.values() for at in found}
+    return {name: cell for at, (name, cell) in enumerate(zip(names, cells, strict=False)) if at not in taken}
+
+
+def split(
+    record: Object, options: ReadOptions, roles: tuple[str, ...] = PAIR + ABOUT
+) -> tuple[Object, Object]:
+    """An object's fields by role, and those that have none."""
     names = tuple(record)
     columns = find(names, options, roles)
     check_distinct(columns, names)
-    return pick(columns, record.values())
+    return pick(columns, record.values()), unused(columns, names, record.values())

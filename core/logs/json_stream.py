@@ -14,7 +14,7 @@ from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
 from wellworn.core.logs.results import Problem
 from wellworn.core.logs.text_stream import NOT_TEXT, PIECE_CHARS, TextStream, undecoded
-from wellworn.core.logs.turns import is_message
+from wellworn.core.messages.spellings import is_message
 
 VALUE_CHARS = 2**28
 
@@ -112,7 +112,8 @@ def _lists_records(window: _Window) -> bool:
     opening = _OPENING.match(window.text, window.at)
     gap = opening[0] if opening else "["
     try:
-        return not is_message(window.decode(len(gap))[0])
+        item = window.decode(len(gap))[0]
+        return not is_message(item) or "conversation_id" in item or "session_id" in item
     except BadInput:
         return "\n" in gap or window.text.startswith("]", window.at + len(gap))
 

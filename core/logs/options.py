@@ -41,3 +41,7 @@ class ReadOptions:
     """The column or key that tells equal runs apart; "" for none."""
     namespace_column: str | None = None
     """The column or key that holds the namespace; "" for none."""
+    user_column: str | None = None
+    """The column or key that holds the end user; "" for none."""
+    ignore_field: tuple[str, ...] = ()
+    """A field of a record or its request that has no bearing on the answer. May be repeated."""

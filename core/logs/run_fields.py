@@ -1,16 +1,21 @@
-"""What every foreign log says about a run: who, when, which one, and whether it was accepted."""
+"""Completes a run with what logs of every format may say: its actor, time, ids, user, usage and verdict."""
 
 import math
 import re
+import shlex
+from dataclasses import replace
 from datetime import datetime
 
 from wellworn.core import limits
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
 from wellworn.core.logs.options import ReadOptions
-from wellworn.core.logs.results import UnreadableLog
-from wellworn.core.logs.times import parse_time
-from wellworn.core.logs.values import Object, fingerprint, shown
+from wellworn.core.logs.results import Entry, UnreadableLog
+from wellworn.core.logs.times import order_shown_by, parse_time
+from wellworn.core.messages import Conversation
+from wellworn.core.messages.json_values import Object, fingerprint, is_empty, shown
+from wellworn.core.messages.settings import short_name
+from wellworn.core.messages.usage import merged, usage_of
 from wellworn.core.work import Run
 
 _WORDS = {
@@ -19,30 +24,54 @@ _WORDS = {
     None: "null none nan na n/a #n/a \\n - ? pending unknown unjudged skipped",
 }
 _VERDICTS = {word: accepted for accepted, words in _WORDS.items() for word in words.split()}
+_VERDICT_NAMES = ("label", "score", "rating", "grade", "success", "resolved", "feedback")
 _WHOLE = re.compile(r"(?<=\d)\.0$")  # pandas writes a column of ids that has a gap as floats
 
 
-def build(work: Object, done: Object, about: Object, options: ReadOptions) -> Run:
-    """A run from its work, what was done, and the fields in `columns.ABOUT`."""
+def build_entry(work: Object, outcome: Object, about: Object, unused: Object, options: ReadOptions) -> Entry:
+    """`about` has the fields in `columns.ABOUT`, and `unused` those of the record that were not read."""
     namespace = _label(about.get("namespace")) or options.namespace
     if not namespace:
         raise UnreadableLog("does not say where its runs go; set --namespace, as in acme/shop")
-    times = about.get("time")
-    at = parse_time(" ".join(map(str, times)), options.date_order) if times else None
-    place = {"namespace": namespace, "node_type": _label(about.get("node_type")) or options.node_type}
-    run = {
+    time = " ".join(map(str, about.get("time", [])))
+    at = parse_time(time, options.date_order) if time else None
+    user = short_name(_WHOLE.sub("", _label(about.get("user")))) or work.get("user")
+    place = {
+        "namespace": namespace,
+        "node_type": _label(about.get("node_type")) or options.node_type,
+        "user": None if options.user_column == "" else user,
+    }
+    logged = usage_of(about.get("input_tokens"), about.get("output_tokens"), about.get("cost"))
+    fields = {
         "work": work | place,
         "actor": _label(about.get("actor")) or options.actor,
         "thread": _thread(about.get("id", []), at),
         "verdict": _verdict(about, options),
+        "usage": merged(outcome.get("usage"), logged),
         "at": at,
     }
-    return Run.parse(run | done)
+    run = Run.parse(outcome | fields)
+    notes = [_left_out(name, value, run) for name, value in unused.items() if not is_empty(value)]
+    return Entry(run, notes=tuple(notes), date_order=order_shown_by(time))
 
 
-def dependency(name: str, content: Json) -> str:
-    """Names what an answer rests on by its digest, so that a change to it stops a replay."""
-    return f"{name}@{fingerprint(content, name)}"
+def conversation_entry(chat: Conversation, about: Object, unused: Object, options: ReadOptions) -> Entry:
+    work = chat.work_fields()
+    entry = build_entry(work, chat.outcome_fields() | {"usage": chat.usage}, about, unused, options)
+    notes = [f"Left out: {name}" for name in sorted(chat.left_out)]
+    notes += [f"Kept but not understood: {name}" for name in sorted(chat.unknown - chat.left_out)]
+    notes += [f"The answer was cut off: {chat.cut_off}"] if chat.cut_off else []
+    if chat.last_role == "user" and entry.run.steps and chat.output is not None:
+        notes.append("The conversation ends with a user turn, so the output is the answer before it")
+    return replace(entry, notes=(*entry.notes, *notes))
+
+
+def _left_out(name: str, value: Json, run: Run) -> str:
+    key = name.removeprefix("metadata.")
+    is_yes_or_no = isinstance(value, bool) or str(value)[:9].casefold() in ("true", "false", "pass", "fail")
+    if run.verdict is None and (key.casefold() in _VERDICT_NAMES or is_yes_or_no):
+        return f"Left out: {name}. If it is the verdict, set --verdict-column {shlex.quote(key)}"
+    return f"Left out: {name}"
 
 
 def _label(value: Json) -> str:

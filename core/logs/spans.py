@@ -1,4 +1,4 @@
-"""One form for a span, from OTLP, Tempo, Jaeger and the Python SDK's own JSON."""
+"""One form for a span, from OTLP, Tempo, Jaeger, Phoenix and the Python SDK's own JSON."""
 
 import base64
 import re
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
 from wellworn.core.logs.times import EPOCH, parse_time
-from wellworn.core.logs.values import Object, as_object, first, objects, parsed, shown
+from wellworn.core.messages.json_values import Object, as_object, first, objects, parsed, shown, structured
 
 FINAL_OUTPUT = "final_output"
 
@@ -18,6 +18,9 @@ _BATCHES = ("resourceSpans", "resource_spans", "batches")
 _SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")
 _TRACE_ID = ("traceId", "traceID", "trace_id")
 _SPAN_ID = ("spanId", "spanID", "span_id")
+_NESTED = ("llm", "input", "output", "tool", "tool_call", "openinference", "user")
+_LISTS = ("_messages", ".tool_calls", ".contents", ".tools")
+_WHOLE_VALUES = (".value", ".content", ".arguments", "parameters", ".json_schema")
 _HEX = re.compile(r"(?:0x)?([0-9a-f]{1,32})", re.IGNORECASE)
 
 
@@ -37,6 +40,8 @@ def holds_spans(record: Object) -> bool:
         return True
     if isinstance(data := record.get("data"), list):
         return any("spans" in as_object(trace) for trace in data[:1])
+    if "context.span_id" in record:
+        return True
     ids = as_object(record.get("context")) or record
     return _BATCHES[0] in as_object(record.get("trace")) or (
         "attributes" in record and first(ids, *_SPAN_ID) is not None
@@ -60,29 +65,60 @@ def spans_in(record: Object) -> Iterator[Span]:
 
 
 def _span(span: Object) -> Span:
+    if "context.span_id" in span:
+        span = _from_data_frame(span)
     ids = as_object(span.get("context")) or span
     trace, own = _id(first(ids, *_TRACE_ID)), _id(first(ids, *_SPAN_ID))
     if not (trace and own):
         raise BadInput("a span has no trace id or no span id")
     above = as_object(span.get("parent")) or next(iter(objects(span.get("references"), "references")), {})
     parent = first(span, "parentSpanId", "parent_span_id", "parent_id") or first(above, *_SPAN_ID)
+    attributes = _attributes(first(span, "attributes", "tags"))
+    if "span_kind" in span:
+        attributes = {"openinference.span.kind": span["span_kind"]} | attributes
     start = first(span, "startTimeUnixNano", "start_time_unix_nano", "startTime", "start_time")
     events = []
     for event in objects(first(span, "events", "logs"), "events"):
-        attributes = _attributes(first(event, "attributes", "fields"))
-        events.append((str(event.get("name") or attributes.get("event")), attributes))
+        fields = _attributes(first(event, "attributes", "fields"))
+        events.append((str(event.get("name") or fields.get("event")), fields))
     return Span(
         trace.zfill(32),
         own,
         _id(parent),
-        _microseconds(start),
+        microseconds(start),
         str(first(span, "name", "operationName")),
-        _attributes(first(span, "attributes", "tags")),
+        attributes,
         events,
     )
 
 
-def _microseconds(start: Json) -> int:
+def _from_data_frame(row: Object) -> Object:
+    """A row of Phoenix's table of spans has a column for each attribute."""
+    attributes = {key.removeprefix("attributes."): row[key] for key in row if key.startswith("attributes.")}
+    ids = {"trace_id": row.get("context.trace_id"), "span_id": row["context.span_id"]}
+    return row | {"context": ids, "attributes": attributes, "events": None}
+
+
+def _flattened(attributes: Object, prefix: str = "") -> Object:
+    """Phoenix nests attributes by the dots in their names."""
+    flat: Object = {}
+    for key, value in attributes.items():
+        name = prefix + key
+        if (
+            name.endswith(_LISTS)
+            and isinstance(listed := structured(value), list)
+            and name.startswith("llm.")
+        ):
+            value = {str(index): item for index, item in enumerate(listed)}
+        nested = name.split(".")[0] in _NESTED and not name.endswith(_WHOLE_VALUES)
+        if isinstance(value, dict) and nested:
+            flat |= _flattened(value, name + ".")
+        elif value is not None:
+            flat[name] = value
+    return flat
+
+
+def microseconds(start: Json) -> int:
     if isinstance(start, int | str) and re.fullmatch("[0-9]{0,8}", str(start)):
         return int(start or 0)  # a clock that was never set still gives the order
     try:
@@ -106,7 +142,7 @@ def _id(value: Json) -> str:
 
 def _attributes(listed: Json) -> Object:
     if isinstance(listed, dict):
-        return listed
+        return _flattened(listed)
     return {str(pair.get("key")): _value(pair.get("value")) for pair in objects(listed, "attributes")}
 
 
@@ -118,5 +154,5 @@ def _value(value: Json) -> Json:
     if kind.startswith("array"):
         return [_value(item) for item in objects(as_object(inner).get("values"), kind)]
     if kind.startswith("kvlist"):
-        return _attributes(as_object(inner).get("values"))
+        return _attributes(as_object(inner).get("values") or [])
     return parsed(inner) if kind.startswith("int") else inner

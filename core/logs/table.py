@@ -11,11 +11,12 @@ from itertools import islice
 
 from wellworn.core import limits
 from wellworn.core.errors import BadInput
-from wellworn.core.logs import columns, pairs
+from wellworn.core.logs import columns, observations, pairs
+from wellworn.core.logs.json_stream import Record
 from wellworn.core.logs.options import ReadOptions
-from wellworn.core.logs.results import Entry, Problem, UnreadableLog, attempt
+from wellworn.core.logs.results import PendingEntry, Problem, UnreadableLog
 from wellworn.core.logs.text_stream import NOT_TEXT, TextStream, undecoded
-from wellworn.core.logs.values import shown
+from wellworn.core.messages.json_values import shown
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 50
@@ -43,8 +44,15 @@ def _candidates(head: str) -> list[Header]:
 
 
 def find_header(head: str, options: ReadOptions) -> Header | None:
-    fitting = (row for row in _candidates(head) if columns.has_pair(columns.find(row.names, options)))
-    return next(fitting, None)
+    for row in _candidates(head):
+        if columns.has_pair(columns.find(row.names, options)) or "context.span_id" in row.names:
+            return row
+    return None
+
+
+def lists_spans(names: tuple[str, ...]) -> bool:
+    """Whether the rows are the spans of traces, as Phoenix, Langfuse and LangSmith export them."""
+    return "context.span_id" in names or observations.is_header(names)
 
 
 def no_header(head: str) -> UnreadableLog:
@@ -55,7 +63,7 @@ def no_header(head: str) -> UnreadableLog:
     )
 
 
-def read(source: TextStream, header: Header, options: ReadOptions) -> Iterator[Entry | Problem]:
+def read(source: TextStream, header: Header, options: ReadOptions) -> Iterator[PendingEntry | Problem]:
     found = columns.find(header.names, options)
     for role in columns.PAIR + columns.ABOUT:
         if (name := columns.named(role, options)) and role not in found:
@@ -64,6 +72,28 @@ def read(source: TextStream, header: Header, options: ReadOptions) -> Iterator[E
         columns.check_distinct(found, header.names)
     except BadInput as error:
         raise UnreadableLog(str(error)) from None
+    names = [name.strip() or f"column {number}" for number, name in enumerate(header.names, 1)]
+    for row in _data_rows(source, header):
+        if isinstance(row, Problem):
+            yield row
+        else:
+            where, cells = row
+            fields, others = columns.pick(found, cells), columns.unused(found, names, cells)
+            yield PendingEntry(where, partial(pairs.entry_of, fields, others))
+
+
+def objects(source: TextStream, header: Header) -> Iterator[Record | Problem]:
+    """Each row as an object, without its empty cells."""
+    for row in _data_rows(source, header):
+        if isinstance(row, Problem):
+            yield row
+        else:
+            yield Record(
+                row[0], {name: cell for name, cell in zip(header.names, row[1], strict=False) if cell}
+            )
+
+
+def _data_rows(source: TextStream, header: Header) -> Iterator[tuple[str, list[str]] | Problem]:
     width = len(header.names)
     names = [name.strip() for name in header.names]
     for row in _rows(source, header):
@@ -81,8 +111,7 @@ def read(source: TextStream, header: Header, options: ReadOptions) -> Iterator[E
         elif any(map(undecoded, cells)):
             yield Problem(where, NOT_TEXT)
         else:
-            fields = columns.pick(found, (bare if header.padded else cells) + [""] * (width - len(cells)))
-            yield attempt(where, partial(pairs.run_of, fields, options))
+            yield where, (bare if header.padded else cells) + [""] * (width - len(cells))
 
 
 def _rows(source: TextStream, header: Header) -> Iterator[tuple[str, list[str]] | Problem]:

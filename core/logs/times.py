@@ -10,7 +10,7 @@ from dateutil import parser
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
 from wellworn.core.logs.options import DateOrder
-from wellworn.core.logs.values import shown
+from wellworn.core.messages.json_values import shown
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -21,6 +21,8 @@ _DOTTED = re.compile(r"\d\d?\.\d\d?\.\d{4}")
 _ALL_DIGITS = re.compile(r"(?<![\d:])\d\d?([-/. ])\d\d?\1\d\d")
 _BEFORE_AN_OFFSET = re.compile(r"(GMT|UTC)(?=[-+]\d)")  # dateutil would invert the offset, as POSIX does
 _LONGEST = 100
+_TWO_NUMBERS = re.compile(r"(\d\d?)([-/. ])(\d\d?)\2\d\d")
+AMBIGUOUS = "can be read two ways, and the file does not settle which; set --date-order to dmy or mdy"
 
 
 def parse_time(value: Json, order: DateOrder | None) -> datetime:
@@ -28,7 +30,7 @@ def parse_time(value: Json, order: DateOrder | None) -> datetime:
     try:
         if len(text) > _LONGEST:
             raise ValueError
-        at = _counted(Decimal(text)) if _NUMBER.fullmatch(text) else _spelled(text, order)
+        at = _from_number(Decimal(text)) if _NUMBER.fullmatch(text) else _from_text(text, order)
         return at.astimezone(UTC) if at.tzinfo else at.replace(tzinfo=UTC)
     except (ValueError, ArithmeticError):
         raise BadInput(
@@ -37,7 +39,14 @@ def parse_time(value: Json, order: DateOrder | None) -> datetime:
         ) from None
 
 
-def _counted(number: Decimal) -> datetime:
+def order_shown_by(text: str) -> DateOrder | None:
+    """The order of a date such as 21/05/2024, which can be read in only one."""
+    if (found := _TWO_NUMBERS.match(text.strip())) is None or (int(found[1]) > 12) == (int(found[3]) > 12):
+        return None
+    return "dmy" if int(found[1]) > 12 else "mdy"
+
+
+def _from_number(number: Decimal) -> datetime:
     """Unix time in seconds, milli-, micro- or nanoseconds, or a spreadsheet's count of days."""
     if 36_526 <= number < 73_051:  # the years 2000 to 2099
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
@@ -48,7 +57,7 @@ def _counted(number: Decimal) -> datetime:
     return EPOCH + timedelta(microseconds=int(number * 10**6))
 
 
-def _spelled(text: str, order: DateOrder | None) -> datetime:
+def _from_text(text: str, order: DateOrder | None) -> datetime:
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     text = _BEFORE_AN_OFFSET.sub("", text)
@@ -58,7 +67,7 @@ def _spelled(text: str, order: DateOrder | None) -> datetime:
         order = "dmy"  # no locale puts the month first between dots
     at = _parse(text, order or "mdy")
     if not order and _ALL_DIGITS.search(text) and at != _parse(text, "dmy"):
-        raise BadInput(f"the date {shown(text)} can be read two ways; set --date-order to dmy or mdy")
+        raise BadInput(f"the date {shown(text)} {AMBIGUOUS}")
     return at
 
 

@@ -47,6 +47,14 @@ def test_a_log_without_verdicts_founds_nothing(wellworn, api, jsonl):
     assert wellworn("pattern", "list", api.org, "--json").json == []
 
 
+def test_what_was_left_out_is_told_with_its_count(wellworn, api, jsonl):
+    log = jsonl(["request,outcome,shop", "a,b,x", "c,d,y", "e,f,"], "log.csv")
+    command = ["import", log, "--namespace", api.namespace("shop")]
+    assert "Left out: shop (2 runs)" in wellworn(*command).out
+    assert wellworn(*command, "--json").json["notes"] == {"Left out: shop": 2}
+    assert wellworn(*command, "--json", "--ignore-field", "shop").json["notes"] == {}
+
+
 def test_a_missing_file_stops_the_import_before_it_starts_and_an_unreadable_one_does_not(
     wellworn, api, jsonl
 ):

@@ -7,8 +7,18 @@ from contextlib import suppress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.core.logs.test_exports import BATCH_REQUEST, BATCH_RESULT, CLAUDE_CODE, CODEX, LANGFUSE, LANGSMITH
 from tests.core.logs.test_formats import RUNS
-from tests.core.logs.test_messages import ANSWER, ANTHROPIC, CHAT, RESPONSES
+from tests.core.logs.test_messages import (
+    ANSWER,
+    ANTHROPIC,
+    CHAT,
+    CONVERSE,
+    LANGCHAIN,
+    PYDANTIC_AI,
+    RESPONSES,
+    SHAREGPT,
+)
 from tests.core.logs.test_table import CLEAN
 from tests.core.logs.test_traces import CONVENTIONS, otlp
 from wellworn.core.errors import BadInput
@@ -24,6 +34,13 @@ SAMPLES = [
         "response": {"id": "r", "choices": [{"message": ANSWER}]},
     },
     {"request": {"input": RESPONSES}, "response": {"output": [ANSWER]}},
+    *({"messages": chat} for chat in (SHAREGPT, LANGCHAIN, PYDANTIC_AI)),
+    {
+        "request": {"messages": CONVERSE, "text": {"format": {}}},
+        "response": [{"choices": [{"delta": ANSWER}]}],
+    },
+    {"prompt": {"raw": "a"}, "response": {"output": "b"}, "success": True},
+    *(LANGFUSE, LANGSMITH, {"data": CLAUDE_CODE}, {"data": CODEX}, {"data": [BATCH_REQUEST, BATCH_RESULT]}),
     *(otlp(*spans) for spans in CONVENTIONS.values()),
 ]
 WORDS = st.sampled_from(

@@ -149,6 +149,31 @@ def test_an_ambiguous_date_needs_an_order(load, runs):
     assert runs(log, date_order="mdy")[0].at == datetime(2024, 1, 2, 10, 30, tzinfo=UTC)
 
 
+@pytest.mark.parametrize(("settling", "month"), [("13/02/2024", 2), ("02/13/2024", 1)])
+def test_one_date_anywhere_settles_the_order_for_its_file(runs, settling, month):
+    for dates in (["01/02/2024", settling], [settling, "01/02/2024"]):
+        found = runs("request,outcome,date\n" + "".join(f"{date},b,{date}\n" for date in dates))
+        assert [run.work.text for run in found] == dates
+        assert found[dates.index("01/02/2024")].at.month == month
+
+
+def test_dates_in_both_orders_settle_nothing(load):
+    found = load("request,outcome,date\na,b,13/02/2024\na,b,01/02/2024\na,b,02/13/2024\n")
+    assert [type(result) for result in found] == [Entry, Problem, Entry]
+
+
+def test_a_column_is_read_or_reported(load):
+    (entry,) = load("prompt,answer,user_id,prompt_tokens,cost,temperature,shop,note\na,b,7.0,12,$0.25,0,x,\n")
+    run = entry.run
+    assert (run.work.user, run.usage.input_tokens, run.usage.cost) == ("7", 12, 0.25)
+    assert (run.work.dependencies[0][:9], entry.notes) == ("settings@", ("Left out: shop",))
+
+
+def test_cells_may_hold_messages_and_responses(runs):
+    row = '"[{""role"": ""user"", ""content"": ""a""}]","{""choices"": [{""message"": {""content"": ""b""}}]}",1'
+    assert runs("input,output,id\n" + row) == runs("prompt,output,id\na,b,1")
+
+
 @pytest.mark.parametrize("spelled", ["10:30", "May 21", "1.25", "2024-05-21 10:00 IST"])
 def test_a_time_is_never_guessed(load, runs, spelled):
     log = f"request,outcome,time\na,b,{spelled}\n"

@@ -183,6 +183,73 @@ def test_spans_may_be_scattered_repeated_and_mixed_with_other_traffic(runs):
     assert runs(scattered * 2) == runs([otlp(*GENAI)]) + runs([otlp(*other)])
 
 
+def test_a_call_that_two_instrumentations_report_side_by_side_counts_once(runs):
+    counted = {"gen_ai.usage.input_tokens": "10"}
+    unnamed = said("assistant", type="tool_call", name="weather", arguments=ARGS)
+    first = [span(2, chat([ASK], unnamed) | counted), span(3, chat([ASK], CALL) | counted)]
+    (run,) = runs([otlp(ROOT, *first, span(4, FULL_TOOL), span(5, FULL_TOOL), LAST)])
+    assert (run.steps, run.usage.input_tokens) == (runs([otlp(*GENAI)])[0].steps, 10)
+
+
+def test_arguments_that_python_printed_are_an_object(runs):
+    printed = span(4, INFERENCE_TOOL | {"input.value": "{'city': 'Oslo'}"})
+    for spans in ([FIRST, printed, LAST], [span(2, chat([ASK], COLD)), printed]):
+        assert [step.args for step in runs([otlp(ROOT, *spans)])[0].steps] == [{"city": "Oslo"}]
+
+
+FUNCTION = {"name": "weather", "parameters": {"type": "object"}}
+REQUEST = {"temperature": 0.5, "tools": [{"type": "function", "function": FUNCTION}]}
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        {"llm.invocation_parameters": json.dumps(REQUEST)},
+        {
+            "llm.invocation_parameters": '{"temperature": 0.5}',
+            "llm.tools.0.tool.json_schema": json.dumps(REQUEST["tools"][0]),
+        },
+        {"gen_ai.request.temperature": "0.5", "gen_ai.tool.definitions": json.dumps([FUNCTION])},
+        {
+            "gen_ai.request.temperature": "0.5",
+            "llm.request.functions.0.name": "weather",
+            "llm.request.functions.0.parameters": '{"type": "object"}',
+        },
+        {
+            "ai.settings.temperature": "0.5",
+            "ai.settings.maxRetries": "2",
+            "ai.prompt.tools": json.dumps(
+                [json.dumps({"name": "weather", "inputSchema": {"type": "object"}})]
+            ),
+        },
+    ],
+)
+def test_a_trace_has_the_work_of_its_request_in_a_message_log(runs, attributes):
+    common = {"gen_ai.request.model": "m", "user.id": "u-1"}
+    logged = {"request": REQUEST | {"model": "m", "user": "u-1", "messages": [ASK]}, "response": "Cold."}
+    expected, run = runs([logged, otlp(span(1, chat([ASK], COLD) | attributes | common))])
+    assert (run.work, len(run.work.dependencies)) == (expected.work, 3)
+
+
+def test_vercels_generate_object(runs):
+    made = {"ai.response.object": RESULT, "ai.usage.promptTokens": "7"}
+    outer = span(1, made | {"ai.prompt": '{"prompt": "Weather?"}', "ai.schema": '{"type": "object"}'})
+    for spans in ([outer], [outer, span(2, made | {"ai.prompt.messages": json.dumps([ASK])})]):
+        (run,) = runs([otlp(*spans)])
+        assert (run.work.text, run.output, run.usage.input_tokens) == ("Weather?", {"t": -3}, 7)
+        assert [name[:7] for name in run.work.dependencies] == ["format@"]
+
+
+@pytest.mark.parametrize("history", [[], [ASK, COLD]])
+def test_a_later_calls_own_request_is_a_step(runs, history):
+    later = chat([*history, said("user", content="Capital?")], said("assistant", content="Oslo"))
+    (run,) = runs([otlp(ROOT, span(2, chat([ASK], COLD)), span(3, later))])
+    assert ([(step.op, step.args, step.result) for step in run.steps], run.output) == (
+        [("user", "Cold.", "Capital?")],
+        "Oslo",
+    )
+
+
 def test_traces_without_content_say_so(load):
     assert "capture" in load([otlp(ROOT, span(2, TOOL))])[0].message
     assert "no span has" in load([otlp(ROOT)])[0].message

@@ -1,6 +1,7 @@
-"""Looking into JSON that others wrote."""
+"""Tolerant access to JSON whose shape is not guaranteed."""
 
 import json
+import re
 
 from wellworn.core.canonical import Json, digest
 from wellworn.core.errors import BadInput
@@ -56,3 +57,15 @@ def shown(value: Json) -> str:
     """A value for a message: short, and safe to print."""
     text = repr(value)
     return text if len(text) <= 60 else text[:59] + "…"
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
+
+
+def is_empty(value: Json) -> bool:
+    return value is None or (isinstance(value, str | list | dict) and not value)
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
