@@ -20,6 +20,8 @@ from wellworn.walk import ABSENT, Place, Walk
 LIBRARY_CACHE = re.compile(r"(^|_)cache(_token)?$")
 SECRET = re.compile(r"(key|token|secret|password|credentials?|authorization|cookie|identity)$", re.IGNORECASE)
 _READ_ANY_GLOBAL = frozenset({"globals", "eval", "exec"})
+_SET_ON_FIRST_USE = ("api_type", "default_headers", "default_query", "http_client")
+"""By the `openai` module, once it is used in place of a client."""
 _CODE = (FunctionType, staticmethod, classmethod, property)
 _GENERATED = re.compile(r"_abc_impl|__(module|qualname|doc|annotate(_func)?)__")
 _SPECIAL = re.compile(r"_.*[^_]__?")
@@ -159,7 +161,8 @@ def _whole_scope(walk: Walk, place: Place, scope: Mapping[str, Any]) -> object:
 def _settings(walk: Walk, place: Place, scope: Mapping[str, Any]) -> object:
     """A library's public scalars, such as `openai.base_url`, which its own code reads."""
     names = [name for name, value in list(scope.items()) if name[0] != "_" and is_scalar(value)]
-    return walk.members(place, scope, sorted(name for name in names if not SECRET.search(name)), own=False)
+    names = sorted(name for name in names if not SECRET.search(name) and name not in _SET_ON_FIRST_USE)
+    return walk.members(place, scope, names, own=False)
 
 
 def _annotations(walk: Walk, place: Place, owner: Any, scope: Mapping[str, Any]) -> object:

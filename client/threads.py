@@ -4,6 +4,7 @@ import inspect
 import json
 import os
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
@@ -13,7 +14,9 @@ from wellworn.calls import Call, Source
 from wellworn.clients import AsyncClient, Client
 from wellworn.core.budget import checked_budget
 from wellworn.core.errors import BadInput, Conflict
+from wellworn.identity import NotReusable
 from wellworn.inputs import Json, Primitive, Run, Step, Usage, Verdict, WorkLike, as_json
+from wellworn.responses import Responses
 from wellworn.results import Decision, Outcome, WithheldAnswer
 from wellworn.transport import finish
 from wellworn.values import Codec, Inexact
@@ -173,6 +176,10 @@ class _Thread:
         self._finished = True
         call, written = Call(self._source, self.decision, _visit=self._visit), self._write(output)
         if self._written is not None:
+            with suppress(NotReusable):  # Token counts outside a response are taken for data.
+                given = repr([self._work, self._written])
+                responses = Responses(written, lambda _: False, given.__contains__, loose=False)
+                written, usage = responses.neutral, usage or responses.usage
             call._run = Run(
                 self._work,
                 self._actor,

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from uuid import uuid4
 
 import jinja2
+import openai
 import pytest
 
 import wellworn
@@ -112,6 +113,16 @@ def test_and_keeps_it_in_another_process(model_url):
     environment = os.environ | {"PYTHONHASHSEED": "7", "PYTHONPATH": os.pathsep.join(sys.path)}
     printed = subprocess.check_output([sys.executable, "-c", script], text=True, env=environment)
     assert printed.split() == [digest(defined(text)) for text in programs]
+
+
+def test_the_openai_module_serves_as_a_client_from_its_first_call(model_url, monkeypatch):
+    monkeypatch.setattr(openai, "api_key", "sk-secret")
+    monkeypatch.setattr(openai, "base_url", f"{model_url}/")
+    subject = subject_of(defined(f"import openai\ndef f(question): return openai.{CHAT}"))
+    before = work(subject, "Hi")
+    run(subject, "Hi")
+    monkeypatch.setattr(openai, "base_url", f"{model_url}/other/")
+    assert work(subject, "Hi") != before
 
 
 def test_a_clients_settings_count(model_url):

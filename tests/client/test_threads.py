@@ -171,3 +171,13 @@ async def test_an_audit_of_a_reworded_answer_passes_only_by_same(serve, eager, c
     assert (call.decision.audit, answer, wellworn.flush()) == (True, "IT IS PAID.", True)
     client.set_policy(org, audit_rate=0)
     assert (await serve("A-17", "It is paid."))[0].source == after
+
+
+async def test_a_final_answer_that_is_a_response_replays_with_a_new_id_and_no_tokens(serve, eager, usage):
+    spent = {"input_tokens": 9, "output_tokens": 3}
+    served = [
+        await serve("A-17", {"id": f"msg_{n}", "text": "Paid.", "usage": spent}, ACCEPT) for n in range(4)
+    ]
+    assert [call.source for call, _ in served] == ["function", "function", "replay", "replay"]
+    assert [answer["usage"]["output_tokens"] for _, answer in served] == [3, 3, 0, 0]
+    assert (len({answer["id"] for _, answer in served}), usage()) == (4, wellworn.Usage(18, 6))
