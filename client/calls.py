@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from wellworn.core.errors import NotFound, WellwornError
 from wellworn.inputs import Run, Usage, Verdict, as_json
-from wellworn.memory import Visit
-from wellworn.outbox import Parcel
+from wellworn.memory import CallSession
+from wellworn.outbox import PendingRun
 from wellworn.results import Decision, Precedent, Scaffold, Seed, Zone
 from wellworn.transport import finish
 
@@ -53,9 +53,9 @@ class Call:
     """None where the server was not asked, or did not answer."""
     attempts: int = 0
     """How many times the function ran."""
-    _visit: Visit | None = field(default=None, repr=False)
+    _session: CallSession | None = field(default=None, repr=False)
     _run: Run | None = field(default=None, repr=False)
-    _parcel: Parcel | None = field(default=None, repr=False)
+    _pending: PendingRun | None = field(default=None, repr=False)
 
     @property
     def zone(self) -> Zone | None:
@@ -72,17 +72,17 @@ class Call:
 
     def judge(self, verdict: Verdict) -> None:
         """Accept or reject what the call returned, in the background."""
-        if self._visit and self._run:
-            dated = {"at": self._visit.memory.known.stamp()} | as_json(verdict)
-            self._visit.post(replace(self._run, verdict=dated), evidence=True)
+        if self._session and self._run:
+            dated = {"at": self._session.memory.known.stamp()} | as_json(verdict)
+            self._session.post(replace(self._run, verdict=dated), evidence=True)
 
     def impl_id(self) -> str:
         """The id of the call's run. It blocks until the run is stored."""
-        if self._visit and self._parcel:
-            patient = self._visit._replace(transport=self._visit.memory.blocking, timeout=_STORED_SECONDS)
-            finish(patient.stored(self._parcel))
-            if self._parcel.recorded:
-                return self._parcel.recorded.impl.id
+        if self._session and self._pending:
+            patient = self._session._replace(transport=self._session.memory.blocking, timeout=_STORED_SECONDS)
+            finish(patient.stored(self._pending))
+            if self._pending.recorded:
+                return self._pending.recorded.impl.id
         raise NotFound("This call's run is not recorded; the log says why.")
 
 

@@ -6,15 +6,15 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
 from wellworn import memory
-from wellworn.answering import Answering, Terms
+from wellworn.answering import DecoratedCall, ReuseOptions
 from wellworn.clients import AsyncClient, Client
 from wellworn.core.budget import checked_budget
 from wellworn.core.errors import BadInput
 from wellworn.end_user import EndUser, UserOption
 from wellworn.inputs import Json
-from wellworn.subject import Asking, Subject
 from wellworn.transport import finish
 from wellworn.verifier import Verifier, checked_same, is_async, name_of
+from wellworn.wrapped_function import WorkOptions, WrappedFunction
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -85,23 +85,23 @@ def reuse(
     if conclusive and not verify:
         raise BadInput("conclusive: is said of a verifier, so give `verify` too", field="conclusive")
     max_error, same = checked_budget(max_error), checked_same(same)
-    asking = Asking(
+    work_options = WorkOptions(
         namespace, node_type, layer, text, conventions, _names(dependencies), _names(ignore), version
     )
 
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
-        subject, awaiting = Subject(function, asking), is_async(function)
+        wrapped, awaiting = WrappedFunction(function, work_options), is_async(function)
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             raise BadInput(
-                f"{subject.name} is a generator. Decorate a function that returns the whole result."
+                f"{wrapped.name} is a generator. Decorate a function that returns the whole result."
             )
         if verify and is_async(verify) and not awaiting:
-            raise BadInput(f"verify: is async, so {subject.name} must be async too", field="verify")
-        names = _actor_and_evaluator(actor or subject.name, evaluator, verify)
-        verifier = Verifier(verify, subject.signature) if verify else None
-        end_user = None if user is None else EndUser(user, subject.signature)
-        terms = Terms(
-            subject,
+            raise BadInput(f"verify: is async, so {wrapped.name} must be async too", field="verify")
+        names = _actor_and_evaluator(actor or wrapped.name, evaluator, verify)
+        verifier = Verifier(verify, wrapped.signature) if verify else None
+        end_user = None if user is None else EndUser(user, wrapped.signature)
+        options = ReuseOptions(
+            wrapped,
             verifier,
             *names,
             attempts,
@@ -113,13 +113,13 @@ def reuse(
             end_user,
             same,
         )
-        topic = f"{subject.name} in {namespace}"
+        topic = f"{wrapped.name} in {namespace}"
 
         def answer(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Coroutine[Any, Any, Any]:
-            call = subject.signature.bind(*args, **kwargs)
+            call = wrapped.signature.bind(*args, **kwargs)
             call.apply_defaults()
-            visit = memory.visit(client, topic, timeout, awaiting=awaiting)
-            return Answering(terms, visit, call).answer(args, kwargs)
+            session = memory.open_session(client, topic, timeout, awaiting=awaiting)
+            return DecoratedCall(options, session, call).answer(args, kwargs)
 
         async def awaited(*args: Any, **kwargs: Any) -> Any:
             return await answer(args, kwargs)

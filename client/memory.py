@@ -13,7 +13,7 @@ from wellworn.core.errors import BadInput, Forbidden, TooLarge, Unauthenticated,
 from wellworn.inputs import Json, Run
 from wellworn.link import Knowledge, Link
 from wellworn.operations import Operations
-from wellworn.outbox import GOING_ON, OUTAGE, Outbox, Parcel, log
+from wellworn.outbox import GOING_ON, OUTAGE, Outbox, PendingRun, log
 from wellworn.results import Decision, WithheldAnswer
 from wellworn.transport import Awaiting, Blocking, Transport
 
@@ -38,9 +38,9 @@ class Memory:
         self.awaiting = transport if isinstance(transport, Awaiting) else _AWAITING
         self._writing = Link(known, self.blocking, _WRITE_SECONDS)
         self.outbox = Outbox(self._writing, self.warn_once)
-        self.evidence: dict[str, Parcel] = {}
+        self.evidence: dict[str, PendingRun] = {}
         """By topic, the newest run that may let the next call be answered."""
-        self.objections: dict[str, Parcel] = {}
+        self.objections: dict[str, PendingRun] = {}
         """By topic, the newest run that may take an answer away: a rejection, or the answer to an audit."""
         self.resting_until = 0.0
         self.waited = False
@@ -75,7 +75,7 @@ class Memory:
         return not last or last.done
 
 
-class Visit(NamedTuple):
+class CallSession(NamedTuple):
     """One call's or thread's dealings with a memory."""
 
     memory: Memory
@@ -108,13 +108,13 @@ class Visit(NamedTuple):
             return decision
         return None
 
-    def unsent(self) -> Parcel | None:
+    def unsent(self) -> PendingRun | None:
         """The newest run of this topic that is evidence, if the server has yet to store it."""
-        parcel = self.memory.evidence.get(self.topic)
-        return parcel if parcel and not parcel.done else None
+        pending = self.memory.evidence.get(self.topic)
+        return pending if pending and not pending.done else None
 
-    async def stored(self, parcel: Parcel) -> bool:
-        return await self._wait(lambda: parcel.done)
+    async def stored(self, pending: PendingRun) -> bool:
+        return await self._wait(lambda: pending.done)
 
     async def make_room(self) -> None:
         outbox = self.memory.outbox
@@ -128,20 +128,20 @@ class Visit(NamedTuple):
         evidence: bool = False,
         audit: bool = False,
         same: Callable[[WithheldAnswer], bool] | None = None,
-    ) -> Parcel | None:
+    ) -> PendingRun | None:
         """Send a run in the background. Later calls wait for it if it is `evidence`, an audit or rejected."""
         fields = run.to_json()
         try:
-            parcel = Parcel(wire.encode(fields, "run"), self.topic, same)
+            pending = PendingRun(wire.encode(fields, "run"), self.topic, same)
         except WellwornError as error:
             self.memory.outbox.warn_refused(self.topic, error)
             return None
-        self.memory.outbox.post(parcel)
+        self.memory.outbox.post(pending)
         objects = audit or not fields.get("verdict", {}).get("accepted", True)
         if objects or evidence:
-            (self.memory.objections if objects else self.memory.evidence)[self.topic] = parcel
+            (self.memory.objections if objects else self.memory.evidence)[self.topic] = pending
             self.memory.outbox.hurry()
-        return parcel
+        return pending
 
     async def _wait(self, ready: Callable[[], bool]) -> bool:
         """Wait for the outbox, but only while it is getting somewhere."""
@@ -162,14 +162,16 @@ _defaults: dict[tuple[str | None, ...], Client] = {}
 _lock = threading.Lock()
 
 
-def visit(client: Client | AsyncClient | None, topic: str, timeout: float, *, awaiting: bool) -> Visit:
+def open_session(
+    client: Client | AsyncClient | None, topic: str, timeout: float, *, awaiting: bool
+) -> CallSession:
     if client is None:
         settings = tuple(map(os.environ.get, ("WELLWORN_URL", "WELLWORN_API_KEY", "WELLWORN_HOME")))
         client = _defaults.get(settings) or _defaults.setdefault(settings, Client())
     with _lock:
         if (memory := _by_client.get(client)) is None:
             memory = _by_client[client] = Memory(client._link.known, client._link.transport)
-    return Visit(memory, memory.awaiting if awaiting else memory.blocking, topic, timeout)
+    return CallSession(memory, memory.awaiting if awaiting else memory.blocking, topic, timeout)
 
 
 def flush(timeout: float = 30.0) -> bool:

@@ -34,7 +34,7 @@ _THREAD_NAME = "wellworn-outbox"
 
 
 @dataclass(eq=False)
-class Parcel:
+class PendingRun:
     run: bytes
     topic: str
     """Whose run it is. A refusal is raised to the next call on the same topic."""
@@ -47,7 +47,7 @@ class Parcel:
 class Outbox:
     def __init__(self, link: Link, warn: Callable[[str, str], None]) -> None:
         self._link, self._warn = link, warn
-        self._parcels: deque[Parcel] = deque()
+        self._queue: deque[PendingRun] = deque()
         self._bytes = 0
         self._lock = threading.Lock()
         self._hurry = threading.Event()
@@ -60,19 +60,19 @@ class Outbox:
 
     @property
     def full(self) -> bool:
-        return len(self._parcels) >= MOST_RUNS or self._bytes >= MOST_BYTES
+        return len(self._queue) >= MOST_RUNS or self._bytes >= MOST_BYTES
 
-    def newest(self) -> Parcel | None:
+    def newest(self) -> PendingRun | None:
         with self._lock:
-            return self._parcels[-1] if self._parcels else None
+            return self._queue[-1] if self._queue else None
 
-    def post(self, parcel: Parcel) -> None:
+    def post(self, pending: PendingRun) -> None:
         with self._lock:
             if dropped := self.full:
-                parcel.done = True
+                pending.done = True
             else:
-                self._parcels.append(parcel)
-                self._bytes += len(parcel.run)
+                self._queue.append(pending)
+                self._bytes += len(pending.run)
             idle, self._sending = not self._sending, True
         if dropped:
             self._warn(
@@ -100,34 +100,34 @@ class Outbox:
                 self._batch_size = 1  # A smaller batch may be stored in time.
                 self._warn(f"{error} {GOING_ON}", OUTAGE)
                 if _process_is_ending():
-                    log.warning("%d runs were not recorded: Wellworn was unavailable.", len(self._parcels))
-                    self._settle(len(self._parcels))
+                    log.warning("%d runs were not recorded: Wellworn was unavailable.", len(self._queue))
+                    self._settle(len(self._queue))
                 self._pause(min(2 ** min(self.failures - 2, 10), _LONGEST_PAUSE_SECONDS))
             else:
                 self.answered, self.failures = True, 0
                 self._batch_size = min(self._batch_size * 4, _LARGEST_BATCH)
-                if len(self._parcels) < self._batch_size:
+                if len(self._queue) < self._batch_size:
                     self._pause(_LINGER_SECONDS)
 
     def _pause(self, seconds: float) -> None:
         until = time.monotonic() + seconds
-        while self._parcels and not _process_is_ending() and (left := until - time.monotonic()) > 0:
+        while self._queue and not _process_is_ending() and (left := until - time.monotonic()) > 0:
             if self._hurry.wait(min(left, _GLANCE_SECONDS)):
                 return
 
-    def _next_batch(self) -> Sequence[Parcel]:
+    def _next_batch(self) -> Sequence[PendingRun]:
         with self._lock:
             self._hurry.clear()
-            parcels = list(islice(self._parcels, self._batch_size))
-            self._sending = bool(parcels)
-        _, fitting = next(wire.batches([parcel.run for parcel in parcels]), (0, ()))
-        return parcels[: len(fitting)]
+            oldest = list(islice(self._queue, self._batch_size))
+            self._sending = bool(oldest)
+        _, fitting = next(wire.batches([pending.run for pending in oldest]), (0, ()))
+        return oldest[: len(fitting)]
 
-    def _deliver(self, batch: Sequence[Parcel]) -> None:
+    def _deliver(self, batch: Sequence[PendingRun]) -> None:
         """A batch is all or nothing, so one that is refused is halved until the bad run stands alone."""
         try:
-            compare = any(parcel.same for parcel in batch)
-            results = finish(record_encoded(self._link, [parcel.run for parcel in batch], compare=compare))
+            compare = any(pending.same for pending in batch)
+            results = finish(record_encoded(self._link, [pending.run for pending in batch], compare=compare))
         except Unavailable:
             raise
         except Exception as error:
@@ -135,31 +135,31 @@ class Outbox:
                 self._deliver(batch[: len(batch) // 2])
                 self._deliver(batch[len(batch) // 2 :])
                 return
-            for parcel in batch:
-                self.warn_refused(parcel.topic, error)
+            for pending in batch:
+                self.warn_refused(pending.topic, error)
                 if isinstance(error, Unauthenticated | Forbidden):
-                    self.refusals[parcel.topic] = error
+                    self.refusals[pending.topic] = error
         else:
-            for parcel, recorded in zip(batch, results, strict=False):
-                parcel.recorded = recorded
-                self._compare(parcel, recorded)
+            for pending, recorded in zip(batch, results, strict=False):
+                pending.recorded = recorded
+                self._compare(pending, recorded)
         self._settle(len(batch))
 
-    def _compare(self, parcel: Parcel, recorded: Recorded) -> None:
-        for withheld in recorded.withheld if parcel.same else ():
+    def _compare(self, pending: PendingRun, recorded: Recorded) -> None:
+        for withheld in recorded.withheld if pending.same else ():
             try:
-                if not withheld.agreed and parcel.same and parcel.same(withheld):
+                if not withheld.agreed and pending.same and pending.same(withheld):
                     finish(Operations(self._link).report_same(recorded.impl.id, withheld.position))
             except Exception as error:  # The caller's own function may raise anything.
-                message = f"Two answers of {parcel.topic} count as different, since `same` failed: {error!r}"
-                self._warn(message, f"same {parcel.topic}")
+                message = f"Two answers of {pending.topic} count as different, since `same` failed: {error!r}"
+                self._warn(message, f"same {pending.topic}")
 
     def _settle(self, count: int) -> None:
         with self._lock:
             for _ in range(count):
-                parcel = self._parcels.popleft()
-                self._bytes -= len(parcel.run)
-                parcel.done = True
+                pending = self._queue.popleft()
+                self._bytes -= len(pending.run)
+                pending.done = True
 
 
 def _process_is_ending() -> bool:

@@ -70,7 +70,7 @@ class _Thread:
         self._tools, self._reads, self._actor = tools, {*reads}, actor
         self._development, self._pipeline_run = development, pipeline_run
         topic = f"{self._work.get('nodeType')} in {self._work.get('namespace')}"
-        self._visit = memory.visit(client, topic, timeout, awaiting=self._awaiting)
+        self._session = memory.open_session(client, topic, timeout, awaiting=self._awaiting)
         self._codec = Codec(whole_floats=False)
         self._written: list[Json] | None = []
         self._followed: list[str] = []
@@ -139,10 +139,10 @@ class _Thread:
         if self._written is None:
             return None
         work = self._work | {"steps": [*self._work.get("steps", ()), *self._written]}
-        unsent = self._visit.unsent()
-        decision = await self._visit.match(work, self._development, self._max_error)
-        if decision and not decision.replay and unsent and await self._visit.stored(unsent):
-            return await self._visit.match(work, self._development, self._max_error)
+        unsent = self._session.unsent()
+        decision = await self._session.match(work, self._development, self._max_error)
+        if decision and not decision.replay and unsent and await self._session.stored(unsent):
+            return await self._session.match(work, self._development, self._max_error)
         return decision
 
     async def _approved(self, decision: Decision, approve: Callable[[Outcome], Any] | None) -> Outcome | None:
@@ -158,9 +158,9 @@ class _Thread:
         try:
             return self._codec.encode(value)
         except Inexact as error:
-            self._written, topic = None, self._visit.topic
+            self._written, topic = None, self._session.topic
             message = f"A thread of {topic} goes on without Wellworn, which cannot represent {error}."
-            self._visit.memory.warn_once(message)
+            self._session.memory.warn_once(message)
             return None
 
     def _note(self, step: Step, args: Json) -> None:
@@ -174,7 +174,7 @@ class _Thread:
         if self._finished:
             raise Conflict("This thread is finished. Judge the call that `finish` returned.")
         self._finished = True
-        call, written = Call(self._source, self.decision, _visit=self._visit), self._write(output)
+        call, written = Call(self._source, self.decision, _session=self._session), self._write(output)
         if self._written is not None:
             with suppress(NotReusable):  # Token counts outside a response are taken for data.
                 given = repr([self._work, self._written])
@@ -191,7 +191,7 @@ class _Thread:
                 pipeline_run=self._pipeline_run,
                 usage=usage,
             )
-            call._parcel = self._visit.post(
+            call._pending = self._session.post(
                 call._run,
                 evidence=bool(verdict or self._max_error),
                 audit=self._audited,

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import pytest
 
-from tests.client.subjects import bind, defined, run, subject_of, work
+from tests.client.wrapping import bind, defined, run, work, wrap
 from wellworn.identity import NotReusable
 
 user = ContextVar("current user")
@@ -42,19 +42,19 @@ def as_user(value, action):
 @pytest.mark.parametrize("version", [None, "1"])
 @pytest.mark.parametrize("kind", [str, User, Session])
 def test_users_share_a_functions_identity_but_never_its_work(kind, version):
-    subject = subject_of(account, version=version)
-    works = [as_user(kind(name), lambda: subject.work(bind(subject, "a"))) for name in ("Ada", "Ada", "Bob")]
-    nobody = subject.work(bind(subject, "a"))
+    wrapped = wrap(account, version=version)
+    works = [as_user(kind(name), lambda: wrapped.work(bind(wrapped, "a"))) for name in ("Ada", "Ada", "Bob")]
+    nobody = wrapped.work(bind(wrapped, "a"))
     assert works[0] == works[1] != works[2] != nobody
     assert len({found["produces"] for found in [*works, nobody]}) == 1
 
 
 def test_each_thread_has_its_own_locals_in_the_work():
-    subject = subject_of(account, ignore=["request_id"])
+    wrapped = wrap(account, ignore=["request_id"])
 
     def ask(language):
         local.language, local.request_id = language, object()
-        return subject.work(bind(subject, "a"))["input"]
+        return wrapped.work(bind(wrapped, "a"))["input"]
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(ask, ["en", "fr"])) == [
@@ -63,36 +63,36 @@ def test_each_thread_has_its_own_locals_in_the_work():
 
 
 def test_a_context_local_secret_is_sent_as_a_digest():
-    subject = subject_of(account)
-    ada, bob = (as_user({"token": f"sk-{name}"}, lambda: work(subject, "a")) for name in ("ada", "bob"))
+    wrapped = wrap(account)
+    ada, bob = (as_user({"token": f"sk-{name}"}, lambda: work(wrapped, "a")) for name in ("ada", "bob"))
     assert ada != bob
     assert b"sk-" not in ada
 
 
 def test_a_context_local_value_that_cannot_be_described_is_named():
     with pytest.raises(NotReusable, match="name `user` in `ignore`"):
-        as_user((x for x in "a"), lambda: work(subject_of(account), "a"))
-    assert as_user((x for x in "a"), lambda: work(subject_of(account, ignore=["user"]), "a"))
+        as_user((x for x in "a"), lambda: work(wrap(account), "a"))
+    assert as_user((x for x in "a"), lambda: work(wrap(account, ignore=["user"]), "a"))
 
 
 def test_the_order_of_keys_is_part_of_the_work():
-    subject = subject_of(lambda value=None, **named: 1)
+    wrapped = wrap(lambda value=None, **named: 1)
     ab, ba = {"a": 1, "b": 2}, {"b": 2, "a": 1}
     values = [ab, ba, [ab, ab], [ab, ba], [ba, ab], [ba, ba], {"x": (ab,)}, {"x": (ba,)}, User(ab), User(ba)]
-    works = [*(work(subject, value) for value in values), work(subject, **ab), work(subject, **ba)]
+    works = [*(work(wrapped, value) for value in values), work(wrapped, **ab), work(wrapped, **ba)]
     assert len(set(works)) == len(works)
 
 
 def test_messages_stay_plain_and_their_order_of_keys_is_one_constant():
-    subject, message = subject_of(lambda messages: 1), {"role": "user", "content": "Hi"}
-    one, three = (subject.work(bind(subject, [message] * n))["input"] for n in (1, 3))
+    wrapped, message = wrap(lambda messages: 1), {"role": "user", "content": "Hi"}
+    one, three = (wrapped.work(bind(wrapped, [message] * n))["input"] for n in (1, 3))
     assert three == {"messages": [message] * 3, "$order": one["$order"]}
 
 
 def test_the_class_of_an_argument_counts():
     program = "import dataclasses\n@dataclasses.dataclass\nclass f:\n n: int\n def text(self): return '{}'"
-    subject = subject_of(lambda order: order.text())
-    old, same, new = (work(subject, defined(program.format(text))(1)) for text in ("a", "a", "b"))
+    wrapped = wrap(lambda order: order.text())
+    old, same, new = (work(wrapped, defined(program.format(text))(1)) for text in ("a", "a", "b"))
     assert old == same != new
 
 
@@ -107,10 +107,10 @@ class Bot:
 
 @pytest.mark.parametrize("version", [None, "1"])
 def test_objects_that_differ_only_in_their_history_never_share_work(version):
-    subject = subject_of(Bot.reply, version=version)
-    assert work(subject, Bot("a"), "q") == work(subject, Bot("a"), "q") != work(subject, Bot("b"), "q")
+    wrapped = wrap(Bot.reply, version=version)
+    assert work(wrapped, Bot("a"), "q") == work(wrapped, Bot("a"), "q") != work(wrapped, Bot("b"), "q")
     with pytest.raises(NotReusable, match="name `history` in `ignore`"):
-        run(subject, Bot(), "q")
+        run(wrapped, Bot(), "q")
 
 
 @pytest.mark.parametrize(
@@ -127,30 +127,30 @@ def test_objects_that_differ_only_in_their_history_never_share_work(version):
 )
 def test_a_counter_is_state_until_it_is_ignored(start, step, caplog):
     program = f"{start}\ndef f(x):\n    {step}"
-    subject, warnings = subject_of(defined(program)), set()
+    wrapped, warnings = wrap(defined(program)), set()
     for _ in range(5):
         with pytest.raises(NotReusable, match="name `calls` in `ignore`") as raised:
-            run(subject, 1)
+            run(wrapped, 1)
         warnings.add(str(raised.value))
     assert (len(warnings), caplog.messages) == (1, [])
-    subject = subject_of(defined(program), ignore=["calls"])
-    before = work(subject, 1)
-    run(subject, 1)
-    assert work(subject, 1) == before
+    wrapped = wrap(defined(program), ignore=["calls"])
+    before = work(wrapped, 1)
+    run(wrapped, 1)
+    assert work(wrapped, 1) == before
 
 
 def test_a_version_stands_for_a_global_counter():
-    subject = subject_of(defined("calls = []\ndef f(x): calls.append(x)"), version="1")
-    before = work(subject, 1)
-    run(subject, 1)
-    assert work(subject, 1) == before
+    wrapped = wrap(defined("calls = []\ndef f(x): calls.append(x)"), version="1")
+    before = work(wrapped, 1)
+    run(wrapped, 1)
+    assert work(wrapped, 1) == before
 
 
 def test_a_value_that_is_set_up_once_costs_only_the_first_call():
-    subject = subject_of(defined("model = None\ndef f(x):\n global model\n model = model or ['ready']"))
+    wrapped = wrap(defined("model = None\ndef f(x):\n global model\n model = model or ['ready']"))
     with pytest.raises(NotReusable, match="`model`"):
-        run(subject, 1)
-    run(subject, 1)
+        run(wrapped, 1)
+    run(wrapped, 1)
 
 
 def sometimes(items, change):
@@ -167,14 +167,14 @@ def sometimes(items, change):
     ],
 )
 def test_a_function_that_once_changed_an_argument_is_not_reused_again(change):
-    subject = subject_of(sometimes, ignore=["change"])
-    run(subject, [{"a": 1, "b": 2}], len)
+    wrapped = wrap(sometimes, ignore=["change"])
+    run(wrapped, [{"a": 1, "b": 2}], len)
     with pytest.raises(NotReusable, match="changes its argument `items`"):
-        run(subject, [{"a": 1, "b": 2}], change)
+        run(wrapped, [{"a": 1, "b": 2}], change)
     with pytest.raises(NotReusable, match="changes its argument `items`"):
-        work(subject, [], len)
-    run(subject_of(sometimes, ignore=["change", "items"]), [{"a": 1, "b": 2}], change)
+        work(wrapped, [], len)
+    run(wrap(sometimes, ignore=["change", "items"]), [{"a": 1, "b": 2}], change)
 
 
 def test_reading_a_cached_property_is_no_change():
-    assert run(subject_of(lambda who: who.initial), User("Ada")) == "A"
+    assert run(wrap(lambda who: who.initial), User("Ada")) == "A"

@@ -9,7 +9,7 @@ from importlib import import_module
 
 import pytest
 
-from tests.client.subjects import defined, digest, subject_of, work
+from tests.client.wrapping import defined, digest, work, wrap
 from wellworn.identity import NotReusable
 
 
@@ -237,10 +237,10 @@ def f(x):
     return Reply(text=json.dumps(word.sub("b", upper(x))))
 """
     )
-    subject = subject_of(f)
-    before = work(subject, "a")
+    wrapped = wrap(f)
+    before = work(wrapped, "a")
     f("a")
-    assert before == work(subject, "a") == work(subject_of(f), "a")
+    assert before == work(wrapped, "a") == work(wrap(f), "a")
 
 
 @pytest.mark.parametrize(
@@ -258,11 +258,11 @@ def test_a_module_that_is_imported_inside_the_function_counts(tmp_path, monkeypa
     (tmp_path / "desk" / "main.py").write_text(f"def f(x):\n    {statement}\n    return {use}")
     monkeypatch.syspath_prepend(tmp_path)
     try:
-        subject = subject_of(import_module("desk.main").f)
-        before = work(subject, 1)
-        assert (subject.function(1), work(subject, 1)) == ("dry", before)
+        wrapped = wrap(import_module("desk.main").f)
+        before = work(wrapped, 1)
+        assert (wrapped.function(1), work(wrapped, 1)) == ("dry", before)
         sys.modules["desk.prompts"].TONE = "warm"
-        assert work(subject, 1) != before
+        assert work(wrapped, 1) != before
     finally:
         for name in ("desk", "desk.main", "desk.prompts"):
             sys.modules.pop(name, None)
@@ -302,16 +302,16 @@ def f(x):
     ],
 )
 def test_a_change_between_calls_is_noticed(change):
-    subject = subject_of(f := defined(STATE))
-    before = work(subject, 1)
+    wrapped = wrap(f := defined(STATE))
+    before = work(wrapped, 1)
     exec(change, f.__globals__)
-    assert before != work(subject, 1) == work(subject_of(f), 1)
+    assert before != work(wrapped, 1) == work(wrap(f), 1)
 
 
 def test_a_value_that_others_keep_changing_gets_one_warning(caplog):
-    subject = subject_of(f := defined(STATE))
+    wrapped = wrap(f := defined(STATE))
     for f.__globals__["factor"] in range(9):
-        work(subject, 1)
+        work(wrapped, 1)
     assert ["`factor`, which keeps changing" in message for message in caplog.messages] == [True]
 
 
@@ -328,7 +328,7 @@ def test_a_bound_value_that_cannot_be_described_is_not_guessed_at():
             ):
                 digest(make(database))
             assert digest(make(database), ignore=["by"]) == digest(make(other), ignore=["by"])
-            subjects = [subject_of(make(by), version="1") for by in (database, database, other)]
+            subjects = [wrap(make(by), version="1") for by in (database, database, other)]
             assert work(subjects[0], 1) == work(subjects[1], 1) != work(subjects[2], 1)
 
 
@@ -345,11 +345,11 @@ def test_nor_is_a_global_and_both_ways_out_work(value):
 
 
 def test_a_function_is_reused_again_once_the_value_is_gone():
-    subject = subject_of(f := defined("held = (x for x in 'a')\ndef f(x): return held"))
+    wrapped = wrap(f := defined("held = (x for x in 'a')\ndef f(x): return held"))
     with pytest.raises(NotReusable):
-        work(subject, 1)
+        work(wrapped, 1)
     f.__globals__["held"] = "a"
-    assert work(subject, 1)
+    assert work(wrapped, 1)
 
 
 def test_deep_nesting_is_no_obstacle():

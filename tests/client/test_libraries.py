@@ -15,7 +15,7 @@ import pytest
 
 import wellworn
 from tests.client.calls import anything
-from tests.client.subjects import bind, defined, digest, run, subject_of, work
+from tests.client.wrapping import bind, defined, digest, run, work, wrap
 from wellworn.identity import NotReusable
 
 TICKET = {"id": "call_center_7"}
@@ -93,23 +93,23 @@ f = {"Bot().ask" if method else "ask"}
 @pytest.mark.parametrize("method", [False, True])
 @pytest.mark.parametrize("kind, call", CALLS + ASYNC_CALLS)
 async def test_a_models_client_needs_no_option_and_keeps_its_identity(model_url, kind, call, method):
-    subject = subject_of(f := defined(program(kind, call, model_url, method=method)))
-    before = work(subject, "Hi")
+    wrapped = wrap(f := defined(program(kind, call, model_url, method=method)))
+    before = work(wrapped, "Hi")
     for _ in range(2):
         await f("Hi") if "Async" in kind else f("Hi")
-    assert before == work(subject, "Hi") == work(subject_of(f), "Hi")
+    assert before == work(wrapped, "Hi") == work(wrap(f), "Hi")
     assert b"sk-secret" not in before
     client = f.__globals__["client"]
     client.api_key = "sk-rotated"
-    assert work(subject, "Hi") == before
+    assert work(wrapped, "Hi") == before
     client.base_url = f"{model_url}/other"
-    assert work(subject, "Hi") != before
+    assert work(wrapped, "Hi") != before
     await client.close() if "Async" in kind else client.close()
 
 
 def test_and_keeps_it_in_another_process(model_url):
     programs = [program(*pair, model_url) for pair in (CALLS[0], ASYNC_CALLS[1])]
-    script = f"from tests.client.subjects import *; print(*(digest(defined(p)) for p in {programs!r}))"
+    script = f"from tests.client.wrapping import *; print(*(digest(defined(p)) for p in {programs!r}))"
     environment = os.environ | {"PYTHONHASHSEED": "7", "PYTHONPATH": os.pathsep.join(sys.path)}
     printed = subprocess.check_output([sys.executable, "-c", script], text=True, env=environment)
     assert printed.split() == [digest(defined(text)) for text in programs]
@@ -118,11 +118,11 @@ def test_and_keeps_it_in_another_process(model_url):
 def test_the_openai_module_serves_as_a_client_from_its_first_call(model_url, monkeypatch):
     monkeypatch.setattr(openai, "api_key", "sk-secret")
     monkeypatch.setattr(openai, "base_url", f"{model_url}/")
-    subject = subject_of(defined(f"import openai\ndef f(question): return openai.{CHAT}"))
-    before = work(subject, "Hi")
-    run(subject, "Hi")
+    wrapped = wrap(defined(f"import openai\ndef f(question): return openai.{CHAT}"))
+    before = work(wrapped, "Hi")
+    run(wrapped, "Hi")
     monkeypatch.setattr(openai, "base_url", f"{model_url}/other/")
-    assert work(subject, "Hi") != before
+    assert work(wrapped, "Hi") != before
 
 
 def test_a_clients_settings_count(model_url):
@@ -141,21 +141,21 @@ def test_a_clients_settings_count(model_url):
 def test_the_warning_names_the_counter_and_not_the_client(model_url):
     text = program("OpenAI", CHAT, model_url).replace("return  client", "calls.append(1); return client")
     with pytest.raises(NotReusable, match="name `calls` in"):
-        run(subject_of(defined(f"calls = []\n{text}")), "Hi")
+        run(wrap(defined(f"calls = []\n{text}")), "Hi")
 
 
 @pytest.mark.parametrize("kind, call", CALLS)
 def test_a_response_is_stored_without_what_belongs_to_one_call(model_url, kind, call):
-    subject = subject_of(f := defined(program(kind, call, model_url)))
+    wrapped = wrap(f := defined(program(kind, call, model_url)))
     first, second = f("Hi"), f("Hi")
-    stored, usage = subject.written(first, subject.work(bind(subject, "Hi")))
-    assert stored == subject.written(second, {})[0]
+    stored, usage = wrapped.written(first, wrapped.work(bind(wrapped, "Hi")))
+    assert stored == wrapped.written(second, {})[0]
     outcome = SimpleNamespace(steps=[], complete=True, files=[], **stored)
-    hits = [subject.read(outcome, validate=False) for _ in range(2)]
+    hits = [wrapped.read(outcome, validate=False) for _ in range(2)]
     assert [type(hit) for hit in hits] == [type(first)] * 2
     assert len({response.id for response in (first, second, *hits)}) == 4
-    assert usage == subject.written(first.to_dict(), {})[1] == wellworn.Usage(9, 3)
-    assert subject.written(hits[0], {})[1] == wellworn.Usage(0, 0)
+    assert usage == wrapped.written(first.to_dict(), {})[1] == wellworn.Usage(9, 3)
+    assert wrapped.written(hits[0], {})[1] == wellworn.Usage(0, 0)
     assert hits[0]._request_id is None
     assert kind == "OpenAI" or hits[0].content[0].input == TICKET
 
@@ -191,20 +191,20 @@ async def test_a_response_replays_with_a_new_id_and_no_tokens(
 )
 def test_a_jinja_template_counts_by_what_it_says(template):
     def rendering(template):
-        return subject_of(lambda name: template.render(name=name))
+        return wrap(lambda name: template.render(name=name))
 
-    subject = rendering(template("Hi"))
-    before = work(subject, "Ada")
-    run(subject, "Ada")
+    wrapped = rendering(template("Hi"))
+    before = work(wrapped, "Ada")
+    run(wrapped, "Ada")
     assert before == work(rendering(template("Hi")), "Ada") != work(rendering(template("Ho")), "Ada")
 
 
 def test_so_does_a_file_that_an_environment_loads(tmp_path):
     (path := tmp_path / "reply.j2").write_text("Hi")
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(tmp_path))
-    subject = subject_of(lambda name: environment.get_template("reply.j2").render())
-    before = work(subject, "Ada")
-    run(subject, "Ada")
+    wrapped = wrap(lambda name: environment.get_template("reply.j2").render())
+    before = work(wrapped, "Ada")
+    run(wrapped, "Ada")
     path.write_text("Ho")
     os.utime(path, (1, 1))
-    assert work(subject, "Ada") != before
+    assert work(wrapped, "Ada") != before

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 from pydantic import BaseModel
 
-from tests.client.subjects import bind, subject_of
+from tests.client.wrapping import bind, wrap
 from wellworn import Usage
 from wellworn.identity import NotReusable
 
@@ -18,9 +18,9 @@ class Reply(BaseModel):
 
 
 def hit(value, given="a", **options):
-    subject = subject_of(lambda ticket: value, **options)
-    stored, _ = subject.written(value, subject.work(bind(subject, given)))
-    return subject.read(SimpleNamespace(steps=[], complete=True, files=[], **stored), validate=True)
+    wrapped = wrap(lambda ticket: value, **options)
+    stored, _ = wrapped.written(value, wrapped.work(bind(wrapped, given)))
+    return wrapped.read(SimpleNamespace(steps=[], complete=True, files=[], **stored), validate=True)
 
 
 def test_a_response_inside_a_result_gets_a_new_id_and_no_tokens():
@@ -32,8 +32,8 @@ def test_a_response_inside_a_result_gets_a_new_id_and_no_tokens():
 
 
 def test_usage_is_the_sum_over_a_results_responses():
-    subject, reply = subject_of(lambda: 1), Reply(id="resp_1", text="Hi", usage=SPENT)
-    usages = [subject.written(value, {})[1] for value in ([reply, reply], "Hi", {"id": "T-1"})]
+    wrapped, reply = wrap(lambda: 1), Reply(id="resp_1", text="Hi", usage=SPENT)
+    usages = [wrapped.written(value, {})[1] for value in ([reply, reply], "Hi", {"id": "T-1"})]
     assert usages == [Usage(18, 6), None, None]
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import wellworn
 from tests.client.calls import anything, greet, sources
-from tests.client.subjects import defined
+from tests.client.wrapping import defined
 from wellworn import Thread, Verdict, Work, last
 
 pytestmark = pytest.mark.usefixtures("eager")

@@ -36,7 +36,7 @@ _CHANGES_BEFORE_WARNING = 3
 
 
 @dataclass(frozen=True)
-class Asking:
+class WorkOptions:
     """The decorator's options that shape the work."""
 
     namespace: str
@@ -49,17 +49,19 @@ class Asking:
     version: str | None
 
 
-class Subject:
-    def __init__(self, function: Callable[..., Any], asking: Asking) -> None:
-        self.function, self.name, self._asking = function, name_of(function), asking
+class WrappedFunction:
+    def __init__(self, function: Callable[..., Any], work_options: WorkOptions) -> None:
+        self.function, self.name, self._work_options = function, name_of(function), work_options
         self.signature = signature_of(function)
-        names = [name for name in self.signature.parameters if name not in asking.ignore]
-        if asking.text and asking.text not in names:
-            raise BadInput(f"text: {self.name} has no parameter {asking.text}", field="text")
-        self._text = asking.text or next((name for name in names if name in _TEXT_PARAMETERS), None)
+        names = [name for name in self.signature.parameters if name not in work_options.ignore]
+        if work_options.text and work_options.text not in names:
+            raise BadInput(f"text: {self.name} has no parameter {work_options.text}", field="text")
+        self._text = work_options.text or next((name for name in names if name in _TEXT_PARAMETERS), None)
         self._owner = names[0] if names and names[0] in _OWNERS else None
         self._codec = Codec()
-        self._rules = Rules(frozenset(asking.ignore), asking.version, package_of(function), self._codec)
+        self._rules = Rules(
+            frozenset(work_options.ignore), work_options.version, package_of(function), self._codec
+        )
         self._identities = Identities(self._rules)
         self._learned = False
         self._changes = 0
@@ -129,7 +131,7 @@ class Subject:
         if objects and (order := key_order(objects)):
             given[KEY_ORDER] = order
         digest = identity.digest
-        if classes and not self._asking.version:
+        if classes and not self._work_options.version:
             digest = digest_of([digest, *(found.digest for found in classes)])
         return self._as_work(text, given, digest)
 
@@ -161,15 +163,15 @@ class Subject:
 
     def _as_work(self, text: str | None, given: Json, digest: str) -> Json:
         # As what is produced, it keeps drafts apart; as a dependency, it can be recalled.
-        asking, produces = self._asking, f"{self.name}@{digest}"
+        work_options, produces = self._work_options, f"{self.name}@{digest}"
         return Work(
-            asking.namespace,
-            asking.node_type or self.name,
-            layer=asking.layer,
+            work_options.namespace,
+            work_options.node_type or self.name,
+            layer=work_options.layer,
             text=text,
             input=given or None,
-            conventions=asking.conventions,
-            dependencies=[produces, *asking.dependencies],
+            conventions=work_options.conventions,
+            dependencies=[produces, *work_options.dependencies],
             produces=produces,
         ).to_json()
 
