@@ -1,9 +1,8 @@
-"""A tool-calling agent whose routine requests come to be replayed. It needs a running server, and sets
-the policy of the org `agent-example`, for which it needs an admin key."""
+"""A tool-calling agent whose routine requests come to be replayed. It needs a running server."""
 
 import wellworn
 
-STATES = {f"A-{number}": "shipped" for number in range(1000, 1100)} | {"A-1099": "lost"}
+STATES = {f"A-{number}": "shipped" if number % 7 else "lost" for number in range(1000, 1100)}
 
 
 def find_order(order: str) -> dict:
@@ -37,7 +36,8 @@ def stand_in_model(order: str, steps: list[wellworn.Step]) -> tuple[str, dict] |
 
 def where_is(order: str) -> str:
     work = wellworn.Work("agent-example/support", "where_is_my_order", input={"order": order})
-    thread = wellworn.Thread(work, TOOLS, actor="support-agent", reads=["find_order", "track_parcel"])
+    reads = ["find_order", "track_parcel"]  # open_ticket has effects, so it is left to the model.
+    thread = wellworn.Thread(work, TOOLS, actor="support-agent", reads=reads, max_error=0.05)
     replayed = thread.replay()
     if replayed.complete:
         thread.finish(replayed.output)
@@ -51,13 +51,11 @@ def where_is(order: str) -> str:
             break
         tool, args = reply
         thread.call(tool, **args)
-    thread.finish(reply, wellworn.Verdict("names-the-order", accepted=order in reply))
+    thread.finish(reply)
     return f"{reply} ({taken} steps replayed, {model_calls} model calls)"
 
 
 if __name__ == "__main__":
-    with wellworn.Client() as client:
-        client.set_policy("agent-example", preset="solo")  # One agent with one checker replays only under it.
     for number in range(1000, 1060):
         answer = where_is(f"A-{number}")
         if number in (1000, 1059):

@@ -1,14 +1,19 @@
+import random
+import re
+
 import wellworn
 
 
-def names_the_customer(reply, customer):
-    return customer in reply or "Address the customer by name."
+@wellworn.reuse("acme/support", max_error=0.02)
+def triage(text: str) -> dict:
+    queue = "billing" if re.search("charged|refund", text) else "shipping"  # Your model goes here.
+    return {"queue": queue, "order": re.findall(r"\d+", text)[0]}
 
 
-@wellworn.reuse("acme/shop", verify=names_the_customer)
-def shipping_note(customer, order):
-    return f"Dear {customer}, order {order} has left our warehouse."  # Your model goes here.
-
-
-print(shipping_note("Ada", "A-1001"), wellworn.last().source)  # The first time: function
-print(shipping_note("Grace", "B-2002"), wellworn.last().source)  # New values, and no model call: draft
+TICKETS = ["Where is order {}?", "Order {} came broken", "I was charged twice for {}", "Please refund {}"]
+for calls in (100, 200, 300):
+    replays = 0
+    for _ in range(100):
+        triage(random.choice(TICKETS).format(random.randrange(10_000, 100_000)))
+        replays += wellworn.last().source == "replay"
+    print(f"to call {calls}: the function answered {100 - replays}, Wellworn {replays}")

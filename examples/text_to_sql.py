@@ -1,4 +1,4 @@
-"""Text to SQL, verified on SQLite. It needs a running server: `wellworn serve`."""
+"""Text to SQL under an error budget, with a check on SQLite. It needs a running server: `wellworn serve`."""
 
 import re
 import sqlite3
@@ -7,15 +7,15 @@ from contextlib import closing
 import wellworn
 
 SCHEMA = "CREATE TABLE orders (id INTEGER PRIMARY KEY, country TEXT, total REAL)"
-ROWS = [(1, "France", 120.5), (2, "Japan", 80.0), (3, "France", 42.5), (4, "Brazil", 15.25)]
+ROWS = [(1, "France", 120.5), (2, "Japan", 380.0), (3, "France", 242.5), (4, "Brazil", 15.25)]
 
 
 def stand_in_model(prompt: str) -> str:
     """Knows two kinds of question, and gets the table's name wrong until it is told."""
-    country = re.findall(r"(?:from|in) ([A-Z]\w+)\?", prompt)[-1]
+    least = re.findall(r"over (\d+)", prompt)[0]
     measure = "COUNT(*)" if "How many" in prompt else "SUM(total)"
     table = "orders" if "no such table" in prompt else "order_list"
-    return f"SELECT {measure} FROM {table} WHERE country = '{country}'"
+    return f"SELECT {measure} FROM {table} WHERE total > {least}"
 
 
 def rows_of(sql: str) -> list[tuple]:
@@ -26,21 +26,13 @@ def rows_of(sql: str) -> list[tuple]:
         return database.execute(sql).fetchall()
 
 
-def answers_on_sqlite(sql: str, question: str) -> bool | str:
-    """A draft may come from a question that is only similar, so that it runs is not enough.
-
-    An error from SQLite becomes the complaint.
-    """
+def runs_on_sqlite(sql: str) -> bool:
+    """An error from SQLite becomes the complaint. A query that runs may still be wrong, so this is not conclusive."""
     rows_of(sql)
-    if ("COUNT(" in sql.upper()) != question.startswith("How many"):
-        return "Count rows if, and only if, the question asks how many."
-    for value in re.findall(r"'([^']*)'", sql):
-        if value not in question:
-            return f"The question does not mention {value}."
     return True
 
 
-@wellworn.reuse("examples/sql", verify=answers_on_sqlite)
+@wellworn.reuse("examples/sql", verify=runs_on_sqlite, max_error=0.05)
 def to_sql(question: str) -> str:
     attempt = wellworn.attempt()
     prompt = f"{SCHEMA}\nWrite one SQLite query for: {question}"
@@ -50,11 +42,10 @@ def to_sql(question: str) -> str:
 
 
 if __name__ == "__main__":
-    for question in (
-        "How many orders came from France?",
-        "How many orders came from Japan?",
-        "What is the revenue in France?",
-        "What is the revenue in Brazil?",
-    ):
-        sql, call = to_sql(question), wellworn.last()
-        print(f"{question} {rows_of(sql)[0][0]} ({call.source}, {call.attempts} model calls)")
+    for least in range(100, 220):
+        question = ("How many orders are over {}?", "What is the revenue from orders over {}?")[least % 2]
+        sql, call = to_sql(question.format(least)), wellworn.last()
+        if least in (100, 101, 218, 219):
+            print(
+                f"{question.format(least)} {rows_of(sql)[0][0]} ({call.source}, {call.attempts} model calls)"
+            )

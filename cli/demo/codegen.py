@@ -1,4 +1,4 @@
-"""The first half of the demo: six projects generate code, and each starts from the patterns of those before."""
+"""The first part of the demo: six projects generate code, and each starts from the patterns of those before."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -64,14 +64,14 @@ def _build(client: Client, org: str, place: int, project: str, start: datetime) 
         answers = client.match_many(works, development=place < PROJECTS_IN_DEVELOPMENT)
         runs = []
         for work, decision in zip(works, answers, strict=True):
-            draft = next((draft for draft in decision.drafts if compiles(draft.files)), None)
-            files = draft.files if draft else write_code(work.node_type, entity)
+            # That a draft compiles does not prove it right, so the model always writes the code.
+            files = write_code(work.node_type, entity)
             at = start + timedelta(days=day)
             run = Run(
                 work,
                 model,
                 files=files,
-                followed=[decision.id, draft.id] if draft else [decision.id],
+                followed=[decision.id],
                 verdict=Verdict("compiler", compiles(files), at=at),
                 pipeline_run=f"{project}-build",
                 dependencies=[f"{model}@1", f"codegen@{1 + place // 3}.0"],

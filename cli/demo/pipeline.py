@@ -1,6 +1,7 @@
 """The demo's stand-ins: string formats where a real pipeline calls a model, and checks that really run."""
 
 import ast
+import re
 import sqlite3
 from contextlib import closing
 
@@ -69,6 +70,20 @@ QUESTIONS = {
         "SELECT site, quantity FROM stock WHERE quantity > 0 AND article = {number} ORDER BY site",
     ),
 }
+
+TICKETS = [
+    "Where is order {}?",
+    "My parcel {} has not arrived",
+    "I was charged twice for order {}",
+    "Please refund order {}",
+    "The lamp in order {} is broken",
+    "Order {} came with a broken lid",
+]
+
+
+def triage(text: str) -> dict[str, str]:
+    queue = "billing" if re.search("charged|refund", text) else "returns" if "broken" in text else "shipping"
+    return {"queue": queue, "order": re.findall(r"\d+", text)[0]}
 
 
 def write_code(kind: str, entity: str) -> list[File]:

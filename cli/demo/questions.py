@@ -1,8 +1,8 @@
-"""The second half of the demo: questions become SQL, until a template replays; and then the schema changes."""
+"""The second part of the demo: questions become SQL, until a template replays; and then the schema changes."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from random import Random
+from itertools import count, cycle
 from typing import NamedTuple
 
 from wellworn import Client, Decision, Run, Verdict, Work
@@ -14,7 +14,7 @@ from wellworn.core.canonical import Json
 
 DAYS = 24
 A_DAY = 7
-_MOST_AFTER_DRIFT = 20
+_REGULARS = range(4100, 4125)
 _TEMPLATE = """query($id: ID!) { pattern(id: $id) {
     history { templateId reason }
     templates { id state criteria { code name value threshold atMost met } } } }"""
@@ -24,7 +24,7 @@ class _Answered(NamedTuple):
     asked: str
     decision: Decision
     complaint: str | None
-    """What the database said of the replay or the first draft."""
+    """What the database said of the replay."""
 
 
 class _Desk:
@@ -33,19 +33,20 @@ class _Desk:
     def __init__(self, client: Client, org: str, now: datetime) -> None:
         self.client, self.namespace, self.now = client, f"{org}/shop", now
         self.database = Database()
-        self._numbers = Random(7).sample(range(1000, 10_000), 1000)
+        self._numbers, self._threads = cycle(_REGULARS), count()
 
-    def answer(self, questions: Sequence[str], days_ago: int) -> list[_Answered]:
-        numbers = [self._numbers.pop() for _ in questions]
+    def answer(self, questions: Sequence[str], days_ago: int, about: int | None = None) -> list[_Answered]:
+        """The questions are about the regular customers and articles in turn, unless `about` names one."""
+        numbers = [about or next(self._numbers) for _ in questions]
         texts = [QUESTIONS[name][0].format(number=n) for name, n in zip(questions, numbers, strict=True)]
         works = [Work(self.namespace, "sql", text=text, produces="sql") for text in texts]
         at = self.now - timedelta(days=days_ago)
         runs, answered = [], []
         for place, decision in enumerate(self.client.match_many(works)):
-            offer = decision.replay or next(iter(decision.drafts), None)
-            complaint = self.database.complaint(offer.output) if offer else None
-            model = ("model-a", "model-b")[numbers[place] % 2]
+            complaint = self.database.complaint(decision.replay.output) if decision.replay else None
+            model = ("model-a", "model-b")[days_ago % 2]
             run = Run(works[place], model, followed=[decision.id], at=at, pipeline_run=f"reports-{at:%m-%d}")
+            run.thread = str(next(self._threads))
             if decision.replay:
                 # A replay is not checked. It is judged only if it fails in use.
                 run.output = decision.replay.output
@@ -53,7 +54,6 @@ class _Desk:
             else:
                 run.output = self.database.write_sql(questions[place], numbers[place])
                 run.verdict = Verdict("sqlite", not self.database.complaint(run.output), at=at)
-                run.followed = [decision.id, *(d.id for d in decision.drafts if d.output == run.output)]
                 run.dependencies = [f"{model}@1"]
             runs.append(run)
             answered.append(_Answered(texts[place], decision, complaint))
@@ -74,7 +74,8 @@ def scenes(client: Client, org: str, now: datetime) -> Iterator[Scene]:
     ((asked, decision, _),) = desk.answer(["orders"], DAYS)
     pattern_id = decision.drafts[0].pattern_id
     facts = {"asked": asked, "answer": decisions.headline(decision), "draft": decision.drafts[0].output}
-    yield Scene("A draft", "shop turns questions into SQL. It has answered one like this.", facts)
+    story = "shop turns questions into SQL. That a draft runs does not prove it right, so the model still answers."
+    yield Scene("A draft", story, facts)
 
     crystallized = replayed = False
     for days_ago in range(DAYS - 1, 0, -1):
@@ -83,7 +84,9 @@ def scenes(client: Client, org: str, now: datetime) -> Iterator[Scene]:
             crystallized = True
             facts = {"state": output.state(template["state"]), "because": criteria(template["criteria"])}
             yield Scene(
-                "A crystallization", f"SQLite has verified the drafts for {DAYS - days_ago} days.", facts
+                "A crystallization",
+                f"The models' own answers have fitted one template for {DAYS - days_ago} days.",
+                facts,
             )
         for asked, decision, _ in answered:
             if not replayed and decision.replay and decision.replay.pattern_id == pattern_id:
@@ -93,23 +96,28 @@ def scenes(client: Client, org: str, now: datetime) -> Iterator[Scene]:
                     "answer": decisions.headline(decision),
                     "replay": decision.replay.output,
                 }
-                yield Scene("A replay", "A customer that it has never seen: no model, and no check.", facts)
+                yield Scene("A replay", "A question that was answered before: no model, and no check.", facts)
+    ((asked, decision, _),) = desk.answer(["orders"], 0, about=_REGULARS.stop)
+    facts = {"asked": asked, "answer": decisions.headline(decision), "lacking": decision.lacking[0]}
+    yield Scene("A new customer", "Nobody has agreed to any error, so the model answers.", facts)
     yield from _drift(desk, pattern_id)
 
 
 def _drift(desk: _Desk, pattern_id: str) -> Iterator[Scene]:
     desk.database.orders = "sales"
     failures: dict[str, object] = {}
-    for number in range(1, _MOST_AFTER_DRIFT + 1):
+    for number in range(1, len(_REGULARS) + 1):
         ((_, decision, complaint),) = desk.answer(["orders"], 0)
-        kind = "replay" if decision.replay else "audit" if decision.audit else "draft"
-        failures[f"request {number}"] = (
-            f"The {kind} fails: {complaint}" if complaint else f"The {kind} works."
-        )
-        if (template := desk.template(pattern_id))["state"] == "RETIRED":
+        answered = "An audit: the model answers." if decision.audit else "The model answers."
+        failures[f"request {number}"] = f"The replay fails: {complaint}" if decision.replay else answered
+        if (template := desk.template(pattern_id))["state"] != "CRYSTALLIZED":
             break
     yield Scene("Drift", "Someone renames the table, and tells nobody.", failures)
-    ((_, decision, _),) = desk.answer(["orders"], 0)
+    # The model answers until there is a draft again.
+    offered = (desk.answer(["orders"], 0)[0].decision.drafts for _ in _REGULARS)
+    drafts = next(filter(None, offered), [])
     facts = {"state": output.state(template["state"]), "because": template["reason"]}
-    facts["next draft"] = decision.drafts[0].output if decision.drafts else None
-    yield Scene("The fall", "The old template stops, and its successor starts as a draft.", facts)
+    facts["next draft"] = drafts[0].output if drafts else None
+    yield Scene(
+        "The fall", "The old template stops, the model answers, and a successor starts as a draft.", facts
+    )

@@ -38,11 +38,14 @@ def run(url, org, tmp_path):
     return lines
 
 
-def test_the_quick_start_shows_a_miss_and_then_a_verified_draft(run):
-    assert run("quickstart.py") == [
-        "Dear Ada, order A-1001 has left our warehouse. function",
-        "Dear Grace, order B-2002 has left our warehouse. draft",
-    ]
+def test_the_quick_start_goes_from_the_function_to_replays(run):
+    replays = [int(line.split()[-1]) for line in run("quickstart.py")]
+    assert replays[0] < 30 and replays[-1] > 90
+
+
+def test_the_readme_prints_the_quick_start_as_it_is():
+    readme = (EXAMPLES.parent / "README.md").read_text(encoding="utf-8")
+    assert (EXAMPLES / "quickstart.py").read_text(encoding="utf-8") in readme
 
 
 def test_codegen_mends_its_first_file_and_drafts_the_second(run):
@@ -52,12 +55,12 @@ def test_codegen_mends_its_first_file_and_drafts_the_second(run):
     ]
 
 
-def test_text_to_sql_drafts_each_kind_of_question_after_its_first(run):
+def test_text_to_sql_takes_no_draft_and_comes_to_replay_each_kind_of_question(run):
     assert run("text_to_sql.py") == [
-        "How many orders came from France? 2 (function, 2 model calls)",
-        "How many orders came from Japan? 1 (draft, 0 model calls)",
-        "What is the revenue in France? 163.0 (function, 2 model calls)",
-        "What is the revenue in Brazil? 15.25 (draft, 0 model calls)",
+        "How many orders are over 100? 3 (function, 2 model calls)",
+        "What is the revenue from orders over 101? 743.0 (function, 2 model calls)",
+        "How many orders are over 218? 2 (replay, 0 model calls)",
+        "What is the revenue from orders over 219? 622.5 (replay, 0 model calls)",
     ]
 
 
