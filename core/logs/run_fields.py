@@ -3,6 +3,7 @@
 import math
 import re
 import shlex
+import unicodedata
 from dataclasses import replace
 from datetime import datetime
 
@@ -25,6 +26,9 @@ _WORDS = {
 }
 _VERDICTS = {word: accepted for accepted, words in _WORDS.items() for word in words.split()}
 _VERDICT_NAMES = ("label", "score", "rating", "grade", "success", "resolved", "feedback")
+_USAGE = ("input_tokens", "output_tokens", "cost")
+_GROUPED_DIGITS = re.compile(r"\d{1,3}([,. ']\d{3})+")
+_DECIMAL_COMMA = re.compile(r"0,\d+|\d+,(?!\d{3}$)\d+")  # 1,200 could be either
 _WHOLE = re.compile(r"(?<=\d)\.0$")  # pandas writes a column of ids that has a gap as floats
 
 
@@ -41,7 +45,8 @@ def build_entry(work: Object, outcome: Object, about: Object, unused: Object, op
         "node_type": _label(about.get("node_type")) or options.node_type,
         "user": None if options.user_column == "" else user,
     }
-    logged = usage_of(about.get("input_tokens"), about.get("output_tokens"), about.get("cost"))
+    figures = {role: _figure(about[role], role) for role in _USAGE if role in about}
+    logged = usage_of(*map(figures.get, _USAGE))
     fields = {
         "work": work | place,
         "actor": _label(about.get("actor")) or options.actor,
@@ -52,6 +57,7 @@ def build_entry(work: Object, outcome: Object, about: Object, unused: Object, op
     }
     run = Run.parse(outcome | fields)
     notes = [_left_out(name, value, run) for name, value in unused.items() if not is_empty(value)]
+    notes += [f"Left out: {role}, which is not a plain number" for role in figures if figures[role] is None]
     return Entry(run, notes=tuple(notes), date_order=order_shown_by(time))
 
 
@@ -72,6 +78,20 @@ def _left_out(name: str, value: Json, run: Run) -> str:
     if run.verdict is None and (key.casefold() in _VERDICT_NAMES or is_yes_or_no):
         return f"Left out: {name}. If it is the verdict, set --verdict-column {shlex.quote(key)}"
     return f"Left out: {name}"
+
+
+def _figure(cell: Json, role: str) -> float | None:
+    """A count of tokens or a cost, as a spreadsheet may write it."""
+    text = unicodedata.normalize("NFKC", _label(cell)).removeprefix("$")
+    if role != "cost" and _GROUPED_DIGITS.fullmatch(text):
+        text = re.sub(r"\D", "", text)
+    elif _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(",", ".")
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
 
 
 def _label(value: Json) -> str:

@@ -169,6 +169,14 @@ def test_a_column_is_read_or_reported(load):
     assert (run.work.dependencies[0][:9], entry.notes) == ("settings@", ("Left out: shop",))
 
 
+def test_tokens_and_cost_as_a_spreadsheet_writes_them(load):
+    read, unclear = load(
+        "prompt;answer;input_tokens;output_tokens;cost\na;b;1.200;1 200;0,125\na;b;;;1,200\n"
+    )
+    assert read.run.usage.model_dump() == {"input_tokens": 1200, "output_tokens": 1200, "cost": 0.125}
+    assert (unclear.run.usage, unclear.notes) == (None, ("Left out: cost, which is not a plain number",))
+
+
 def test_cells_may_hold_messages_and_responses(runs):
     row = '"[{""role"": ""user"", ""content"": ""a""}]","{""choices"": [{""message"": {""content"": ""b""}}]}",1'
     assert runs("input,output,id\n" + row) == runs("prompt,output,id\na,b,1")
