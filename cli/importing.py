@@ -13,7 +13,6 @@ from wellworn.cli.options import LOCAL, AsJson, Connection
 from wellworn.core.errors import Forbidden, Unauthenticated, Unavailable, WellwornError
 from wellworn.core.logs import Entry
 
-NOTES_SHOWN = 30
 BATCH_RUNS = 200
 BATCH_BYTES = 2 * 2**20
 
@@ -57,14 +56,10 @@ def import_logs(
         raise
     counts = {name: importer.counts[name] for name in _COUNTS} | {"failed": entries.failed}
     if json:
-        output.show_json(counts | {"problems": entries.problems, "notes": dict(importer.notes)})
+        output.show_json(counts | {"problems": entries.problems, "notes": dict(entries.notes)})
     else:
         shown = {_COUNTS[name]: count for name, count in counts.items() if count or name == "runs"}
         output.show(output.fields(shown))
-        for note, count in importer.notes.most_common(NOTES_SHOWN):
-            output.show(output.text(f"{note} ({output.counted(count, 'run')})"))
-        if len(importer.notes) > NOTES_SHOWN:
-            output.show(f"--json lists {len(importer.notes) - NOTES_SHOWN:,} more notes like these.")
         if counts["unjudged"]:
             output.show("A run is no evidence until an evaluator other than its actor judges it.")
     return 1 if entries.failed else 0
@@ -94,7 +89,6 @@ class Importer:
     def __init__(self, client: Client, report: Callable[[str, str], None]) -> None:
         self._client, self._report = client, report
         self.counts = Counter[str]()
-        self.notes = Counter[str]()
 
     def store(self, batch: Sequence[Entry]) -> None:
         """The server takes all of a batch or none, so a refused one is halved until the bad run is alone."""
@@ -110,7 +104,6 @@ class Importer:
                 self._refused(batch[0], error)
             return
         for entry, result in zip(batch, results, strict=True):
-            self.notes.update(entry.notes)
             self.counts.update(
                 ["runs", "duplicates" if result.duplicate else "new", result.impl.standing.lower()]
             )

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.core.logs.test_exports import BATCH_REQUEST, BATCH_RESULT
 from tests.support import greeting
 from wellworn.cli import importing
 from wellworn.core.logs import Entry
@@ -50,9 +51,17 @@ def test_a_log_without_verdicts_founds_nothing(wellworn, api, jsonl):
 def test_what_was_left_out_is_told_with_its_count(wellworn, api, jsonl):
     log = jsonl(["request,outcome,shop", "a,b,x", "c,d,y", "e,f,"], "log.csv")
     command = ["import", log, "--namespace", api.namespace("shop")]
-    assert "Left out: shop (2 runs)" in wellworn(*command).out
+    assert "Left out: shop (2 runs)" in wellworn(*command).err
     assert wellworn(*command, "--json").json["notes"] == {"Left out: shop": 2}
     assert wellworn(*command, "--json", "--ignore-field", "shop").json["notes"] == {}
+
+
+def test_a_batchs_two_files_are_joined_and_a_request_without_a_result_is_reported(wellworn, api, jsonl):
+    requests = jsonl([BATCH_REQUEST, BATCH_REQUEST | {"custom_id": "b"}], "in.jsonl")
+    results = jsonl([BATCH_RESULT], "out.jsonl")
+    ran = wellworn("import", requests, results, "--namespace", api.namespace("shop"), "--json")
+    assert (ran.json["new"], ran.json["failed"]) == (1, 1)
+    assert "in.jsonl, line 2: is the batch request 'b'" in ran.err
 
 
 def test_a_missing_file_stops_the_import_before_it_starts_and_an_unreadable_one_does_not(
