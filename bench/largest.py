@@ -164,7 +164,7 @@ def _long_keys(namespace: str, seed: int) -> list[Json]:
 
 def _large_value_in_many_holes(namespace: str, seed: int) -> list[Json]:
     name = _word(seed) + "x" * (CHARS - 100) * (seed > 1)
-    return [run(namespace, {"input": {"name": name}}, output=f"{name} and " * 10_000 * (seed < 2))]
+    return [run(namespace, {"input": {"name": name}}, output=f"{name} and " * 10_000 if seed < 2 else "")]
 
 
 def _large_value_in_many_items(namespace: str, seed: int) -> list[Json]:
@@ -191,6 +191,12 @@ def _code(count: int, chars: int) -> list[Json]:
 def _files(count: int, namespace: str, seed: int) -> list[Json]:
     files = _code(count, min(CHARS // count, limits.FILE_CHARS))
     return [run(namespace, {"input": {"name": "order", "n": seed}}, files=files)]
+
+
+def _long_name_in_a_scaffold(namespace: str, seed: int) -> list[Json]:
+    name = _word(seed)[-2:] if seed < 2 else _word(seed) * 39
+    content = f"{name} " * (limits.FILE_CHARS // 3) if seed < 2 else ""
+    return [run(namespace, {"input": {"name": name}}, files=[{"path": "names.txt", "content": content}])]
 
 
 def _dense_syntax(namespace: str, seed: int) -> list[Json]:
@@ -228,7 +234,7 @@ def bundle(values: int) -> Json:
     named = {"nodeType": "task", "layer": "default"}
     template = {"id": "a", "program": named | {"output": output}, "guard": {}}
     entry = {"id": "a", "version": "1", "pattern": "p", "template": template, "contexts": []}
-    return {"issuedAt": time.time(), "templates": [named | entry]}
+    return {"issuedAt": time.time(), "validUntil": time.time() + 3_600, "templates": [named | entry]}
 
 
 _PLACES = {"input": _in_input, "output": _in_output, "result": _in_result, "copied": _copied}
@@ -257,6 +263,7 @@ SHAPES: dict[str, Shape] = {
     "large precedent for a batch": partial(_large_answer_to_a_batch, "something else"),
     "many files": partial(_files, limits.FILES),
     "large files": partial(_files, 2),
+    "long name in a scaffold": _long_name_in_a_scaffold,
     "dense syntax": _dense_syntax,
     "dependencies and constraints": _names,
     "conventions": _conventions,

@@ -11,6 +11,7 @@ from wellworn.core.ranking import Ranking
 from wellworn.core.work import Outcome, Work
 from wellworn.graph.access import Caller
 from wellworn.graph.cascade.own_runs import OwnRuns
+from wellworn.graph.cascade.scaffold_size import small_enough
 from wellworn.graph.cascade.seeds import Seed as Seed
 from wellworn.graph.cascade.seeds import own_first
 from wellworn.graph.evidence.review import learned_under_policy
@@ -94,7 +95,7 @@ class Inquiry:
 
     @lazy
     def own(self) -> OwnRuns:
-        return OwnRuns(self, self.examples.runs.values())
+        return OwnRuns(self, small_enough(self.examples.runs.values(), self.work))
 
     @lazy
     def seed(self) -> Seed | None:

@@ -28,6 +28,7 @@ def server(neo4j):
         ("dense copies", ["recordJson"]),
         ("long key in many holes", ["recordJson"]),
         ("long text", ["record", "matchMany"]),
+        ("long name in a scaffold", ["recordJson", "recordJson", "matchJson"]),
         ("many steps", ["recordJson"]),
     ],
 )
