@@ -1,5 +1,6 @@
 """`wellworn backtest`."""
 
+from collections import Counter
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Literal
@@ -81,9 +82,9 @@ def backtest(
         except Forbidden:
             raise Forbidden("A scratch tenant needs the instance's admin key. Or use --own-server.") from None
         with progress:
-            _play(played, entries, stop)
+            notes = _play(played, entries, stop)
         report = played.tally.report() | {"maxError": played.policy.max_error, "savings": played.savings()}
-    report |= {"failed": entries.failed, "problems": entries.problems}
+    report |= {"failed": entries.failed, "problems": entries.problems, "notes": dict(notes.most_common())}
     report |= {"assumedAccepted": assume_accepted, "interrupted": stop.asked}
     if json:
         output.show_json(report)
@@ -103,11 +104,15 @@ class _Stop:
         self.asked = True
 
 
-def _play(played: Backtest, entries: LogFiles, stop: _Stop) -> None:
+def _play(played: Backtest, entries: LogFiles, stop: _Stop) -> Counter[str]:
+    """Gives the reader's notes, each with its number of runs."""
+    notes: Counter[str] = Counter()
     for entry in entries:
         if stop.asked:
-            return
+            break
+        notes.update(entry.notes)
         try:
             played.play(entry.run)
         except (BadInput, TooLarge) as error:
             entries.report(entry.where, about_the_run(error))
+    return notes

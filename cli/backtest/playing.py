@@ -14,6 +14,7 @@ from wellworn.core import work
 from wellworn.core.canonical import Json, digest
 from wellworn.core.errors import WellwornError
 from wellworn.core.policy import Policy
+from wellworn.threads import USER
 
 PREFIX = "backtest"
 ASSUMED = work.Verdict(evaluator="assumed by the backtest", accepted=True)
@@ -120,6 +121,13 @@ class Backtest:
                 "work": run.work.model_copy(update={"namespace": self.scratch_namespace(run.work.namespace)}),
                 "thread": str(self.tally.runs["played"]),
                 "verdict": verdict,
+                "output": None if _ends_with_an_earlier_answer(run) else run.output,
                 "at": None,
             }
         )
+
+
+def _ends_with_an_earlier_answer(run: work.Run) -> bool:
+    """A conversation that stops with no closing answer has its last reply as its output. No new call gave that."""
+    said = next((step.args for step in reversed(run.steps) if step.op == USER), None)
+    return isinstance(said, str) and isinstance(run.output, str) and f"\n{said}".endswith(f"\n{run.output}")

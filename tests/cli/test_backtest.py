@@ -116,9 +116,28 @@ def cancellation(api, number, first="find", output="done"):
 
 
 def test_a_thread_is_matched_at_each_point_where_its_model_was_called(backtest, api):
-    log = [cancellation(api, 11), cancellation(api, 22), cancellation(api, 33, output=None)]
-    calls = backtest(log, "--json")["calls"]
-    assert (calls["total"], calls["firstDraftRight"]) == (8, 5)
+    report = backtest([cancellation(api, number) for number in (11, 22, 33, 44)], "--json")
+    # The final answer is constant text, which is withheld until three different inputs have had it.
+    right = {row["tool"]: row["firstDraftRight"] for row in report["tools"]}
+    assert (report["calls"]["total"], right) == (12, {"find": 3, "cancel": 3, None: 1})
+    assert backtest([cancellation(api, 33, output=None)], "--json")["calls"]["total"] == 2
+
+
+def test_a_conversation_has_one_call_for_each_message_of_its_model(backtest):
+    def turn(role, content, **fields):
+        return {"role": role, "content": content, **fields}
+
+    transfer = {"id": "a", "function": {"name": "transfer", "arguments": "{}"}}
+    opening = [turn("user", "Cancel my order"), turn("assistant", "Are you sure?"), turn("user", "Yes")]
+    endings = [
+        [],
+        [turn("assistant", "It is cancelled.")],
+        [turn("assistant", None, tool_calls=[transfer]), turn("tool", "done", tool_call_id="a")],
+    ]
+    log = [{"messages": opening + ending, "region": "north"} for ending in endings]
+    assert "Left out: region (3 runs)" in backtest(log)
+    report = backtest(log, "--json")
+    assert {row["tool"]: row["total"] for row in report["tools"]} == {"user": 3, None: 1, "transfer": 1}
 
 
 def test_savings_are_given_by_tool_and_end_at_a_wrong_replay(backtest, api):
