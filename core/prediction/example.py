@@ -21,6 +21,7 @@ from wellworn.core.templates.nodes import (
     Text,
     merged,
 )
+from wellworn.core.templates.offer import bounded_outcome
 from wellworn.core.templates.paths import Path, Unfillable
 from wellworn.core.templates.program import Program
 from wellworn.core.templates.spans import Span
@@ -86,7 +87,7 @@ def example_of(request: Request, outcome: Outcome) -> Example:
 
 def outcome_from(program: Program, facts: Facts) -> Outcome | None:
     try:
-        return program.outcome(facts, 0)
+        return bounded_outcome(program, facts, 0)
     except Unfillable:
         return None
 

@@ -2,11 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import islice
 
 import orjson
 
 from wellworn.core.canonical import Json, digest
+from wellworn.core.model import exact_json
+from wellworn.core.sizes import count_values
 
+_MOST_PARSED_VALUES = 100_000
+_MOST_PROMPT_VALUES = 1_000
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _NAME = r"[A-ZÀ-Þ]['\u2019]?[A-Z]?[a-zß-ž]\w*+"
@@ -53,10 +58,12 @@ def text_of(content: Json) -> str:
 
 
 def _parsed(content: Json) -> Json:
+    """JSON text that is past the limits of a request stays text."""
+    text = text_of(content)
     try:
-        return orjson.loads(text_of(content))
-    except orjson.JSONDecodeError:
-        return text_of(content) or content
+        return text if count_values(text) > _MOST_PARSED_VALUES else exact_json(orjson.loads(text))
+    except ValueError:
+        return text or content
 
 
 def _objects(value: Json) -> list[dict[str, Json]]:
@@ -100,4 +107,5 @@ def conversation_of(messages: list[dict[str, Json]]) -> Conversation:
 
 def split_prompt(prompt: str) -> tuple[list[str], list[str]]:
     """A system prompt's fixed text, and the dates and names within it."""
-    return _DATE_OR_NAME.split(prompt), _DATE_OR_NAME.findall(prompt)
+    found = islice(_DATE_OR_NAME.finditer(prompt), _MOST_PROMPT_VALUES)
+    return _DATE_OR_NAME.split(prompt, _MOST_PROMPT_VALUES), [value[0] for value in found]

@@ -7,6 +7,7 @@ from itertools import islice
 from wellworn.core.canonical import Json, canonical
 from wellworn.core.hashing import is_map
 from wellworn.core.templates import repeats
+from wellworn.core.templates.filled_size import check_fill
 from wellworn.core.templates.nodes import (
     AS_IS,
     NUMBER,
@@ -175,6 +176,7 @@ def _constant(nodes: Iterable[Node]) -> bool:
 
 def _gives(node: Node, facts: Facts, value: Json) -> bool:
     try:
+        check_fill([node], facts)
         return canonical(node.fill(facts)) == canonical(value)
     except Unfillable:
         return False

@@ -29,6 +29,10 @@ def server(neo4j):
         ("long key in many holes", ["recordJson"]),
         ("long text", ["record", "matchMany"]),
         ("long name in a scaffold", ["recordJson", "recordJson", "matchJson"]),
+        ("large value in many holes", ["recordJson", "recordJson", "matchJson"]),
+        ("large value in many items", ["recordJson", "recordJson"]),
+        ("JSON in a message", ["matchJson"]),
+        ("names in a prompt", ["matchJson"]),
         ("many steps", ["recordJson"]),
     ],
 )
