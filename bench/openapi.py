@@ -10,7 +10,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -38,6 +38,8 @@ class Node:
     work: dict[str, Json]
     files: list[dict[str, str]]
     shape: str
+    full_input: Json = None
+    """Of a schema: an input that holds what the generators read."""
 
 
 @dataclass(frozen=True)
@@ -158,6 +160,37 @@ def _schemas(document: Json) -> Iterator[tuple[Json, Json]]:
         yield schema, {"name": name, "fields": fields, "enumValues": schema.get("enum", []), "closed": closed}
 
 
+def _described(document: Json, schema: Json) -> Json:
+    """A schema's own keywords, with properties as a list, and a reference as its target's name and keywords."""
+    if not isinstance(schema, dict):
+        return schema
+    if "$ref" in schema:
+        target = _resolved(document, schema)
+        own = {key: value for key, value in schema.items() if key != "$ref"}
+        about = {key: target[key] for key in ("type", "title", "description") if key in target}
+        target = about | {"name": schema["$ref"].rpartition("/")[2], "isEnum": "enum" in target}
+        return _described(document, own) | {"ref": target}
+    described = {}
+    for key, value in schema.items():
+        if key == "properties":
+            described["fields"] = [
+                {"name": str(name), "required": name in schema.get("required", [])}
+                | _described(document, field)
+                for name, field in value.items()
+            ]
+        elif key in ("items", "additionalProperties"):
+            described[key] = _described(document, value)
+        elif key in ("allOf", "anyOf", "oneOf"):
+            described[key] = [_described(document, option) for option in value]
+        elif key != "required" and not key.startswith("x-"):
+            described[key] = value
+    return described
+
+
+def _with_full_input(node: Node, document: Json, schema: Json) -> Node:
+    return replace(node, full_input={"name": node.work["key"]} | _described(document, schema))
+
+
 def _python_schemas(document: Json, code: Path) -> Iterator[Node]:
     modules = {_squashed(module.stem): module for module in code.glob("models/*.py")}
     for schema, metadata in _schemas(document):
@@ -167,7 +200,8 @@ def _python_schemas(document: Json, code: Path) -> Iterator[Node]:
             bases = ", ".join(map(ast.unparse, declared.bases))
             methods = sorted({node.name for node in declared.body if isinstance(node, ast.FunctionDef)})
             shape = f"class({bases}) {' '.join(methods)}"
-            yield _node("schema", "python", metadata, f"models/{module.name}", source, shape)
+            node = _node("schema", "python", metadata, f"models/{module.name}", source, shape)
+            yield _with_full_input(node, document, schema)
 
 
 def _typescript_schemas(document: Json, code: Path) -> Iterator[Node]:
@@ -176,12 +210,13 @@ def _typescript_schemas(document: Json, code: Path) -> Iterator[Node]:
     heads = list(_DECLARATION.finditer(source))
     ends = [*(head.start() for head in heads[1:]), len(source)]
     declarations = {_squashed(head[2]): (head, end) for head, end in zip(heads, ends, strict=False)}
-    for _, metadata in _schemas(document):
+    for schema, metadata in _schemas(document):
         if found := declarations.get(_squashed(metadata["name"])):
             head, end = found
             content = source[head.start() : end].strip() + "\n"
             shape = f"{head[1]}({(head[3] or '').strip()})"
-            yield _node("schema", "typescript", metadata, f"models/{head[2]}.ts", content, shape)
+            node = _node("schema", "typescript", metadata, f"models/{head[2]}.ts", content, shape)
+            yield _with_full_input(node, document, schema)
 
 
 CORPORA: dict[str, tuple[Callable, Callable]] = {

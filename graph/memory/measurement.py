@@ -1,11 +1,11 @@
-"""One measurement in memory: its predictor and its calibration, kept in step with the stored examples."""
+"""One measurement in memory: its predictors and its calibration, kept in step with the stored examples."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from wellworn.core import prediction
+from wellworn.core import generalization, prediction
 from wellworn.graph.memory.parts import Part
 from wellworn.graph.storage.examples import Example, Measurement, measurement_part
 from wellworn.graph.storage.rows import Row
@@ -21,6 +21,9 @@ class MeasurementCache(Part):
         self.newest = 0
         self.last_audit = 0
         self._predictor = prediction.Predictor()
+        self._generalizers: dict[str, generalization.Generalizer] = {}
+        """By namespace: a generator mixes its examples, and a caller may not see those of every namespace."""
+        self._generalizing: asyncio.Task[None] | None = None
         self._known: dict[str, Example] = {}
         """The stored examples, and those of batches that are being recorded."""
         self._unlearned: dict[str, None] = {}
@@ -45,6 +48,11 @@ class MeasurementCache(Part):
         assert isinstance(row, Example)
         old, self._known[row.id] = self._known.get(row.id), row
         self._count(old, row)
+        if row.content and row.template_id and not row.rejected:
+            generalizer = self._generalizers.setdefault(row.namespace, generalization.Generalizer())
+            generalizer.put(row.id, row.seq, row.content)
+        else:
+            self._ungeneralize(row)
         self.newest = max(self.newest, row.seq)
         if row.trial and (old is None or (old.trial, old.rejected) != (row.trial, row.rejected)):
             self.calibration.put(
@@ -60,6 +68,7 @@ class MeasurementCache(Part):
     def drop(self, row: Row) -> None:
         if old := self._known.pop(row.id, None):
             self._count(old, None)
+            self._ungeneralize(old)
             if old.trial:
                 self.calibration.remove(old.id)
             if not old.rejected:
@@ -77,6 +86,16 @@ class MeasurementCache(Part):
                 if not self.accepted[row.template_id]:
                     del self.accepted[row.template_id]
 
+    def _ungeneralize(self, row: Example) -> None:
+        if generalizer := self._generalizers.get(row.namespace):
+            generalizer.remove(row.id)
+            if not generalizer.stored:
+                del self._generalizers[row.namespace]
+
+    def _generalizer(self) -> generalization.Generalizer | None:
+        """That of the namespace with the most accepted runs."""
+        return max(self._generalizers.values(), key=lambda each: len(each.stored), default=None)
+
     def _unlearn(self, row: Example, *, evicted: bool) -> None:
         self._unlearned.pop(row.id, None)
         if row.content:
@@ -86,10 +105,31 @@ class MeasurementCache(Part):
         self, request: prediction.Request, vector: bytes | None, model: str, limit: int
     ) -> list[prediction.Prediction]:
         await self.learn(model, patient=False)
-        return self._predictor.predict(request, vector, limit)
+        predictions = self._predictor.predict(request, vector, limit)
+        generalizer = self._generalizer()
+        return generalizer.predict(request, predictions)[:limit] if generalizer else predictions
 
     async def learn(self, model: str, *, patient: bool) -> None:
-        """Bring the predictor up to date. Unless `patient`, a fit that can wait goes on in the background."""
+        """Bring the predictors up to date. Unless `patient`, a fit that can wait goes on in the background."""
+        await self._generalize(patient=patient)
+        await self._learn_examples(model, patient=patient)
+
+    async def _generalize(self, *, patient: bool) -> None:
+        while (generalizer := self._generalizer()) and (fit := generalizer.due_fit()):
+            if self._generalizing is None:
+                self._generalizing = asyncio.create_task(self._fit_generator(fit))
+            if fit.slow or not (patient or fit.urgent):
+                return
+            await asyncio.shield(self._generalizing)
+
+    async def _fit_generator(self, fit: generalization.Fit) -> None:
+        try:
+            await asyncio.to_thread(fit.run)
+            fit.apply()
+        finally:
+            self._generalizing = None
+
+    async def _learn_examples(self, model: str, *, patient: bool) -> None:
         if model != self._model:
             self._model = model
             self._unlearned = {i: None for i, row in self._known.items() if row.content and not row.rejected}
