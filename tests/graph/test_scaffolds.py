@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.sharing import CRYSTALLIZING
 from tests.support import REJECT, differences, service
 from wellworn import Client, File, attempt, last, reuse
 
@@ -70,6 +71,24 @@ def test_what_takes_a_draft_away_takes_the_scaffold_too(api, removal):
         api.set_policy(zones=["CREATE"])
     assert scaffold(api) is None
     assert differences(api) == []
+
+
+def test_an_audit_has_no_scaffold(api):
+    api.set_policy(**CRYSTALLIZING, auditRate=0)
+    for _ in range(3):
+        learn(api, "Invoice")
+    assert scaffold(api, "Invoice")
+    api.set_policy(**CRYSTALLIZING, auditRate=1)
+    audited = api.match(service(api, "Invoice")[0], fields=FIELDS)
+    assert (audited["audit"], audited["scaffold"]) == (True, None)
+
+
+def test_an_erased_runs_text_leaves_the_scaffold(api):
+    learn(api, "Invoice")
+    secret = learn(api, "Order", extra="    def skim(self) -> None: ...\n")
+    assert "skim" in scaffold(api)["files"][0]["content"]
+    Client(api.url, api.key).erase(secret)
+    assert "skim" not in scaffold(api)["files"][0]["content"]
 
 
 def test_a_recall_stops_the_scaffold_and_lists_the_run_that_followed_it(api):
