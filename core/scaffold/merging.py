@@ -9,6 +9,7 @@ from wellworn.core.scaffold.items import Mirror, mirrors
 from wellworn.core.scaffold.layout import Written, laid_out
 from wellworn.core.scaffold.members import Body, Member
 from wellworn.core.scaffold.ordering import merged_order
+from wellworn.core.scaffold.renaming import MARKS
 from wellworn.core.scaffold.spec import Item
 from wellworn.core.scaffold.voters import Voters
 from wellworn.core.scaffold.voting import Vote
@@ -85,6 +86,8 @@ class Merger:
 
         def worth(variant: tuple[int, Member]) -> tuple[int, float]:
             gain = sum(self._vote.chance(holders[line], among) - _KEEP_LINE for line in variant[1].lines)
+            # Of names that no two runs share, one that takes the work's entity is better than another run's.
+            gain += _KEEP_LINE * bool(re.search(f"[{MARKS}]", variant[1].name))
             return len(needed & variant[1].binds()) if needed else 0, round(gain, 9)
 
         return max(forms.values(), key=worth) if len(forms) > 1 else next(iter(forms.values()))

@@ -80,6 +80,14 @@ def test_works_that_differ_only_in_names_share_one_merge():
     assert len(cache) == 2
 
 
+def test_a_class_is_named_after_the_work_even_if_the_nearest_is_not():
+    names = ["Abbreviated", "ThingPrimary", "Other", "Another"]
+    examples = [
+        example(e, f"class {n}Service:" + method("get")) for e, n in zip(ENTITIES, names, strict=False)
+    ]
+    assert scaffold(examples).content.startswith("class TaxRatePrimaryService:")
+
+
 def test_no_name_is_imported_twice():
     code = "import {{ Button }} from '{}';\n\nexport const ThingButton = () => Button();\n"
     examples = [example(entity, code.format("ab"[n % 2]), ".ts") for n, entity in enumerate(ENTITIES)]
