@@ -1,6 +1,5 @@
 """`wellworn backtest`."""
 
-from collections import Counter
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Literal
@@ -82,9 +81,9 @@ def backtest(
         except Forbidden:
             raise Forbidden("A scratch tenant needs the instance's admin key. Or use --own-server.") from None
         with progress:
-            notes = _play(played, entries, stop)
+            _play(played, entries, stop)
         report = played.tally.report() | {"maxError": played.policy.max_error, "savings": played.savings()}
-    report |= {"failed": entries.failed, "problems": entries.problems, "notes": dict(notes.most_common())}
+    report |= {"failed": entries.failed, "problems": entries.problems, "notes": dict(entries.notes)}
     report |= {"assumedAccepted": assume_accepted, "interrupted": stop.asked}
     if json:
         output.show_json(report)
@@ -104,15 +103,11 @@ class _Stop:
         self.asked = True
 
 
-def _play(played: Backtest, entries: LogFiles, stop: _Stop) -> Counter[str]:
-    """Gives the reader's notes, each with its number of runs."""
-    notes: Counter[str] = Counter()
+def _play(played: Backtest, entries: LogFiles, stop: _Stop) -> None:
     for entry in entries:
         if stop.asked:
-            break
-        notes.update(entry.notes)
+            return
         try:
             played.play(entry.run)
         except (BadInput, TooLarge) as error:
             entries.report(entry.where, about_the_run(error))
-    return notes

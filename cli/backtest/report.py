@@ -6,7 +6,6 @@ from rich.table import Table
 
 from wellworn.cli import budgets, output
 from wellworn.cli.backtest.playing import Plan
-from wellworn.cli.importing import NOTES_SHOWN
 from wellworn.cli.output import counted, percent
 from wellworn.core.canonical import Json
 from wellworn.core.policy import Zone
@@ -101,9 +100,6 @@ def _notes(report: Json, plan: Plan) -> Iterator[str]:
         yield "A draft saves a call only where a check proves it right. If yours does, add --conclusive."
     if calls["firstDraftRight"] >= 100 and not calls["replayed"] and plan.preset != "solo":
         yield "One model with one checker gets strict replays only with --preset solo."
-    if notes := [f"{note} ({counted(count, 'run')})" for note, count in report["notes"].items()]:
-        more = ["--json lists more notes like these."] if len(notes) > NOTES_SHOWN else []
-        yield "\n".join(notes[:NOTES_SHOWN] + more)
     if runs["outOfOrder"]:
         yield f"Runs are played in the log's order, in which time went back {counted(runs['outOfOrder'], 'time')}."
     if runs["repeated"]:
