@@ -67,6 +67,8 @@ class Conversation:
                 self.settings.add_tools(turn.tools)
             if turn.role == "user":
                 self._add_results(turn)
+            if turn.results and turn.role != "assistant":
+                self.output = None  # What the model said before a tool's result is not its answer.
             if turn.has_content:
                 self._add_content(turn)
             for call in turn.calls:
