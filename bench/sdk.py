@@ -23,7 +23,6 @@ from wellworn.cli.child import running_server
 
 _ROUNDS = 6
 _TIMED_IMPORT = "import time; start = time.perf_counter(); {}; print(time.perf_counter() - start)"
-_MATCH = "query($works: JSON!) { matchJson(works: $works) }"
 
 
 def import_seconds(statement: str) -> float:
@@ -59,13 +58,13 @@ def replay_seconds(url: str, key: str, calls: int) -> dict[str, list[float]]:
         wellworn.flush()
     stored = client.query("query($id: ID!) { impl(id: $id) { work } }", id=wellworn.last().impl_id())
     work = {name: value for name, value in stored["impl"]["work"].items() if value}
-    body = json.dumps({"query": _MATCH, "variables": {"works": [work]}}).encode()
+    body = json.dumps({"works": [work]}).encode()
     headers = {"authorization": f"Bearer {key}", "content-type": "application/json"}
     pool = urllib3.connection_from_url(url)
 
     def bare() -> None:
-        answer = pool.urlopen("POST", "/graphql", body, headers)
-        if json.loads(answer.data)["data"]["matchJson"][0]["zone"] != "REPLAY":
+        answer = pool.urlopen("POST", "/api/match", body, headers)
+        if json.loads(answer.data)["data"][0]["zone"] != "REPLAY":
             raise SystemExit("The bare request did not replay.")
 
     ways = {"bare request": bare, "Client.match": lambda: client.match(work), "decorator": decorated}

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from wellworn import wire
 from wellworn.core import limits
 from wellworn.core.errors import BadInput, Unavailable, WellwornError
 from wellworn.inputs import Json, VerdictLike, as_json
@@ -63,7 +62,5 @@ async def _send(link: Link, batch: Sequence[Judgement]) -> list[Impl]:
         declared.append(f"$implId{n}: ID!, $verdict{n}: VerdictInput!")
         fields.append(f"impl{n}: judge(implId: $implId{n}, verdict: $verdict{n}) {{ id accepted standing }}")
         variables |= {f"implId{n}": impl_id, f"verdict{n}": verdict}
-    data = await link.ask(
-        wire.request(f"mutation({', '.join(declared)}) {{ {' '.join(fields)} }}", variables)
-    )
+    data = await link.graphql(f"mutation({', '.join(declared)}) {{ {' '.join(fields)} }}", variables)
     return [Impl(**impl) for impl in data.values()]

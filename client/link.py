@@ -53,33 +53,41 @@ class Link:
         if not self.timeout > 0:
             raise BadInput("timeout: must be a number of seconds above 0", field="timeout")
 
-    async def ask(
-        self, body: bytes, *, repeatable: bool = True, tenants: Iterable[str] | None = None
+    async def graphql(
+        self, query: str, variables: dict[str, Json], *, repeatable: bool = True
     ) -> dict[str, Json]:
-        """The data of a GraphQL request. One that is not `repeatable` is retried only if it never left."""
+        data: dict[str, Json] = await self.post(
+            "/graphql", wire.graphql_body(query, variables), repeatable=repeatable
+        )
+        return data
+
+    async def post(
+        self, path: str, body: bytes, *, repeatable: bool = True, tenants: Iterable[str] | None = None
+    ) -> Json:
+        """The `data` of the response. A request that is not `repeatable` is retried only if it never left."""
         deadline = time.monotonic() + self.timeout
         for pause in _PAUSES:
             try:
-                return await self._ask_once(body, tenants, max(deadline - time.monotonic(), 0.001))
+                return await self._post_once(path, body, tenants, max(deadline - time.monotonic(), 0.001))
             except Unavailable as error:
                 unsent = isinstance(error.__cause__, ConnectionRefusedError)
                 if not (repeatable or unsent) or time.monotonic() + 2 * pause > deadline:
                     raise
             await self.transport.sleep(pause)
-        return await self._ask_once(body, tenants, max(deadline - time.monotonic(), 0.001))
+        return await self._post_once(path, body, tenants, max(deadline - time.monotonic(), 0.001))
 
     async def get(self, path: str, expected: str) -> dict[str, Json]:
         url = self.known.locator.find().url
         return _parsed(url, await self._send(url, path, None, {}, self.timeout), expected)
 
-    async def _ask_once(self, body: bytes, tenants: Iterable[str] | None, seconds: float) -> dict[str, Json]:
+    async def _post_once(self, path: str, body: bytes, tenants: Iterable[str] | None, seconds: float) -> Json:
         url, key = self.known.locator.find()
         headers = {"content-type": "application/json"}
         if key:
             headers["authorization"] = f"Bearer {key}"
         if seen := self.known.written.header(tenants):
             headers[revisions.HEADER] = seen
-        response = await self._send_when_let(url, body, headers, seconds)
+        response = await self._send_when_let(url, path, body, headers, seconds)
         if date := response.headers.get("date"):
             self.known.clocks = date, time.time()
         if written := response.headers.get(revisions.HEADER):
@@ -89,15 +97,14 @@ class Link:
         answer = _parsed(url, response, "data", "errors")
         if answer.get("errors"):
             raise wire.error_of(answer["errors"][0])
-        data: dict[str, Json] = answer["data"]
-        return data
+        return answer["data"]
 
     async def _send_when_let(
-        self, url: str, body: bytes, headers: dict[str, str], seconds: float
+        self, url: str, path: str, body: bytes, headers: dict[str, str], seconds: float
     ) -> Response:
         """A request refused for its rate did nothing, so any may be sent again."""
         deadline = time.monotonic() + seconds
-        while (response := await self._send(url, "/graphql", body, headers, seconds)).status == 429:
+        while (response := await self._send(url, path, body, headers, seconds)).status == 429:
             asked = response.headers.get("retry-after", "")
             pause = max(int(asked), 1) if asked.isdecimal() else 1
             if (seconds := deadline - time.monotonic() - pause) <= 0:

@@ -24,9 +24,6 @@ from wellworn.results import (
     Savings,
 )
 
-_MATCH = """query($works: JSON!, $mode: Mode! = PRODUCTION, $explain: Boolean! = false, $maxError: Float) {
-    matchJson(works: $works, mode: $mode, explain: $explain, maxError: $maxError) }"""
-_RECORD = "mutation($runs: JSON!, $compare: Boolean! = false) { recordJson(runs: $runs, compare: $compare) }"
 _NODE_TYPES_A_PAGE = 50
 _POLICY = "{ namespace own effective }"
 _ARTIFACTS = "edges { node { id namespace nodeType key } }"
@@ -41,7 +38,7 @@ class Operations:
 
     async def query(self, text: str, /, **variables: Json) -> dict[str, Json]:
         """The data of any GraphQL operation. A mutation that may have arrived is not sent again."""
-        return await self._link.ask(wire.request(text, variables), repeatable="mutation" not in text)
+        return await self._link.graphql(text, variables, repeatable="mutation" not in text)
 
     async def match(
         self,
@@ -79,10 +76,11 @@ class Operations:
         for start, batch in wire.batches(encoded):
             tenants = [_tenant(work) for work in plain[start : start + len(batch)]]
             try:
-                data = await self._link.ask(wire.request(_MATCH, options, works=batch), tenants=tenants)
+                body = wire.batch_body("works", batch, options)
+                data = await self._link.post("/api/match", body, tenants=tenants)
             except WellwornError as error:
                 raise wire.renumbered(error, start) from None
-            decisions += [Decision(**fields) for fields in data["matchJson"]]
+            decisions += [Decision(**fields) for fields in data]
         return decisions
 
     async def record(self, run: RunLike, *, compare: bool = False) -> Recorded:
@@ -260,7 +258,7 @@ class Operations:
 
     async def _field(self, text: str, /, **variables: Json) -> Json:
         """The only field of an operation that is safe to repeat."""
-        (value,) = (await self._link.ask(wire.request(text, variables))).values()
+        (value,) = (await self._link.graphql(text, variables)).values()
         return value
 
     async def _once(self, text: str, /, **variables: Json) -> Json:
@@ -274,8 +272,8 @@ def _recall(fields: Json) -> Recall:
 
 
 async def record_encoded(link: Link, runs: Sequence[bytes], *, compare: bool) -> list[Recorded]:
-    data = await link.ask(wire.request(_RECORD, {"compare": True} if compare else {}, runs=runs))
-    return [Recorded(**fields) for fields in data["recordJson"]]
+    data = await link.post("/api/record", wire.batch_body("runs", runs, {"compare": True} if compare else {}))
+    return [Recorded(**fields) for fields in data]
 
 
 def _tenant(work: Json) -> str:

@@ -57,12 +57,24 @@ def encode(value: Json, field: str) -> bytes:
         raise TooLarge(f"{field}: holds an integer with too many digits to write", field=field) from None
 
 
-def request(query: str, variables: dict[str, Json], **lists: Sequence[bytes]) -> bytes:
-    """A request's body. `lists` are variables whose items are encoded already."""
-    values = {name: encode(value, name) for name, value in variables.items()}
-    values |= {name: b"[%b]" % b",".join(items) for name, items in lists.items()}
-    pairs = b",".join(b"%b:%b" % (_dumps(name).encode(), value) for name, value in values.items())
-    body = b'{"query":%b,"variables":{%b}}' % (encode(query, "query"), pairs)
+def graphql_body(query: str, variables: dict[str, Json]) -> bytes:
+    return _within_limit(
+        b'{"query":%b,"variables":{%b}}' % (encode(query, "query"), b",".join(_members(variables)))
+    )
+
+
+def batch_body(name: str, items: Sequence[bytes], options: dict[str, Json]) -> bytes:
+    """The body for a JSON route. The items are encoded already."""
+    batch = b'"%b":[%b]' % (name.encode(), b",".join(items))
+    return _within_limit(b"{%b}" % b",".join([batch, *_members(options)]))
+
+
+def _members(values: dict[str, Json]) -> list[bytes]:
+    """Each value is encoded under its own name, so that an error can name it."""
+    return [b"%b:%b" % (_dumps(name).encode(), encode(value, name)) for name, value in values.items()]
+
+
+def _within_limit(body: bytes) -> bytes:
     if len(body) > limits.BODY_BYTES:
         raise TooLarge(f"The request is larger than {limits.BODY_BYTES // 2**20} MB.")
     return body

@@ -32,11 +32,11 @@ def test_with_the_server_down_the_function_runs_with_one_warning_and_its_runs_wa
 
 def test_a_slow_server_is_waited_for_once(reuse, proxy, caplog):
     released = threading.Event()
-    proxy.fault = lambda body: b"matchJson" in body and released.wait() and None
+    proxy.fault = lambda body: body.startswith(b'{"works"') and released.wait() and None
     hello = reuse(client=proxy.client, timeout=0.2)(greet)
     assert [hello("a"), hello("b")] == [greet("a"), greet("b")]
     released.set()
-    assert sum("matchJson" in body["query"] for _, body in proxy.requests) == 1
+    assert sum("works" in body for _, body in proxy.requests) == 1
     assert ["did not answer within 0.2 s" in message for message in caplog.messages] == [True]
 
 
@@ -44,7 +44,7 @@ def test_a_replay_does_not_wait_for_runs_that_are_being_sent(reuse, proxy, eager
     hello = reuse(client=proxy.client, verify=anything, conclusive=True)(greet)
     hello("Ada"), hello("Ada"), wellworn.flush()
     released, held = threading.Event(), []
-    proxy.fault = lambda body: b"recordJson" in body and held.append(released.wait(10))
+    proxy.fault = lambda body: body.startswith(b'{"runs"') and held.append(released.wait(10))
     sources = [(hello(name), last().source)[1] for name in ("Grace", "Ada", "Ada")]
     released.set()
     assert sources == ["draft", "replay", "replay"]
@@ -55,7 +55,7 @@ def test_a_replay_does_not_wait_for_runs_that_are_being_sent(reuse, proxy, eager
 def test_a_call_does_not_wait_long_for_a_write_that_hangs(reuse, proxy):
     reuse(client=proxy.client)(greet)("Ada"), wellworn.flush()
     released, held = threading.Event(), []
-    proxy.fault = lambda body: b"recordJson" in body and held.append(released.wait(20))
+    proxy.fault = lambda body: body.startswith(b'{"runs"') and held.append(released.wait(20))
     hello = reuse(client=proxy.client, verify=anything, conclusive=True, timeout=0.3)(greet)
     sources = [(hello(name), last().source)[1] for name in ("Ada", "Grace")]
     released.set()
@@ -75,7 +75,7 @@ def test_the_queue_is_bounded(reuse, proxy, stored, caplog, monkeypatch):
 
 def test_one_bad_run_loses_no_other(reuse, proxy, stored, caplog):
     released = threading.Event()
-    proxy.fault = lambda body: b"recordJson" in body and released.wait() and None
+    proxy.fault = lambda body: body.startswith(b'{"runs"') and released.wait() and None
     write = reuse(client=proxy.client)(lambda paths: [wellworn.File(path, "") for path in paths])
     for paths in ("a", "b", "cc", "d", "e"):
         write(paths)
