@@ -8,8 +8,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from wellworn import Client
-from wellworn.address import Address, Locator
 from wellworn.clients import TIMEOUT_SECONDS
+from wellworn.connection.address import Address, AddressResolver
 from wellworn.core.errors import Unavailable
 from wellworn.home import default_home, read_address
 
@@ -37,7 +37,7 @@ class Connection:
         return Client(url, self.api_key, timeout)
 
     def address(self) -> Address:
-        return Locator(self.client().url, self.api_key).find()
+        return AddressResolver(self.client().url, self.api_key).find()
 
     def folder(self) -> Path:
         return (self.home or default_home()).expanduser()

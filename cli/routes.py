@@ -5,9 +5,9 @@ from contextlib import contextmanager, suppress
 
 import urllib3
 
-from wellworn import wire
+from wellworn.connection import encoding
+from wellworn.connection.requester import NO_KEY
 from wellworn.core.errors import Unauthenticated, Unavailable, WellwornError
-from wellworn.link import NO_KEY
 
 _CONNECT_SECONDS = 10
 
@@ -37,5 +37,5 @@ def posted(url: str, key: str | None, path: str, seconds: float) -> Iterator[url
 
 def refusal(url: str, answer: urllib3.BaseHTTPResponse) -> WellwornError:
     with suppress(ValueError, LookupError, TypeError, AttributeError):
-        return wire.error_of(answer.json()["errors"][0])
+        return encoding.parse_error(answer.json()["errors"][0])
     return Unavailable(f"{url} answered with HTTP status {answer.status}, and not as Wellworn does.")

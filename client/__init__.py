@@ -1,4 +1,4 @@
-"""Wellworn's Python SDK. Its parts load on first use, so the server and the CLI do not pay for them."""
+"""Wellworn's Python SDK. Its modules are imported on first use, so the server and the CLI start quickly."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     )
     from wellworn.decorator import reuse
     from wellworn.inputs import Constraint, File, Run, Step, Usage, Verdict, Work
-    from wellworn.memory import flush
+    from wellworn.recording.session import flush
     from wellworn.results import Decision, Impl, Lineage, Outcome, Precedent, Recall, Recorded, Scaffold, Seed
     from wellworn.threads import AsyncThread, Replayed, Thread
 else:
@@ -34,7 +34,16 @@ else:
         return __all__
 
 
-_MODULES = ("core.errors", "inputs", "results", "clients", "memory", "calls", "decorator", "threads")
+_MODULES = (
+    "core.errors",
+    "inputs",
+    "results",
+    "clients",
+    "recording.session",
+    "calls",
+    "decorator",
+    "threads",
+)
 __all__ = [
     "AsyncClient",
     "AsyncThread",

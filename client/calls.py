@@ -4,19 +4,19 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from wellworn.connection.transport import run_sync
 from wellworn.core.errors import NotFound, WellwornError
 from wellworn.inputs import Run, Usage, Verdict, as_json
-from wellworn.memory import CallSession
-from wellworn.outbox import PendingRun
+from wellworn.recording.outbox import PendingRun
+from wellworn.recording.session import CallSession
 from wellworn.results import Decision, Precedent, Scaffold, Seed, Zone
-from wellworn.transport import finish
 
-Source = Literal["replay", "draft", "function"]
-_STORED_SECONDS = 30.0
+AnswerSource = Literal["replay", "draft", "function"]
+_STORE_TIMEOUT_SECONDS = 30.0
 
 
 @dataclass
-class CallNotes:
+class CallState:
     """What the attempts of one call share."""
 
     scaffold: Scaffold | None = None
@@ -33,22 +33,22 @@ class Attempt:
     """What the attempt before this one returned."""
     complaint: str | None = None
     """Why the verifier refused that."""
-    _notes: CallNotes = field(default_factory=CallNotes, repr=False, compare=False)
+    _state: CallState = field(default_factory=CallState, repr=False, compare=False)
 
     @property
     def scaffold(self) -> Scaffold | None:
         """Whole files to start from. A run descends from them only if the function asked for them."""
-        self._notes.saw_scaffold = True
-        return self._notes.scaffold
+        self._state.saw_scaffold = True
+        return self._state.scaffold
 
     def add_usage(self, input_tokens: int = 0, output_tokens: int = 0, cost: float = 0.0) -> None:
         """Note what a model call took, so that the analytics can say what was spent and saved."""
-        self._notes.usage.append(Usage(input_tokens, output_tokens, cost))
+        self._state.usage.append(Usage(input_tokens, output_tokens, cost))
 
 
 @dataclass
 class Call:
-    source: Source
+    source: AnswerSource
     decision: Decision | None
     """None where the server was not asked, or did not answer."""
     attempts: int = 0
@@ -73,14 +73,16 @@ class Call:
     def judge(self, verdict: Verdict) -> None:
         """Accept or reject what the call returned, in the background."""
         if self._session and self._run:
-            dated = {"at": self._session.memory.known.stamp()} | as_json(verdict)
+            dated = {"at": self._session.shared.server.timestamp()} | as_json(verdict)
             self._session.post(replace(self._run, verdict=dated), evidence=True)
 
     def impl_id(self) -> str:
         """The id of the call's run. It blocks until the run is stored."""
         if self._session and self._pending:
-            patient = self._session._replace(transport=self._session.memory.blocking, timeout=_STORED_SECONDS)
-            finish(patient.stored(self._pending))
+            session = self._session._replace(
+                transport=self._session.shared.sync_transport, timeout=_STORE_TIMEOUT_SECONDS
+            )
+            run_sync(session.wait_until_stored(self._pending))
             if self._pending.recorded:
                 return self._pending.recorded.impl.id
         raise NotFound("This call's run is not recorded; the log says why.")
@@ -97,13 +99,13 @@ class Rejected(WellwornError):
         self.complaints = complaints or []
 
 
-attempt_now: ContextVar[Attempt] = ContextVar("wellworn.attempt")
+current_attempt: ContextVar[Attempt] = ContextVar("wellworn.attempt")
 last_call: ContextVar[Call] = ContextVar("wellworn.call")
 
 
 def attempt() -> Attempt:
     """Inside a decorated function: the seed, scaffold and precedents, and why the attempt before was refused."""
-    return attempt_now.get(None) or Attempt()
+    return current_attempt.get(None) or Attempt()
 
 
 def last() -> Call:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Coroutine
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from wellworn.address import Locator
-from wellworn.link import Knowledge, Link
-from wellworn.operations import Operations
-from wellworn.transport import Awaiting, Blocking, finish
+from wellworn.connection.address import AddressResolver
+from wellworn.connection.operations import Operations
+from wellworn.connection.requester import Requester, ServerState
+from wellworn.connection.transport import AsyncTransport, SyncTransport, run_sync
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -20,14 +20,14 @@ class AsyncClient(Operations):
     def __init__(
         self, url: str | None = None, key: str | None = None, timeout: float = TIMEOUT_SECONDS
     ) -> None:
-        super().__init__(Link(Knowledge(Locator(url, key)), Awaiting(), timeout))
+        super().__init__(Requester(ServerState(AddressResolver(url, key)), AsyncTransport(), timeout))
 
     @property
     def url(self) -> str:
-        return self._link.known.locator.find().url
+        return self._requester.server.resolver.find().url
 
     async def close(self) -> None:
-        await self._link.transport.close()
+        await self._requester.transport.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -41,13 +41,13 @@ def _blocking(
 ) -> Callable[Concatenate["Client", P], T]:
     @wraps(operation)
     def method(client: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return finish(operation(client._operations, *args, **kwargs))
+        return run_sync(operation(client._operations, *args, **kwargs))
 
     return method
 
 
 class Client:
-    """Speaks to a Wellworn server.
+    """A client of a Wellworn server.
 
     `url` and `key` default to WELLWORN_URL and WELLWORN_API_KEY, and then to the server that runs in
     this machine's home folder. `timeout` bounds each request with its retries, in seconds.
@@ -56,8 +56,8 @@ class Client:
     def __init__(
         self, url: str | None = None, key: str | None = None, timeout: float = TIMEOUT_SECONDS
     ) -> None:
-        self._link = Link(Knowledge(Locator(url, key)), Blocking(), timeout)
-        self._operations = Operations(self._link)
+        self._requester = Requester(ServerState(AddressResolver(url, key)), SyncTransport(), timeout)
+        self._operations = Operations(self._requester)
 
     query = _blocking(Operations.query)
     match = _blocking(Operations.match)
@@ -84,10 +84,10 @@ class Client:
 
     @property
     def url(self) -> str:
-        return self._link.known.locator.find().url
+        return self._requester.server.resolver.find().url
 
     def close(self) -> None:
-        finish(self._link.transport.close())
+        run_sync(self._requester.transport.close())
 
     def __enter__(self) -> Self:
         return self

@@ -5,16 +5,16 @@ from collections.abc import Callable, Collection, Coroutine, Mapping, Sequence
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
-from wellworn import memory
-from wellworn.answering import DecoratedCall, ReuseOptions
 from wellworn.clients import AsyncClient, Client
+from wellworn.connection.transport import run_sync
 from wellworn.core.budget import checked_budget
 from wellworn.core.errors import BadInput
-from wellworn.end_user import EndUser, UserOption
 from wellworn.inputs import Json
-from wellworn.transport import finish
-from wellworn.verifier import Verifier, checked_same, is_async, name_of
-from wellworn.wrapped_function import WorkOptions, WrappedFunction
+from wellworn.recording.session import TIMEOUT_SECONDS, open_session
+from wellworn.wrapping.decorated_call import DecoratedCall, ReuseOptions
+from wellworn.wrapping.end_user import EndUser, UserOption
+from wellworn.wrapping.verifier import Verifier, checked_same, is_async, name_of
+from wellworn.wrapping.wrapped_function import WorkOptions, WrappedFunction
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -40,7 +40,7 @@ def reuse(
     conventions: Mapping[str, Json] | None = None,
     development: bool = False,
     pipeline_run: str | None = None,
-    timeout: float = memory.TIMEOUT_SECONDS,
+    timeout: float = TIMEOUT_SECONDS,
     client: Client | AsyncClient | None = None,
 ) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Answer a function's calls from its earlier results where that is safe, and record every call.
@@ -90,12 +90,12 @@ def reuse(
     )
 
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
-        wrapped, awaiting = WrappedFunction(function, work_options), is_async(function)
+        wrapped, is_async_call = WrappedFunction(function, work_options), is_async(function)
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             raise BadInput(
                 f"{wrapped.name} is a generator. Decorate a function that returns the whole result."
             )
-        if verify and is_async(verify) and not awaiting:
+        if verify and is_async(verify) and not is_async_call:
             raise BadInput(f"verify: is async, so {wrapped.name} must be async too", field="verify")
         names = _actor_and_evaluator(actor or wrapped.name, evaluator, verify)
         verifier = Verifier(verify, wrapped.signature) if verify else None
@@ -107,7 +107,7 @@ def reuse(
             attempts,
             development,
             pipeline_run,
-            awaiting,
+            is_async_call,
             conclusive,
             max_error,
             end_user,
@@ -118,16 +118,16 @@ def reuse(
         def answer(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Coroutine[Any, Any, Any]:
             call = wrapped.signature.bind(*args, **kwargs)
             call.apply_defaults()
-            session = memory.open_session(client, topic, timeout, awaiting=awaiting)
+            session = open_session(client, topic, timeout, is_async_call=is_async_call)
             return DecoratedCall(options, session, call).answer(args, kwargs)
 
         async def awaited(*args: Any, **kwargs: Any) -> Any:
             return await answer(args, kwargs)
 
         def blocking(*args: Any, **kwargs: Any) -> Any:
-            return finish(answer(args, kwargs))
+            return run_sync(answer(args, kwargs))
 
-        return cast(Callable[P, T], wraps(function, updated=())(awaited if awaiting else blocking))
+        return cast(Callable[P, T], wraps(function, updated=())(awaited if is_async_call else blocking))
 
     return decorate
 

@@ -9,21 +9,22 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
 
-from wellworn import memory, wire
-from wellworn.calls import Call, Source
+from wellworn.calls import AnswerSource, Call
 from wellworn.clients import AsyncClient, Client
+from wellworn.connection import encoding
+from wellworn.connection.transport import run_sync
 from wellworn.core.budget import checked_budget
 from wellworn.core.errors import BadInput, Conflict
-from wellworn.identity import NotReusable
+from wellworn.identity.digests import NotReusable
 from wellworn.inputs import Json, Primitive, Run, Step, Usage, Verdict, WorkLike, as_json
-from wellworn.responses import Responses
+from wellworn.recording import session
 from wellworn.results import Decision, Outcome, WithheldAnswer
-from wellworn.transport import finish
-from wellworn.values import Codec, Inexact
-from wellworn.verifier import checked_same, is_same
+from wellworn.serialization.codec import Codec, Unrepresentable
+from wellworn.serialization.model_responses import ModelResponses
+from wellworn.wrapping.verifier import checked_same, is_same
 
 USER = "user"
-_MOST_REPLAYED_STEPS = 200
+_MAX_REPLAYED_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Replayed:
 
 
 class _Thread:
-    _awaiting: ClassVar[bool]
+    _is_async: ClassVar[bool]
 
     def __init__(
         self,
@@ -52,7 +53,7 @@ class _Thread:
         same: Callable[[Any, Any], bool] | None = None,
         development: bool = False,
         pipeline_run: str | None = None,
-        timeout: float = memory.TIMEOUT_SECONDS,
+        timeout: float = session.TIMEOUT_SECONDS,
         client: Client | AsyncClient | None = None,
     ) -> None:
         """`reads` names the tools that change nothing. The others replay only where policy lists them.
@@ -62,7 +63,9 @@ class _Thread:
         """
         if unknown := sorted({*reads} - tools.keys()):
             raise BadInput(f"reads: there is no tool named {unknown[0]}", field="reads")
-        self._work = json.loads(wire.encode(as_json(work), "work"))  # A copy: the caller may change its own.
+        self._work = json.loads(
+            encoding.encode(as_json(work), "work")
+        )  # A copy: the caller may change its own.
         if user is not None:
             self._work["user"] = user
         self._max_error, self._same = checked_budget(max_error), checked_same(same)
@@ -70,11 +73,11 @@ class _Thread:
         self._tools, self._reads, self._actor = tools, {*reads}, actor
         self._development, self._pipeline_run = development, pipeline_run
         topic = f"{self._work.get('nodeType')} in {self._work.get('namespace')}"
-        self._session = memory.open_session(client, topic, timeout, awaiting=self._awaiting)
+        self._session = session.open_session(client, topic, timeout, is_async_call=self._is_async)
         self._codec = Codec(whole_floats=False)
-        self._written: list[Json] | None = []
+        self._encoded_steps: list[Json] | None = []
         self._followed: list[str] = []
-        self._source: Source = "function"
+        self._source: AnswerSource = "function"
         self._finished = False
         self.steps: list[Step] = []
         """Every step so far, replayed or not, with its result."""
@@ -82,23 +85,23 @@ class _Thread:
 
     def user(self, said: str | None, heard: str) -> None:
         """A later turn of the user. It keeps what they were told, since "yes" means nothing without it."""
-        self._note(Step(USER, said, heard, "GET"), self._write(said))
+        self._add_step(Step(USER, said, heard, "GET"), self._encode(said))
 
     async def _call(self, op: str, args: dict[str, Any]) -> Any:
         if op not in self._tools:
             raise BadInput(f"op: there is no tool named {op}", field="op")
         primitive: Primitive = "GET" if op in self._reads else "CALL"
-        written = self._write(args)  # Before the tool can change them.
+        encoded = self._encode(args)  # Before the tool can change them.
         try:
-            result = await self._settled(self._tools[op](**args))
+            result = await self._awaited(self._tools[op](**args))
         except Exception as error:
-            self._note(Step(op, args, {"error": f"{type(error).__name__}: {error}"}, primitive), written)
+            self._add_step(Step(op, args, {"error": f"{type(error).__name__}: {error}"}, primitive), encoded)
             raise
-        self._note(Step(op, args, result, primitive), written)
+        self._add_step(Step(op, args, result, primitive), encoded)
         return result
 
     async def _replay(self, approve: Callable[[Outcome], Any] | None) -> Replayed:
-        for _ in range(_MOST_REPLAYED_STEPS):
+        for _ in range(_MAX_REPLAYED_STEPS):
             decision = self.decision = await self._match()
             if decision is None:
                 return Replayed(False, None, "Wellworn gave no decision; the log says why.")
@@ -109,14 +112,14 @@ class _Thread:
                 return Replayed(False, None, " ".join([decision.reason, *decision.lacking]))
             if stop := await self._follow(decision, outcome):
                 return stop
-        return Replayed(False, None, f"No more than {_MOST_REPLAYED_STEPS} steps are replayed at once.")
+        return Replayed(False, None, f"No more than {_MAX_REPLAYED_STEPS} steps are replayed at once.")
 
     async def _follow(self, decision: Decision, outcome: Outcome) -> Replayed | None:
-        """Take only the first step: a tool that has always returned None may have something to say."""
+        """Run only the first step, then match again: a tool that always returned None may now return data."""
         step = next(iter(outcome.steps), None)
         try:
             value = self._codec.decode(step.args if step else outcome.output)
-        except Inexact as error:
+        except Unrepresentable as error:
             return Replayed(False, None, f"The outcome cannot be read here: {error}")
         if step is None and outcome.files:
             return Replayed(False, None, "The outcome has files, which a thread does not give.")
@@ -136,55 +139,55 @@ class _Thread:
         return None
 
     async def _match(self) -> Decision | None:
-        if self._written is None:
+        if self._encoded_steps is None:
             return None
-        work = self._work | {"steps": [*self._work.get("steps", ()), *self._written]}
-        unsent = self._session.unsent()
+        work = self._work | {"steps": [*self._work.get("steps", ()), *self._encoded_steps]}
+        unsent = self._session.unsent_evidence()
         decision = await self._session.match(work, self._development, self._max_error)
-        if decision and not decision.replay and unsent and await self._session.stored(unsent):
+        if decision and not decision.replay and unsent and await self._session.wait_until_stored(unsent):
             return await self._session.match(work, self._development, self._max_error)
         return decision
 
     async def _approved(self, decision: Decision, approve: Callable[[Outcome], Any] | None) -> Outcome | None:
         for draft in decision.drafts:
-            if approve and await self._settled(approve(draft)) is True:
+            if approve and await self._awaited(approve(draft)) is True:
                 return draft
         return None
 
-    async def _settled(self, value: Any) -> Any:
-        return await value if self._awaiting and inspect.isawaitable(value) else value
+    async def _awaited(self, value: Any) -> Any:
+        return await value if self._is_async and inspect.isawaitable(value) else value
 
-    def _write(self, value: Any) -> Json:
+    def _encode(self, value: Any) -> Json:
         try:
             return self._codec.encode(value)
-        except Inexact as error:
-            self._written, topic = None, self._session.topic
+        except Unrepresentable as error:
+            self._encoded_steps, topic = None, self._session.topic
             message = f"A thread of {topic} goes on without Wellworn, which cannot represent {error}."
-            self._session.memory.warn_once(message)
+            self._session.shared.warn_once(message)
             return None
 
-    def _note(self, step: Step, args: Json) -> None:
+    def _add_step(self, step: Step, args: Json) -> None:
         self.steps.append(step)
-        result = self._write(step.result)
-        if self._written is not None:
-            self._written.append(Step(step.op, args, result, step.primitive).to_json())
+        result = self._encode(step.result)
+        if self._encoded_steps is not None:
+            self._encoded_steps.append(Step(step.op, args, result, step.primitive).to_json())
 
     def finish(self, output: Any, verdict: Verdict | None = None, *, usage: Usage | None = None) -> Call:
         """Record the thread, in the background. Without a verdict it teaches only replay under a budget."""
         if self._finished:
             raise Conflict("This thread is finished. Judge the call that `finish` returned.")
         self._finished = True
-        call, written = Call(self._source, self.decision, _session=self._session), self._write(output)
-        if self._written is not None:
+        call, encoded = Call(self._source, self.decision, _session=self._session), self._encode(output)
+        if self._encoded_steps is not None:
             with suppress(NotReusable):  # Token counts outside a response are taken for data.
-                given = repr([self._work, self._written])
-                responses = Responses(written, lambda _: False, given.__contains__, loose=False)
-                written, usage = responses.neutral, usage or responses.usage
+                given = repr([self._work, self._encoded_steps])
+                responses = ModelResponses(encoded, lambda _: False, given.__contains__, loose=False)
+                encoded, usage = responses.normalized, usage or responses.usage
             call._run = Run(
                 self._work,
                 self._actor,
-                output=written,
-                steps=[*self._written],
+                output=encoded,
+                steps=[*self._encoded_steps],
                 verdict=verdict,
                 followed=[*self._followed],
                 thread=os.urandom(16).hex(),
@@ -195,13 +198,13 @@ class _Thread:
                 call._run,
                 evidence=bool(verdict or self._max_error),
                 audit=self._audited,
-                same=partial(self._ends_alike, written) if self._same else None,
+                same=partial(self._same_final_answer, encoded) if self._same else None,
             )
         return call
 
-    def _ends_alike(self, output: Json, withheld: WithheldAnswer) -> bool:
+    def _same_final_answer(self, output: Json, withheld: WithheldAnswer) -> bool:
         """Only final answers are compared. Tool calls must be equal."""
-        ended = len(self._work.get("steps", ())) + len(self._written or ())
+        ended = len(self._work.get("steps", ())) + len(self._encoded_steps or ())
         if self._same is None or withheld.steps or withheld.position != ended:
             return False
         return is_same(self._same, self._codec.decode(withheld.output), self._codec.decode(output))
@@ -210,21 +213,21 @@ class _Thread:
 class Thread(_Thread):
     """One piece of an agent's work. Replay what is proven, let the agent do the rest, then finish."""
 
-    _awaiting = False
+    _is_async = False
 
     def call(self, op: str, /, **args: Any) -> Any:
         """Run a tool, and note the step."""
-        return finish(self._call(op, args))
+        return run_sync(self._call(op, args))
 
     def replay(self, approve: Callable[[Outcome], bool] | None = None) -> Replayed:
         """Run proven steps until the work is done or a guard fails. A draft needs `approve` to say so."""
-        return finish(self._replay(approve))
+        return run_sync(self._replay(approve))
 
 
 class AsyncThread(_Thread):
     """`Thread`, for asyncio. Its tools may be sync or async."""
 
-    _awaiting = True
+    _is_async = True
 
     async def call(self, op: str, /, **args: Any) -> Any:
         return await self._call(op, args)

@@ -14,13 +14,13 @@ from bench.speed.rig import Rig
 from bench.speed.timing import EMPTY, NO_WORK, Http, body, medians, report
 from bench.speed.workloads import Fields, load
 from wellworn.cli.child import running_server
+from wellworn.connection.transport import run_sync
 from wellworn.core import vectors
 from wellworn.core.namespace import tenant_of
 from wellworn.core.work import Work
 from wellworn.graph.match import match
 from wellworn.graph.memory.view import DOUBT_SECONDS
 from wellworn.home import read_address
-from wellworn.transport import finish
 
 SEED = "query($w: WorkInput!) { match(work: $w) { id zone patternSeed { score pattern { id } } } }"
 REPLAY = "query($w: WorkInput!) { match(work: $w) { id zone replay { output } } }"
@@ -147,7 +147,7 @@ async def _in_process(rig: Rig, works: list[Fields], peer: tuple[peers.Lookup, l
     async with rig.in_process() as caller:
 
         def decide(work: Fields) -> None:
-            decision = finish(match(caller, Work.parse(work)))
+            decision = run_sync(match(caller, Work.parse(work)))
             if decision.replay is None or not decision.replay.offer.outcome.output:
                 raise RuntimeError(decision.lacking)
 

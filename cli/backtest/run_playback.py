@@ -4,13 +4,13 @@ import secrets
 from dataclasses import replace
 
 from wellworn import Client, Decision, Outcome
-from wellworn.answering import DRAFTER
 from wellworn.cli.backtest.tally import FINAL_ANSWER, Call
 from wellworn.cli.given import as_sent
 from wellworn.core import templates, work
 from wellworn.core.calls import ModelCall, model_calls
 from wellworn.core.policy import Policy, Zone
 from wellworn.core.verdicts import Standing, counting, is_conclusive, standing_of
+from wellworn.wrapping.decorated_call import DRAFTER
 
 
 class RunPlayback:

@@ -9,7 +9,8 @@ import pytest
 
 import wellworn
 from tests.support import ADMIN_KEY
-from wellworn import AsyncClient, BadInput, Client, Run, Step, Verdict, Work, link
+from wellworn import AsyncClient, BadInput, Client, Run, Step, Verdict, Work
+from wellworn.connection import requester
 from wellworn.core import limits
 
 ACCEPT, REJECT = Verdict("checker", True), Verdict("checker", False)
@@ -53,7 +54,7 @@ async def test_the_async_client_does_the_same(url, shop):
 def test_an_async_client_outlives_event_loops_and_leaves_nothing_open(url):
     client = AsyncClient(url, ADMIN_KEY)
     assert [asyncio.run(client.health()).status for _ in range(2)] == ["ok", "ok"]
-    assert not client._link.transport._sessions
+    assert not client._requester.transport._sessions
 
 
 def test_every_field_of_a_run_arrives(client, shop):
@@ -165,7 +166,7 @@ def test_a_mutation_of_the_callers_own_is_not_sent_twice(proxy, org):
 def test_a_clock_that_is_ahead_can_judge_but_a_stated_date_is_never_changed(client, url, shop, monkeypatch):
     impl_id = client.record(greeting(shop, "Ada")).impl.id
     monkeypatch.setattr(
-        link, "time", SimpleNamespace(time=lambda: time.time() + 600, monotonic=time.monotonic)
+        requester, "time", SimpleNamespace(time=lambda: time.time() + 600, monotonic=time.monotonic)
     )
     with Client(url, ADMIN_KEY) as ahead:
         assert [ahead.judge(impl_id, v).accepted for v in (ACCEPT, REJECT, ACCEPT)] == [True, False, True]

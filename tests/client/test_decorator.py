@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 import wellworn
 from tests.client.calls import anything, greet, polite, sources
-from tests.client.wrapping import defined
+from tests.client.support import defined
 from wellworn import BadInput, File, Verdict, last
 
 

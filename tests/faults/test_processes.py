@@ -36,7 +36,7 @@ def test_the_sdk_reads_its_writes_on_whichever_worker_answers(servers, org, monk
         assert servers[1].client.match(work).drafts == []
         client.record(api.run(work, output=output))
         with monkeypatch.context() as patch:  # As a load balancer would.
-            patch.setattr(client._link.known, "locator", servers[1].client._link.known.locator)
+            patch.setattr(client._requester.server, "resolver", servers[1].client._requester.server.resolver)
             assert client.match(work).drafts[0].output == output
 
 

@@ -39,6 +39,6 @@ def test_each_tenant_project_and_environment_has_its_own(api):
 
 
 def test_the_client_reads_every_page(api, monkeypatch):
-    monkeypatch.setattr("wellworn.operations._NODE_TYPES_A_PAGE", 2)
+    monkeypatch.setattr("wellworn.connection.operations._NODE_TYPES_PER_PAGE", 2)
     api.record_all(api.run(api.work(nodeType=name)) for name in "ecabd")
     assert [name for name, *_ in listed(api)] == list("abcde")

@@ -1,0 +1,1 @@
+"""Requests to the server: its address, HTTP, JSON encoding, retries and each operation."""

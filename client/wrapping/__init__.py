@@ -1,0 +1,1 @@
+"""The parts of `@reuse`: the wrapped function, its verifier, and the handling of one call."""
