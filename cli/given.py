@@ -12,7 +12,8 @@ from wellworn.cli.input_files import naming_faults, opened
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, WellwornError
 from wellworn.core.logs import Problem, json_stream
-from wellworn.core.work import Run, Work
+from wellworn.core.model import Model
+from wellworn.core.work import Run, Usage, Verdict, Work
 
 T = TypeVar("T")
 Object = dict[str, Json]
@@ -41,12 +42,7 @@ class WorkOptions:
     """What the answer rests on, as name@version. May be repeated."""
 
     def over(self, work: Json) -> Json:
-        given = {
-            "namespace": self.namespace,
-            "nodeType": self.node_type,
-            "layer": self.layer,
-            "user": self.user,
-            "text": self.text,
+        given = _options_named_as_fields(self, Work) | {
             "input": parsed(self.input, "--input"),
             "conventions": parsed(self.conventions, "--conventions"),
             "dependencies": self.depends_on,
@@ -85,24 +81,26 @@ class RunOptions:
     def over(self, run: Object, work: WorkOptions) -> Object:
         if self.output is not None and self.output_json is not None:
             raise BadInput("Give --output or --output-json, not both.", field="output")
-        verdict = {
-            "evaluator": self.evaluator,
+        verdict = _options_named_as_fields(self, Verdict) | {
             "accepted": self.verdict and self.verdict == "accept",
             "conclusive": self.conclusive or None,
         }
-        usage = {"inputTokens": self.input_tokens, "outputTokens": self.output_tokens, "cost": self.cost}
-        given = {
+        usage = _options_named_as_fields(self, Usage)
+        given = _options_named_as_fields(self, Run) | {
             "work": work.over(run.get("work", {})),
-            "actor": self.actor,
             "output": parsed(self.output_json, "--output-json") if self.output is None else self.output,
             "files": list(map(_attached, self.attach or [])) or None,
-            "followed": self.followed,
-            "thread": self.thread,
             "usage": _laid_over(run.get("usage") or {}, usage) or None,
             "verdict": _laid_over(run.get("verdict") or {}, verdict) or None,
         }
         laid: Object = _laid_over(run, given)
         return laid
+
+
+def _options_named_as_fields(options: WorkOptions | RunOptions, model: type[Model]) -> Object:
+    """The options that have the name of one of the model's fields, under that field's JSON name."""
+    fields = model.model_fields
+    return {fields[name].alias or name: value for name, value in vars(options).items() if name in fields}
 
 
 def _laid_over(fields: Json, given: Object) -> Json:

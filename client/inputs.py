@@ -1,10 +1,15 @@
-"""What a caller sends. These classes only carry values: the server checks them."""
+"""What a caller sends. These classes only carry values: the server checks them.
 
+They repeat the fields of `core.work`, for type checkers and so that the SDK starts without pydantic.
+A test fails if the two differ.
+"""
+
+import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, cast, get_args
 
 Json = Any
 Primitive = Literal["GET", "PUT", "CALL", "MAP"]
@@ -108,7 +113,18 @@ class Run(Input):
 
 RunLike = Run | Mapping[str, Json]
 
-_NESTED = frozenset({"work", "verdict", "steps", "files", "constraints", "usage", "at"})
+
+def _needs_conversion(hint: Any) -> bool:
+    return hint is datetime or hint in Input.__subclasses__() or any(map(_needs_conversion, get_args(hint)))
+
+
+_CONVERTED_FIELDS = frozenset(
+    camel(field.name)
+    for kind in Input.__subclasses__()
+    for field in dataclasses.fields(cast(Any, kind))
+    if _needs_conversion(field.type)
+)
+"""The fields that hold another input or a time. All others are sent as they are."""
 
 
 def as_json(given: Any) -> Any:
@@ -119,7 +135,7 @@ def as_json(given: Any) -> Any:
         fields = dict(given)
     else:
         return given
-    for name in _NESTED.intersection(fields):
+    for name in _CONVERTED_FIELDS.intersection(fields):
         value = fields[name]
         if isinstance(value, datetime):
             fields[name] = value.isoformat()

@@ -12,6 +12,16 @@ from wellworn.core.work import Primitive, Run, Step, Work
 MODEL_DEPENDENCY = "model-id@"
 """The prefix of the dependency that names a request's model."""
 
+# Stored ids depend on these sets. A new field of Work or Run needs no entry in them.
+_WORK_ALWAYS_HASHED = {
+    *("node_type", "layer", "domain", "key", "text", "input"),
+    *("conventions", "dependencies", "produces", "primitive", "dial"),
+}
+_WORK_ELSEWHERE = {"namespace", "steps"}
+_RUN_ALWAYS_HASHED = {"output", "files", "attempts", "constraints", "dependencies"}
+_RUN_ELSEWHERE = {"work", "actor", "thread", "steps"}
+_RUN_NOT_HASHED = {"verdict", "followed", "at", "pipeline_run", "usage"}
+
 _DIAL_CUTS = (1 / 3, 1 / 2, 2 / 3)
 _MAP_KEY = re.compile(r"-?\d+(\.\d+)?|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "list", type(None): "null"}
@@ -72,17 +82,25 @@ def _step(step: Step) -> Effect:
     return Effect(step.op, shape(step.args), shape(step.result), step.primitive)
 
 
+def _hashed_fields(model: Work | Run, always: set[str], left_out: set[str]) -> dict[str, Json]:
+    """Any field that is in neither set counts once it differs from its default.
+
+    So a new field is part of a run's id, and stored runs, which lack it, keep theirs.
+    """
+    others = model.model_fields_set - always - left_out
+    fields = model.model_dump(include=always)
+    return fields | model.model_dump(mode="json", include=others, exclude_defaults=True) if others else fields
+
+
 def records(run: Run) -> list[Record]:
     """The intent, one record a step, and the outcome. The last one's L0 covers the whole run."""
     work = run.work
     outcome = Effect("outcome", None, {"output": shape(run.output), "files": bool(run.files)}, Primitive.PUT)
     # `given` says how many steps came with the work: the same steps cut elsewhere answer another question.
-    asked = work.model_dump(exclude={"namespace", "steps"}) | {"given": len(work.steps)}
-    if work.user is None:  # A stored run keeps its id, so that sending it again is still a duplicate.
-        del asked["user"]
-    # Likewise for imported runs, which once named their model only as the actor. The actor is hashed below.
+    asked = _hashed_fields(work, _WORK_ALWAYS_HASHED, _WORK_ELSEWHERE) | {"given": len(work.steps)}
+    # Imported runs once named their model only as the actor, and must keep their ids. The actor is hashed below.
     asked["dependencies"] = [name for name in work.dependencies if name != MODEL_DEPENDENCY + run.actor]
-    answered = run.model_dump(include={"output", "files", "attempts", "constraints", "dependencies"})
+    answered = _hashed_fields(run, _RUN_ALWAYS_HASHED, _RUN_ELSEWHERE | _RUN_NOT_HASHED)
     parts = [
         ("intent", asked, _intent(work)),
         *(("step", step.model_dump(), _step(step)) for step in work.steps + run.steps),

@@ -54,7 +54,8 @@ class Tools:
         raise BadInput("namespace: there is no default project, so name one, as in acme/shop")
 
     def _plain(self, work: Work) -> Answer:
-        return work.model_dump(by_alias=True) | {"namespace": self._namespace(work.namespace)}
+        fields: Answer = work.model_dump(by_alias=True)
+        return fields | {"namespace": self._namespace(work.namespace)}
 
     def node_types(
         self,

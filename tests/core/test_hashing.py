@@ -83,3 +83,21 @@ def test_lists_and_maps_hash_whatever_they_hold():
     assert shape({"a": [1]}) == shape({"a": []})
     assert shape({"1": "x", "22": "y"}) == shape({"3f2504e0-4f89-11d3-9a0c-0305e82c3301": 1}) == "map"
     assert shape({"1": "x", "b": "y"}) == {"1": "string", "b": "string"}
+
+
+def test_a_new_field_changes_a_runs_id_only_when_it_is_set():
+    class NewWork(Work):
+        region: str | None = None
+
+    class NewRun(Run):
+        work: NewWork
+        reviewer: str | None = None
+
+    work = {"namespace": "a/b", "nodeType": "t"}
+
+    def id_of(kind, region=None, **fields):
+        given = work | {"region": region} if region else work
+        return records(kind.parse({"work": given, "actor": "m", **fields}))[-1].l0
+
+    assert id_of(Run) == id_of(NewRun) == id_of(NewRun, reviewer=None)
+    assert len({id_of(Run), id_of(NewRun, "eu"), id_of(NewRun, reviewer="ada")}) == 3
