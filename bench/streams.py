@@ -8,9 +8,13 @@ import csv
 import json
 import re
 from collections.abc import Callable, Iterator
+from inspect import signature
+from itertools import groupby
 from pathlib import Path
 from random import Random
 from typing import Any
+
+from bench.wrong_answers_cases import CASES
 
 Fields = dict[str, Any]
 NAMESPACE = "bench/stream"
@@ -159,3 +163,44 @@ def constructed(count: int = 20_000, seed: int = 0, *, drift: bool = False) -> l
         }
         runs.append({"work": work, **outcome})
     return runs
+
+
+def rare_branches(count: int = 6_000, seed: int = 0, share: float = 0.03) -> list[Fields]:
+    """The wrong-answer benchmark's functions whose rare requests resemble the others, each as a node type."""
+    draw, runs = Random(seed), []
+    cases = {name: CASES[name]("") for name in ("looked_up_address", "sql", "rare_branches")}
+    for name in draw.choices(list(cases), k=count):
+        function = cases[name].function
+        given = dict(
+            zip(signature(function).parameters, cases[name].request(draw, draw.random() < share), strict=True)
+        )
+        asked = given if "text" in given else {"input": given}
+        runs.append(
+            {"work": {"namespace": NAMESPACE, "nodeType": name, **asked}, "output": function(**given)}
+        )
+    return runs
+
+
+def in_bursts(runs: list[Fields], length: int, seed: int) -> list[Fields]:
+    """Requests with one output come together, `length` at a time."""
+    ordered = sorted(runs, key=lambda run: run["output"])
+    groups = (list(group) for _, group in groupby(ordered, key=lambda run: run["output"]))
+    bursts = [group[start : start + length] for group in groups for start in range(0, len(group), length)]
+    Random(seed).shuffle(bursts)
+    return [run for burst in bursts for run in burst]
+
+
+def with_new_labels(runs: list[Fields], seed: int) -> list[Fields]:
+    """A third of the outputs first occur halfway."""
+    labels = sorted({run["output"] for run in runs})
+    late = set(Random(seed).sample(labels, len(labels) // 3))
+    half = len(runs) // 2
+    return [run for run in runs[:half] if run["output"] not in late] + runs[half:]
+
+
+def with_changed_labels(runs: list[Fields], seed: int) -> list[Fields]:
+    """Halfway, a third of the outputs are renamed."""
+    labels = sorted({run["output"] for run in runs})
+    renamed = {label: f"{label}_v2" for label in Random(seed).sample(labels, len(labels) // 3)}
+    half = len(runs) // 2
+    return runs[:half] + [run | {"output": renamed.get(run["output"], run["output"])} for run in runs[half:]]
