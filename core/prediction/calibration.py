@@ -7,58 +7,64 @@ import numpy as np
 
 from wellworn.core.prediction.changes import burstiness, changes
 from wellworn.core.prediction.confidence import Array, ConfidenceModel
-from wellworn.core.prediction.features import LENGTH, PROGRAM
+from wellworn.core.prediction.features import LENGTH, PROGRAM, RANK
 from wellworn.core.prediction.threshold import ErrorCurve, interval
 from wellworn.core.prediction.trial import Trial
 
 _LEAST_AUDIT_RATE, _MOST_AUDIT_RATE = 0.04, 0.5
 _REFIT_SHARE = 0.025
-_CONFIDENT = 0.9
+_CONFIDENT, _SURE = 0.95, 0.98
 _LATEST = 5
 """How many trials make up a recent record."""
 _FAILING_CONFIDENCE = 0.6
 _Z_95 = 1.96
 
-_AGREED, _WEIGHT, _ELIGIBLE, _AUDIT, _STATED, _FIRST = range(LENGTH, LENGTH + 6)
+_AGREED, _WEIGHT, _ELIGIBLE, _AUDIT, _STATED, _COLUMNS = range(LENGTH, LENGTH + 6)
 
 
 class _Entry(NamedTuple):
     seq: int
     trial: Trial
-    rows: Array
-    """One for each of its predictions: the features, and then the columns named above."""
+    first: Array
+    """A row for its first prediction, if it had one: the features, and then the columns named above."""
+    later: Array
+    """A row for each other prediction: the features, and whether it agreed."""
 
 
 class _Estimate:
     """All that follows from the trials at one time."""
 
     def __init__(self, entries: list[_Entry], previous: "_Estimate | None") -> None:
-        rows = np.concatenate([np.zeros((0, _FIRST + 1)), *(entry.rows for entry in entries)])
-        firsts, audits = rows[rows[:, _FIRST] > 0], rows[rows[:, _AUDIT] > 0]
+        rows = np.concatenate([np.zeros((0, _COLUMNS)), *(entry.first for entry in entries)])
+        later = np.concatenate([np.zeros((0, _AGREED + 1)), *(entry.later for entry in entries)])
+        audits, bursts = rows[rows[:, _AUDIT] > 0], burstiness(rows[:, PROGRAM])
         self.least_error = interval(1 - audits[:, _AGREED], audits[:, _WEIGHT], 1.0)[1]
         """What the audits show the error of replays to be, at least."""
-        bursts = burstiness(firsts[:, PROGRAM])
         self.least_audit_rate = max(_LEAST_AUDIT_RATE, bursts / 4)
 
         # Failures during a change say nothing of how good the signals are, before it or after.
         usual, since = np.ones(len(rows), bool), 0
         for change in changes(rows[:, _STATED] * rows[:, _ELIGIBLE], rows[:, _AGREED]):
-            usual[change], since = False, change.stop
-        self.model: ConfidenceModel = ConfidenceModel(
-            rows[usual, :LENGTH], rows[usual, _AGREED], previous.model if previous else None
+            usual[change], since = False, max(since, change.stop)
+        before = previous.models if previous else (None, None)
+        self.models: tuple[ConfidenceModel, ConfidenceModel] = (
+            ConfidenceModel(rows[usual, :LENGTH], rows[usual, _AGREED], before[0]),
+            ConfidenceModel(later[:, :LENGTH], later[:, _AGREED], before[1]),
         )
         self.changed = since > 0
-        rows, confidences = rows[since:], self.model.left_out[usual[:since].sum() :]
-        firsts = rows[rows[:, _FIRST] > 0]
-        self.confirmed = set(firsts[firsts[:, _AGREED] > 0, PROGRAM].tolist())
+        rows, confidences = rows[since:], self.models[0].left_out[usual[:since].sum() :]
+        self.confirmed = set(rows[rows[:, _AGREED] > 0, PROGRAM].tolist())
         """The programs that have been right since the last change."""
-        self.trials = len(firsts)
-        self.calls = firsts[:, _WEIGHT].sum() + sum(not len(entry.rows) for entry in entries) * (not since)
+        self.trials = len(rows) if since else len(entries)
+        self.calls = rows[:, _WEIGHT].sum() + self.trials - len(rows)
 
         eligible = rows[:, _ELIGIBLE] > 0
         rows, confidences = rows[eligible], confidences[eligible]
         repeats = 1 / (1 - min(bursts, 0.95))
         self.curve = ErrorCurve(confidences, 1 - rows[:, _AGREED], rows[:, _WEIGHT], repeats)
+
+    def chance(self, features: list[float]) -> float:
+        return self.models[features[RANK] > 0].of(features)
 
 
 def _is_surprise(trial: Trial) -> bool:
@@ -74,17 +80,23 @@ class Calibration:
         self._latest_audits: deque[Trial] = deque(maxlen=_LATEST)
 
     def put(self, id: str, seq: int, trial: Trial) -> None:
-        scored = [(trial.features, trial.agreed), *trial.later]
-        first = [trial.eligible, trial.audit, trial.confidence, True]
-        rows = [
-            [*features, agreed, trial.weight, *([0] * len(first) if place else first)]
-            for place, (features, agreed) in enumerate(scored)
-            if len(features) == LENGTH
-        ]
+        first, later = [], []
+        if len(trial.features) == LENGTH:
+            first = [
+                *trial.features,
+                trial.agreed,
+                trial.weight,
+                trial.eligible,
+                trial.audit,
+                trial.confidence,
+            ]
+            later = [[*features, agreed] for features, agreed in trial.later]
         self._until_refit = 0 if _is_surprise(trial) or id in self._entries else self._until_refit - 1
-        self._entries[id] = _Entry(seq, trial, np.array(rows, float).reshape(-1, _FIRST + 1))
+        self._entries[id] = _Entry(
+            seq, trial, np.reshape(first, (-1, _COLUMNS)), np.reshape(later, (-1, _AGREED + 1))
+        )
         self._note(trial)
-        if self._estimate and trial.agreed and rows:
+        if self._estimate and trial.agreed and first:
             self._estimate.confirmed.add(trial.features[PROGRAM])
 
     def _note(self, trial: Trial) -> None:
@@ -113,7 +125,7 @@ class Calibration:
 
     def confidence(self, features: list[float]) -> float:
         """The chance that a prediction is right. It is low while its program keeps failing."""
-        chance = self._current().model.of(features)
+        chance = self._current().chance(features)
         return min(chance, _FAILING_CONFIDENCE) if self._surprises(features) > 1 else chance
 
     def threshold(self, max_error: float) -> float | None:
@@ -125,14 +137,18 @@ class Calibration:
         estimate = self._current()
         if estimate.changed and features[PROGRAM] not in estimate.confirmed:
             return 1.0
-        if self._surprises(features) or not all(trial.agreed for trial in self._latest_audits):
+        if self._surprises(features) or any(
+            not one.agreed and one.confidence >= _SURE for one in self._latest_audits
+        ):
             return _MOST_AUDIT_RATE
-        return float(self._audit_rates(max_error, np.array(estimate.model.of(features))))
+        return float(self._audit_rates(max_error, np.array(estimate.chance(features))))
 
     def _audit_rates(self, max_error: float, confidences: Array) -> Array:
         """Audits go where errors are likeliest, and rise while they show the budget to be exceeded."""
         estimate = self._current()
-        rates = np.maximum(np.sqrt(1 - confidences) / 2, estimate.least_audit_rate)
+        rates = np.maximum(
+            _LEAST_AUDIT_RATE * np.sqrt((1 - confidences) / max_error), estimate.least_audit_rate
+        )
         return np.minimum(rates * max(1, estimate.least_error / max_error) ** 2, _MOST_AUDIT_RATE)
 
     def savings(self, max_error: float) -> float:
@@ -152,5 +168,7 @@ class Calibration:
 
     def shortfall(self, max_error: float) -> str:
         estimate = self._current()
-        calls = f"{estimate.trials} model calls since its answers changed" if estimate.changed else None
-        return f"{calls or f'{len(self._entries)} model calls'} have not yet shown an error within {max_error:.1%}."
+        count, since = (
+            (estimate.trials, " since its answers changed") if estimate.changed else (len(self._entries), "")
+        )
+        return f"{count} model calls{since} have not yet shown an error within {max_error:.1%}."

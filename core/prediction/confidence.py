@@ -3,20 +3,24 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wellworn.core.prediction.features import PROGRAM, RANK, SIGNALS, Signals
+from wellworn.core.prediction.features import PROGRAM, SIGNALS, Signals
 
 Array = NDArray[np.float64]
 
 _PRIOR = {"share": 0.35, "vote": 2.0, "rival_vote": -2.0, "variance": -1.0, "examples": 0.3, "worded": 0.3}
 """The weights before any trial. A few dozen trials outweigh them."""
-_PRIOR_WEIGHTS = np.array([-2.0, 0.0, *(_PRIOR.get(name, 0.0) for name in Signals._fields)])
+_PRIOR_WEIGHTS = np.array([-2.0, *(_PRIOR.get(name, 0.0) for name in Signals._fields), 0, 0, 0, 0])
 _RIDGE = np.array([0.2] + [1.0] * (len(_PRIOR_WEIGHTS) - 1))
+_INTERACTING = [SIGNALS + Signals._fields.index(name) for name in ("share", "vote", "reading")]
 _PROGRAM_RIDGE = 3.0
 _MOST_STEPS = 25
 
 
 def _inputs(features: Array) -> Array:
-    return np.column_stack([np.ones(len(features)), features[:, RANK] > 0, features[:, SIGNALS:]])
+    """An answer is right only if both its program and its reading of the text are, so their signals interact."""
+    share, vote, reading = features[:, _INTERACTING].T
+    products = [share * reading / 6, share * vote, reading * vote, np.minimum(share, reading)]
+    return np.column_stack([np.ones(len(features)), features[:, SIGNALS:], *products])
 
 
 def _chance(logits: Array) -> Array:
@@ -43,7 +47,7 @@ class ConfidenceModel:
         """The confidence that each row would have had from the other rows alone, to first order."""
 
     def of(self, features: list[float]) -> float:
-        logit = self._weights @ [1.0, features[RANK] > 0, *features[SIGNALS:]]
+        logit = _inputs(np.array([features]))[0] @ self._weights
         return float(_chance(logit + self._offsets.get(features[PROGRAM], 0.0)))
 
 
