@@ -33,6 +33,7 @@ class ServerPlayer:
 
     def __init__(self, client: Client, org: str, budget: float) -> None:
         self._client, self._org = client, org
+        self._replayed: list[dict[str, object]] = []
         client.set_policy(org, {"maxError": budget, "replayOperations": [ANY_OPERATION]})
 
     def play(self, run: Run) -> list[Answer]:
@@ -54,7 +55,15 @@ class ServerPlayer:
                     update={"steps": steps, "output": outcome.output, "files": outcome.files}
                 )
                 break
-        self._client.record(as_sent(run) | {"followed": followed})
+        sent = as_sent(run) | {"followed": followed}
+        if not all(answer.replayed for answer in answers):
+            self._client.record(sent)
+            return answers
+        # Nothing waits on a replay's record, so these go in batches, which is many times as quick.
+        self._replayed.append(sent)
+        if len(self._replayed) == _PAGE:
+            self._client.record_many(self._replayed)
+            self._replayed = []
         return answers
 
 
