@@ -73,7 +73,9 @@ def test_nothing_replays_where_the_model_is_too_random_for_the_budget():
 def test_replay_stops_when_every_answer_changes_and_returns_by_itself():
     loop = Loop(0.02)
     loop.run(600, lambda _: True)
-    assert loop.run(300, lambda _: False)[0] < 0.25
+    while not loop.calibration.measured_error()[1]:
+        loop.run(1, lambda _: False)
+    assert loop.run(300, lambda _: False)[0] < 0.1
     assert loop.run(50, lambda _: False)[0] == 0
     loop.run(700, lambda _: True)
     assert loop.run(200, lambda _: True)[0] > 0.6
