@@ -13,22 +13,23 @@ from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL
 
-from wellworn.api import federation, json_routes, metrics, web
-from wellworn.api.backup import backup
 from wellworn.api.center import routes as center
-from wellworn.api.endpoint import Endpoint
-from wellworn.api.errors import internal
+from wellworn.api.graphql.endpoint import Endpoint
+from wellworn.api.graphql.sockets import Sockets
+from wellworn.api.http import web
+from wellworn.api.http.errors import internal
+from wellworn.api.http.throttle import Throttle
+from wellworn.api.http.tracing import ID_HEADER, Traced
+from wellworn.api.routes import federation, match_record, metrics
+from wellworn.api.routes.backup import backup
 from wellworn.api.schema import schema
-from wellworn.api.sockets import Sockets
-from wellworn.api.throttle import Throttle
-from wellworn.api.tracing import ID_HEADER, Traced
 from wellworn.core.errors import Unavailable, WellwornError
 from wellworn.core.namespace import ROOT
+from wellworn.graph.access.store import Store
+from wellworn.graph.operations.background.upkeep import running
+from wellworn.graph.operations.background.warm_up import warming_up
 from wellworn.graph.settings import Settings
 from wellworn.graph.sharing import pulling
-from wellworn.graph.store import Store
-from wellworn.graph.upkeep import running
-from wellworn.graph.warming import warming
 
 log = logging.getLogger(__name__)
 
@@ -43,14 +44,14 @@ def app_for(store: Store) -> Starlette:
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         try:
-            async with running(store), warming(store):
+            async with running(store), warming_up(store):
                 yield
         except Exception:
             log.exception("The worker could not start, or stop in good order")
             raise
 
     routes = [
-        *json_routes.ROUTES,
+        *match_record.ROUTES,
         Route("/graphql", Endpoint(schema, graphql_ide=None, subscription_protocols=[GRAPHQL_SSE_PROTOCOL])),
         WebSocketRoute("/graphql", Sockets(schema, store.settings.origins)),
         Route("/healthz", _health),
@@ -100,7 +101,7 @@ async def _health(request: Request) -> Response:
     embedder = store.embedder
     report = {"version": VERSION, "embedding": "ok" if embedder.ready else embedder.problem or "loading"}
     try:
-        await store.index.view(ROOT)
+        await store.index.tenant_cache(ROOT)
     except Unavailable as error:
         return web.json_response({"status": "unavailable", "neo4j": str(error), **report}, 503)
     return web.json_response({"status": "ok", "neo4j": "ok", **report})

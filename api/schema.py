@@ -14,18 +14,18 @@ from strawberry.types.base import StrawberryObjectDefinition
 from strawberry.types.field import StrawberryField
 from strawberry.types.graphql import OperationType
 
-from wellworn.api.answer_limit import AnswerLimit, count_if_large
-from wellworn.api.audited import audited
-from wellworn.api.errors import NeedsStream, is_unexpected, refusal
-from wellworn.api.query_limits import QUERY_LIMITS
-from wellworn.api.roots.administration import AdministrationMutation, AdministrationQuery
-from wellworn.api.roots.analytics import AnalyticsQuery, Subscription
-from wellworn.api.roots.library import LibraryMutation, LibraryQuery
-from wellworn.api.roots.lineage import LineageQuery
-from wellworn.api.roots.loop import LoopMutation, LoopQuery
-from wellworn.api.roots.recall import RecallMutation, RecallQuery
-from wellworn.api.roots.sharing import SharingMutation, SharingQuery
-from wellworn.api.roots.verification import VerificationQuery
+from wellworn.api.graphql.answer_limit import AnswerLimit, count_if_large
+from wellworn.api.graphql.audited import audited
+from wellworn.api.graphql.query_limits import QUERY_LIMITS
+from wellworn.api.graphql.roots.administration import AdministrationMutation, AdministrationQuery
+from wellworn.api.graphql.roots.analytics import AnalyticsQuery, Subscription
+from wellworn.api.graphql.roots.library import LibraryMutation, LibraryQuery
+from wellworn.api.graphql.roots.lineage import LineageQuery
+from wellworn.api.graphql.roots.match_record import LoopMutation, LoopQuery
+from wellworn.api.graphql.roots.recall import RecallMutation, RecallQuery
+from wellworn.api.graphql.roots.sharing import SharingMutation, SharingQuery
+from wellworn.api.graphql.roots.verification import VerificationQuery
+from wellworn.api.http.errors import NeedsStream, is_unexpected, refusal
 from wellworn.core.errors import WellwornError
 
 log = logging.getLogger(__name__)

@@ -24,22 +24,22 @@ from random import Random
 import urllib3
 
 from bench.speed.timing import medians
-from wellworn.cli.child import RunningServer, running_server
+from wellworn.cli.server.child import RunningServer, running_server
+from wellworn.core.evidence.trust import DAY
 from wellworn.core.policy import Zone
-from wellworn.core.trust import DAY
 from wellworn.core.work import Run
-from wellworn.graph.access import ADMIN_KEY, Caller
+from wellworn.graph.access.caller import ADMIN_KEY, Caller
+from wellworn.graph.access.reading import read
+from wellworn.graph.access.store import Store
 from wellworn.graph.local import LocalNeo4j
-from wellworn.graph.reading import read
-from wellworn.graph.record import record
-from wellworn.graph.reports import tallies
+from wellworn.graph.nodes import tallies
+from wellworn.graph.nodes.patterns import Event, PatternTemplate, PromotionState
+from wellworn.graph.nodes.rows import Row
+from wellworn.graph.nodes.runs import Impl
+from wellworn.graph.nodes.templates import Template, TemplateState
+from wellworn.graph.operations.record import record
 from wellworn.graph.settings import Settings
-from wellworn.graph.storage.patterns import Event, PatternTemplate, PromotionState
-from wellworn.graph.storage.rows import Row
-from wellworn.graph.storage.runs import Impl
-from wellworn.graph.storage.templates import Template, TemplateState
-from wellworn.graph.storage.write import Write
-from wellworn.graph.store import Store
+from wellworn.graph.unit_of_work import Write
 
 SMALL, DAYS, PROJECTS, NODE_TYPES = 10_000, 90, 20, 12
 RUNS_A_PATTERN, RUNS_A_PIPELINE, BATCH = 10, 100, 2_000

@@ -22,9 +22,9 @@ from bench import streams
 from bench.budget_players import LocalPlayer, ServerPlayer
 from bench.caches import Embeddings, SemanticCache
 from wellworn import Client
-from wellworn.cli import output
-from wellworn.cli.output import percent
-from wellworn.cli.scratch import scratch_server
+from wellworn.cli.display import output
+from wellworn.cli.display.output import percent
+from wellworn.cli.server.scratch import scratch_server
 from wellworn.core.work import Run
 
 Stream = Callable[[Path, int], list[streams.Fields]]

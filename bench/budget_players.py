@@ -6,9 +6,9 @@ from random import Random
 from typing import NamedTuple
 
 from wellworn import Client
-from wellworn.cli.given import as_sent
+from wellworn.cli.inputs.work_options import as_sent
 from wellworn.core import prediction, templates
-from wellworn.core.calls import ModelCall, model_calls
+from wellworn.core.evidence.model_calls import ModelCall, model_calls
 from wellworn.core.policy import ANY_OPERATION
 from wellworn.core.work import Outcome, Run
 

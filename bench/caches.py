@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.core.canonical import canonical, digest
-from wellworn.core.vectors import pack
+from wellworn.core.vectors.index import pack
 from wellworn.core.work import Run
-from wellworn.graph.memory.embedding import Embedder
-from wellworn.graph.storage.ledgers import embedded_text
+from wellworn.graph.cache.embedding import Embedder
+from wellworn.graph.nodes.precedents import embedded_text
 
 _NEAREST = 32
 _THRESHOLDS = [*np.arange(0.5, 1, 0.005).tolist(), 0.998, 0.9999]

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from wellworn import Client
-from wellworn.cli.verify import QUERY as VERIFY
+from wellworn.cli.commands.verify import QUERY as VERIFY
 from wellworn.core.errors import Unavailable, WellwornError
 from wellworn.home import read_address
 

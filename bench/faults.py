@@ -18,10 +18,10 @@ from neo4j import GraphDatabase
 
 from bench.fault_rig import Line, Load, paused, teach_replay, until, workers_of
 from wellworn import Client
-from wellworn.cli.child import running_server
+from wellworn.cli.server.child import running_server
 from wellworn.core.errors import Unavailable
+from wellworn.graph.cache.worker import LEASE_SECONDS
 from wellworn.graph.local import LocalNeo4j
-from wellworn.graph.memory.index import LEASE_SECONDS
 
 
 class Rig:

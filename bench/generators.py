@@ -21,7 +21,7 @@ from pathlib import Path
 from bench import code_generators, openapi
 from bench.siblings_baseline import jaccard, renamed
 from wellworn import Client
-from wellworn.cli.child import running_server
+from wellworn.cli.server.child import running_server
 from wellworn.core.canonical import Json
 from wellworn.core.generalization import Generalizer
 from wellworn.core.prediction import example_of, request_of

@@ -22,7 +22,7 @@ from bench import chromium
 from bench.speed.rig import Rig, rigged
 from bench.speed.timing import body, medians
 from bench.speed.workloads import ACCEPT, Fields, load
-from wellworn.cli.ui import sign_in_link
+from wellworn.cli.commands.ui import sign_in_link
 
 _SMALL = 200
 _CALLS = {"GraphQL": 120, "SDK": 120, "CLI": 6, "page": 6}

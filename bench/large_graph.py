@@ -15,18 +15,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from wellworn.core.evidence.trust import DAY, day_of
+from wellworn.core.evidence.verdicts import Standing
 from wellworn.core.policy import Zone
-from wellworn.core.trust import DAY, day_of
-from wellworn.core.verdicts import Standing
 from wellworn.core.work import File, Run, Verdict, Work
-from wellworn.graph.evidence import sums
+from wellworn.graph.access.store import Store
+from wellworn.graph.learning import sums
 from wellworn.graph.local import LocalNeo4j
+from wellworn.graph.nodes.patterns import PatternTemplate
+from wellworn.graph.nodes.rows import derived_id
+from wellworn.graph.nodes.runs import Dependency, Impl
+from wellworn.graph.pipeline.writer import Writes
 from wellworn.graph.settings import Settings
-from wellworn.graph.storage.patterns import PatternTemplate
-from wellworn.graph.storage.rows import derived_id
-from wellworn.graph.storage.runs import Dependency, Impl
-from wellworn.graph.storage.writer import Writes
-from wellworn.graph.store import Store
 
 TENANT = "large"
 COHORT = 1_000

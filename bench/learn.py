@@ -16,8 +16,8 @@ from tree_sitter import Parser
 
 from bench import siblings_data
 from bench.speed.rig import Rig, rigged
-from wellworn.cli.child import SERVE_COMMAND
 from wellworn.cli.learn.files import SourceTree
+from wellworn.cli.server.child import SERVE_COMMAND
 from wellworn.core.signature.languages import language_of
 
 GOAL = 10

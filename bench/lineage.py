@@ -19,7 +19,7 @@ from neo4j import GraphDatabase, Session
 from bench.large_graph import LargeGraph, large_graph
 from bench.speed.timing import medians
 from wellworn import Client
-from wellworn.cli.child import running_server
+from wellworn.cli.server.child import running_server
 from wellworn.home import read_address
 
 DESCENT = "(:Wellworn {id: $id})<-[:DERIVED_FROM|ONCE_DERIVED_FROM|SEEDED_BY*0..]-(n)"

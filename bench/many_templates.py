@@ -15,7 +15,7 @@ from collections.abc import Callable
 from functools import partial
 
 from wellworn import Client, Run, Verdict, Work
-from wellworn.cli.scratch import scratch_server
+from wellworn.cli.server.scratch import scratch_server
 
 _VERBS = ["show", "count", "export", "archive", "compare", "review", "merge", "forecast"]
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]

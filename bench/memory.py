@@ -19,11 +19,11 @@ import psutil
 import urllib3
 
 from bench import largest
-from wellworn.cli.child import RunningServer, running_server
+from wellworn.cli.server.child import RunningServer, running_server
 from wellworn.core import limits
-from wellworn.core.bundle import Bundle
 from wellworn.core.canonical import Json
-from wellworn.core.sealing import Identity
+from wellworn.core.sharing.bundle import Bundle
+from wellworn.core.sharing.signing import Identity
 from wellworn.graph.local import LocalNeo4j
 from wellworn.home import read_address
 

@@ -19,14 +19,14 @@ from pathlib import Path
 import psutil
 
 import wellworn
-from wellworn.cli.backup import backup
-from wellworn.cli.child import running_server
-from wellworn.cli.options import Connection
-from wellworn.graph.admin import backup_file
-from wellworn.graph.admin.restore import restore
+from wellworn.cli.commands.backup import backup
+from wellworn.cli.inputs.options import Connection
+from wellworn.cli.server.child import running_server
+from wellworn.graph.database.connection import connected
 from wellworn.graph.local import LocalNeo4j
+from wellworn.graph.operations.admin import backup_file
+from wellworn.graph.operations.admin.restore import restore
 from wellworn.graph.settings import Settings
-from wellworn.graph.storage.database import connected
 from wellworn.home import read_address, read_admin_key
 
 _RECORD = "mutation($runs: JSON!) { recordJson(runs: $runs) }"

@@ -19,7 +19,7 @@ from statistics import fmean, median
 import urllib3
 
 import wellworn
-from wellworn.cli.child import running_server
+from wellworn.cli.server.child import running_server
 
 _ROUNDS = 6
 _TIMED_IMPORT = "import time; start = time.perf_counter(); {}; print(time.perf_counter() - start)"

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from bench.openapi import CORPORA, Project, projects
 from wellworn import Client
-from wellworn.cli.child import RunningServer, running_server
+from wellworn.cli.server.child import RunningServer, running_server
 
 MATCH = """query ($work: WorkInput!, $mode: Mode!) {
   match(work: $work, mode: $mode) { id patternSeed { pattern { id } } drafts { files { path content } } }

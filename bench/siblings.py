@@ -18,7 +18,7 @@ from pathlib import Path
 from bench.siblings_baseline import Node, baseline, declared, jaccard, line_ratio, signature_members
 from bench.siblings_data import FAMILIES, SPECS, listed, nodes
 from wellworn import Client
-from wellworn.cli.child import running_server
+from wellworn.cli.server.child import running_server
 from wellworn.core.scaffold.members import syntax_tree
 from wellworn.core.signature.languages import language_of
 

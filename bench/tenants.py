@@ -18,7 +18,7 @@ import urllib3
 
 from bench.speed.timing import medians
 from wellworn import Client
-from wellworn.cli.child import RunningServer, running_server
+from wellworn.cli.server.child import RunningServer, running_server
 
 # Three accepted runs then promote a pattern, and crystallize a template.
 POLICY = {

@@ -16,7 +16,7 @@ from random import Random
 
 import wellworn
 from bench.wrong_answers_cases import CASES, signed_in
-from wellworn.cli.child import running_server
+from wellworn.cli.server.child import running_server
 
 PRESETS = ("default", "solo")
 _REGULARS = 20

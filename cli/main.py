@@ -23,34 +23,44 @@ START, LOOP, LOOK, ADMIN = map(Group.create_ordered, ("Start", "The loop", "Look
 
 # Its group, its name, where its function or App lies under wellworn.cli, and its line in the help.
 COMMANDS = [
-    (START, "serve", "serve:serve", "Run the server."),
+    (START, "serve", "commands.serve:serve", "Run the server."),
     (START, "demo", "demo.command:demo", "Watch a made-up pipeline learn, on a server of its own."),
     (START, "learn", "learn.command:learn", "Record a repository's sibling files as accepted runs."),
     (START, "backtest", "backtest.command:backtest", "Report what would have been reused in a log."),
-    (START, "import", "importing:import_logs", "Store the runs of a log."),
-    (START, "ui", "ui:ui", "Open the Control Center, signed in."),
+    (START, "import", "commands.importing:import_logs", "Store the runs of a log."),
+    (START, "ui", "commands.ui:ui", "Open the Control Center, signed in."),
     (START, "mcp", "mcp.command:mcp", "Serve coding agents over MCP."),
-    (START, "doctor", "doctor:doctor", "Check the set-up, and name what is wrong."),
-    (LOOP, "match", "loop:match", "Ask what may be reused for some work, and why."),
-    (LOOP, "record", "loop:record", "Store a run."),
-    (LOOP, "judge", "loop:judge", "Accept or reject a stored run."),
-    (LOOP, "same", "loop:same", "Report that a run's answer means the same as the one withheld."),
-    (LOOK, "pattern", "patterns:app", "List, show or deprecate patterns."),
-    (LOOK, "stats", "stats:stats", "Show whether reuse is growing."),
-    (LOOK, "trust", "loop:trust", "Show an actor's trust in a domain."),
-    (LOOK, "lineage", "lineage:lineage", "Show where a node came from, and what came of it."),
-    (LOOK, "browse", "lineage:browse", "Open Neo4j Browser on a node, or on the whole graph."),
-    (ADMIN, "key", "keys:app", "Make, list or revoke keys."),
-    (ADMIN, "policy", "policy:app", "Show or set a namespace's policy."),
-    (ADMIN, "grant", "grants:app", "Share with another project, org or peer."),
-    (ADMIN, "peer", "peers:app", "Pair with another instance, and take what it shares."),
-    (ADMIN, "audit", "audit:audit", "List admin actions."),
-    (ADMIN, "recall", "recall:recall", "Preview, apply, list or undo recalls."),
-    (ADMIN, "erase", "erase:erase", "Remove a run or a namespace, with its content."),
-    (ADMIN, "backup", "backup:backup", "Copy all that a running server holds into one file."),
-    (ADMIN, "restore", "restore:restore", "Load a backup into an empty database."),
-    (ADMIN, "verify", "verify:verify", "Work out every count, trust and state again, and list what differs."),
-    (ADMIN, "prune", "erase:prune", "Drop old content and old one-off patterns."),
+    (START, "doctor", "commands.doctor:doctor", "Check the set-up, and name what is wrong."),
+    (LOOP, "match", "commands.match_record:match", "Ask what may be reused for some work, and why."),
+    (LOOP, "record", "commands.match_record:record", "Store a run."),
+    (LOOP, "judge", "commands.match_record:judge", "Accept or reject a stored run."),
+    (
+        LOOP,
+        "same",
+        "commands.match_record:same",
+        "Report that a run's answer means the same as the one withheld.",
+    ),
+    (LOOK, "pattern", "commands.patterns:app", "List, show or deprecate patterns."),
+    (LOOK, "stats", "commands.stats:stats", "Show whether reuse is growing."),
+    (LOOK, "trust", "commands.match_record:trust", "Show an actor's trust in a domain."),
+    (LOOK, "lineage", "commands.lineage:lineage", "Show where a node came from, and what came of it."),
+    (LOOK, "browse", "commands.lineage:browse", "Open Neo4j Browser on a node, or on the whole graph."),
+    (ADMIN, "key", "commands.keys:app", "Make, list or revoke keys."),
+    (ADMIN, "policy", "commands.policy:app", "Show or set a namespace's policy."),
+    (ADMIN, "grant", "commands.grants:app", "Share with another project, org or peer."),
+    (ADMIN, "peer", "commands.peers:app", "Pair with another instance, and take what it shares."),
+    (ADMIN, "audit", "commands.audit:audit", "List admin actions."),
+    (ADMIN, "recall", "commands.recall:recall", "Preview, apply, list or undo recalls."),
+    (ADMIN, "erase", "commands.erase:erase", "Remove a run or a namespace, with its content."),
+    (ADMIN, "backup", "commands.backup:backup", "Copy all that a running server holds into one file."),
+    (ADMIN, "restore", "commands.restore:restore", "Load a backup into an empty database."),
+    (
+        ADMIN,
+        "verify",
+        "commands.verify:verify",
+        "Work out every count, trust and state again, and list what differs.",
+    ),
+    (ADMIN, "prune", "commands.erase:prune", "Drop old content and old one-off patterns."),
 ]
 
 
@@ -80,7 +90,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         build()(sys.argv[1:] if arguments is None else arguments)
     except WellwornError as error:
-        from wellworn.cli.output import complain
+        from wellworn.cli.display.output import complain
 
         complain(f"Error: {error}")
         sys.exit(EXIT_CODES.get(error.code, 1))

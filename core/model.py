@@ -44,7 +44,7 @@ READS_FORMAT_1: ConfigDict = Model.model_config | {"extra": "ignore"}
 """For a stored class that had more fields in format 1, as old nodes and a peer's bundles still do."""
 
 
-class Slim:
+class SlimModel:
     """The base of a dataclass that a worker holds by the hundred thousand. A model takes five times the memory.
 
     Pydantic checks one when it reads it from JSON, and not when our own code makes it.

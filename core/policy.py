@@ -11,11 +11,11 @@ from wellworn.core import limits
 from wellworn.core.budget import OUT_OF_RANGE, is_budget
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, Forbidden
+from wellworn.core.evidence.trust import DAY
 from wellworn.core.model import Model, Name
 from wellworn.core.namespace import ancestry, project_of, scope_of, tenant_of
-from wellworn.core.score import Weights
+from wellworn.core.patterns.score import Weights
 from wellworn.core.templates.rules import Rules, ignorable
-from wellworn.core.trust import DAY
 from wellworn.core.work import Primitive, Step
 
 ANY_OPERATION = "*"
@@ -154,7 +154,7 @@ def effective(namespace: str, settings: Mapping[str, Settings]) -> Policy:
     return Policy.model_validate(folded)
 
 
-def laid_over(own: Settings, changes: Settings) -> Settings:
+def overlay(own: Settings, changes: Settings) -> Settings:
     """Each change replaces its field, but the budget of one node type leaves those of the others."""
     name, merged = "maxErrorByNodeType", own | changes
     if isinstance(changes.get(name), dict):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from wellworn.graph.memory.embedding import DEFAULT_MODEL
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 class Settings(BaseSettings):

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from tests.faults.history import make_history
 from tests.support import Api
-from wellworn.cli.backup import backup
-from wellworn.cli.child import running_server
-from wellworn.cli.options import Connection
-from wellworn.graph.storage.migrations import MIGRATIONS
+from wellworn.cli.commands.backup import backup
+from wellworn.cli.inputs.options import Connection
+from wellworn.cli.server.child import running_server
+from wellworn.graph.database.migrations import MIGRATIONS
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home, running_server(Path(home)) as (url, key):

@@ -14,9 +14,9 @@ from neo4j import GraphDatabase
 
 from tests.support import ADMIN_KEY, Api
 from wellworn.api.app import app_for
-from wellworn.graph.memory.embedding import Embedder
+from wellworn.graph.access.store import Store
+from wellworn.graph.cache.embedding import Embedder
 from wellworn.graph.settings import Settings
-from wellworn.graph.store import Store
 
 
 class Clock:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from graphql import Undefined, get_named_type, is_leaf_type, is_non_null_type
 from websockets.sync.client import connect
 
-from wellworn.api.query_limits import types_of
+from wellworn.api.graphql.query_limits import types_of
 from wellworn.api.schema import schema
 
 SCHEMA = types_of(schema)

@@ -7,9 +7,9 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 from strawberry.http.ides import get_graphql_ide_html
 
-from wellworn.api import web
+from wellworn.api.http import web
 from wellworn.core.errors import NotFound
-from wellworn.graph.admin import tickets
+from wellworn.graph.operations.admin import tickets
 
 _STATIC = files(__package__).joinpath("static")
 # Named here, since Windows may map .js to a type that browsers refuse for a module.

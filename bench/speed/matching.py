@@ -13,13 +13,13 @@ from bench.speed import peers
 from bench.speed.rig import Rig
 from bench.speed.timing import EMPTY, NO_WORK, Http, body, medians, report
 from bench.speed.workloads import Fields, load
-from wellworn.cli.child import running_server
+from wellworn.cli.server.child import running_server
 from wellworn.connection.transport import run_sync
-from wellworn.core import vectors
 from wellworn.core.namespace import tenant_of
+from wellworn.core.vectors import index as vectors
 from wellworn.core.work import Work
-from wellworn.graph.match import match
-from wellworn.graph.memory.view import DOUBT_SECONDS
+from wellworn.graph.cache.tenant import REREAD_SECONDS
+from wellworn.graph.operations.match import match
 from wellworn.home import read_address
 
 SEED = "query($w: WorkInput!) { match(work: $w) { id zone patternSeed { score pattern { id } } } }"
@@ -152,10 +152,10 @@ async def _in_process(rig: Rig, works: list[Fields], peer: tuple[peers.Lookup, l
                 raise RuntimeError(decision.lacking)
 
         await match(caller, Work.parse(works[0]))
-        await asyncio.sleep(2 * DOUBT_SECONDS)
-        # The view is now settled, and the timing fits in one lease, so no match waits.
+        await asyncio.sleep(2 * REREAD_SECONDS)
+        # The tenant cache is now settled, and the timing fits in one lease, so no match waits.
         await caller.store.index.poll()
-        await caller.view(tenant_of(works[0]["namespace"]))
+        await caller.tenant_cache(tenant_of(works[0]["namespace"]))
         return medians((decide, works), peer)
 
 
@@ -204,7 +204,7 @@ async def _recall(rig: Rig, tenant: str) -> float:
     query = "MATCH (w:Wording {tenant: $tenant}) RETURN collect([w.id, w.vector])"
     async with rig.in_process() as caller, caller.store.db.session() as session:
         ids, packed = zip(*(await (await session.run(query, tenant=tenant)).value())[0], strict=True)
-        index = (await (await caller.view(tenant)).wordings(f"{tenant}/shop", rig.model.name)).vectors
+        index = (await (await caller.tenant_cache(tenant)).wordings(f"{tenant}/shop", rig.model.name)).vectors
     index.settle()
     matrix = np.frombuffer(b"".join(packed), np.int8).reshape(len(ids), -1).astype(np.float32)
     matrix /= np.linalg.norm(matrix, axis=1, keepdims=True)

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from bench.speed.workloads import Fields
-from wellworn.graph.memory.embedding import Embedder
+from wellworn.graph.cache.embedding import Embedder
 
 Lookup = Callable[[Any], object]
 os.environ.update(LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_TELEMETRY="False", LANGSMITH_TRACING="false")

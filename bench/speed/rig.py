@@ -11,13 +11,13 @@ from neo4j import Driver, GraphDatabase
 from bench.speed.timing import Http
 from bench.speed.workloads import Workloads
 from wellworn import Client
-from wellworn.cli.child import RunningServer, running_server
-from wellworn.graph.access import ADMIN_KEY, Caller
+from wellworn.cli.server.child import RunningServer, running_server
+from wellworn.graph.access.caller import ADMIN_KEY, Caller
+from wellworn.graph.access.store import Store
+from wellworn.graph.cache.embedding import Embedder
 from wellworn.graph.local import LocalNeo4j
-from wellworn.graph.memory.embedding import Embedder
+from wellworn.graph.operations.background.upkeep import running
 from wellworn.graph.settings import Settings
-from wellworn.graph.store import Store
-from wellworn.graph.upkeep import running
 from wellworn.home import read_address
 
 

@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import Any
 from urllib.parse import urlsplit
 
-from wellworn.cli.child import RunningServer
+from wellworn.cli.server.child import RunningServer
 
 _ROUNDS = 5
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Literal
 
 from wellworn import Client
-from wellworn.cli import output
 from wellworn.cli.backtest.playing import Backtest, Plan
 from wellworn.cli.backtest.report import show_report
-from wellworn.cli.budgets import parse_budget
-from wellworn.cli.given import parsed
-from wellworn.cli.importing import about_the_run
-from wellworn.cli.log_files import AS_WRITTEN, Files, LogFiles, LogOptions
-from wellworn.cli.options import LOCAL, AsJson, Connection
-from wellworn.cli.scratch import on_stop, scratch_server
+from wellworn.cli.commands.importing import about_the_run
+from wellworn.cli.display import output
+from wellworn.cli.display.budgets import parse_budget
+from wellworn.cli.inputs.log_files import AS_WRITTEN, Files, LogFiles, LogOptions
+from wellworn.cli.inputs.options import LOCAL, AsJson, Connection
+from wellworn.cli.inputs.work_options import parsed
+from wellworn.cli.server.scratch import on_stop, scratch_server
 from wellworn.core.errors import BadInput, Forbidden, TooLarge
 
 INTERRUPTED = 130

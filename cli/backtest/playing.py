@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import Self
 
 from wellworn import Client
+from wellworn.cli.backtest.counts import BacktestCounts, CallResult
 from wellworn.cli.backtest.run_playback import RunPlayback
-from wellworn.cli.backtest.tally import Call, Tally
-from wellworn.cli.budgets import MOST_NODE_TYPES
+from wellworn.cli.display.budgets import MOST_NODE_TYPES
 from wellworn.core import work
 from wellworn.core.canonical import Json, digest
 from wellworn.core.errors import WellwornError
@@ -38,7 +38,7 @@ class Backtest:
 
     def __init__(self, client: Client, plan: Plan) -> None:
         self.client, self.plan = client, plan
-        self.tally = Tally()
+        self.tally = BacktestCounts()
         self._prefix = f"{PREFIX}-{secrets.token_hex(6)}"
         self._tenants: list[str] = []
         self._places: dict[str, int] = {}
@@ -72,7 +72,7 @@ class Backtest:
             self._open_tenant()
         return f"{self._tenants[place]}/{below}"
 
-    def play(self, logged: work.Run) -> list[Call]:
+    def play(self, logged: work.Run) -> list[CallResult]:
         """The calls of one run; none if the log has given that run before."""
         if self._is_repeat(logged):
             return []

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from rich.table import Table
 
-from wellworn.cli import budgets, output
 from wellworn.cli.backtest.playing import Plan
-from wellworn.cli.output import counted, percent
+from wellworn.cli.display import budgets, output
+from wellworn.cli.display.output import counted, percent
 from wellworn.core.canonical import Json
 from wellworn.core.policy import Zone
 

@@ -4,12 +4,12 @@ import secrets
 from dataclasses import replace
 
 from wellworn import Client, Decision, Outcome
-from wellworn.cli.backtest.tally import FINAL_ANSWER, Call
-from wellworn.cli.given import as_sent
+from wellworn.cli.backtest.counts import FINAL_ANSWER, CallResult
+from wellworn.cli.inputs.work_options import as_sent
 from wellworn.core import templates, work
-from wellworn.core.calls import ModelCall, model_calls
+from wellworn.core.evidence.model_calls import ModelCall, model_calls
+from wellworn.core.evidence.verdicts import Standing, counting, is_conclusive, standing_of
 from wellworn.core.policy import Policy, Zone
-from wellworn.core.verdicts import Standing, counting, is_conclusive, standing_of
 from wellworn.wrapping.decorated_call import DRAFTER
 
 
@@ -25,7 +25,7 @@ class RunPlayback:
         self._diverged = False
         """Whether a replay has differed from the log, which then no longer says how the run went on."""
 
-    def play(self) -> list[Call]:
+    def play(self) -> list[CallResult]:
         calls = {call.start: self._play(call) for call in model_calls(self._run) if not call.is_empty}
         # A run that was replayed whole teaches nothing, unless it is judged.
         replayed = all(call.zone is Zone.REPLAY for call in calls.values())
@@ -37,9 +37,9 @@ class RunPlayback:
                     calls[withheld.position] = replace(calls[withheld.position], offers=[passed])
         return list(calls.values())
 
-    def _play(self, asked: ModelCall) -> Call:
+    def _play(self, asked: ModelCall) -> CallResult:
         steps = asked.outcome.steps
-        call = Call(
+        call = CallResult(
             tool=steps[0].op if steps else FINAL_ANSWER,
             unlisted=[step.op for step in steps if not self._policy.may_replay(step)],
         )

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from wellworn import Client, Decision, Recorded, Run, Verdict, Work
-from wellworn.cli import decisions, output
 from wellworn.cli.demo.pipeline import PROJECTS, compiles, write_code
 from wellworn.cli.demo.scene import Scene
-from wellworn.cli.signature_text import outline
+from wellworn.cli.display import decisions, output
+from wellworn.cli.display.signature_text import outline
 
 PROJECTS_IN_DEVELOPMENT = 4
 _PATTERN = "query($id: ID!) { pattern(id: $id) { id state signature history { reason } } }"

@@ -7,10 +7,10 @@ from itertools import count
 from rich.text import Text
 
 from wellworn import Client
-from wellworn.cli import output
 from wellworn.cli.demo.scenario import play
 from wellworn.cli.demo.scene import Scene
-from wellworn.cli.scratch import scratch_server
+from wellworn.cli.display import output
+from wellworn.cli.server.scratch import scratch_server
 
 
 def demo() -> None:
@@ -33,7 +33,7 @@ def demo() -> None:
 
 def _offer_control_center(url: str, key: str) -> None:
     if input("Open the Control Center on this data? [Y/n] ").strip().lower() in ("", "y", "yes"):
-        from wellworn.cli.ui import open_control_center
+        from wellworn.cli.commands.ui import open_control_center
 
         open_control_center(url, key)
         input("Press Enter to stop the server and remove its data. ")

@@ -6,10 +6,10 @@ from itertools import count, cycle
 from typing import NamedTuple
 
 from wellworn import Client, Decision, Run, Verdict, Work
-from wellworn.cli import decisions, output
+from wellworn.cli.commands.patterns import criteria
 from wellworn.cli.demo.pipeline import QUESTIONS, Database
 from wellworn.cli.demo.scene import Scene
-from wellworn.cli.patterns import criteria
+from wellworn.cli.display import decisions, output
 from wellworn.core.canonical import Json
 
 DAYS = 24

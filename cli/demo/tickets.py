@@ -6,9 +6,9 @@ from datetime import datetime
 from random import Random
 
 from wellworn import Client, Run, Usage, Work
-from wellworn.cli import budgets
 from wellworn.cli.demo.pipeline import TICKETS, triage
 from wellworn.cli.demo.scene import Scene
+from wellworn.cli.display import budgets
 
 NODE_TYPE = "triage"
 BUDGET = 0.02

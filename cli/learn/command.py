@@ -5,8 +5,9 @@ from pathlib import Path, PurePosixPath
 from rich.progress import Progress
 
 from wellworn import Client
-from wellworn.cli import output
-from wellworn.cli.importing import Importer, batches
+from wellworn.cli.commands.importing import Importer, batches
+from wellworn.cli.display import output
+from wellworn.cli.inputs.options import LOCAL, AsJson, Connection
 from wellworn.cli.learn.families import Member, find_families
 from wellworn.cli.learn.files import SourceTree
 from wellworn.cli.learn.roles import FAMILY_SIZE
@@ -20,7 +21,6 @@ from wellworn.cli.learn.runs import (
     source_of,
     stored_runs,
 )
-from wellworn.cli.options import LOCAL, AsJson, Connection
 from wellworn.core.errors import BadInput, Forbidden, Unauthenticated, Unavailable
 from wellworn.core.logs import Entry
 from wellworn.core.namespace import subtree

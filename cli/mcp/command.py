@@ -7,10 +7,10 @@ from pathlib import Path
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
-from wellworn.cli.budgets import parse_budget
+from wellworn.cli.display.budgets import parse_budget
+from wellworn.cli.inputs.options import LOCAL, Connection
 from wellworn.cli.mcp.agent_key import AgentKey
 from wellworn.cli.mcp.tools import Tools
-from wellworn.cli.options import LOCAL, Connection
 from wellworn.core.errors import BadInput
 from wellworn.core.namespace import subtree
 

@@ -15,7 +15,7 @@ from wellworn.core.messages.usage import merged
 
 
 @dataclass
-class ModelCall:
+class TracedCall:
     span: Span
     request: Object
     prompt: list[Turn]
@@ -36,12 +36,12 @@ class ModelCall:
         return "\n".join(turn.text for turn in self.prompt if turn.role == "system" and turn.texts)
 
 
-def reported_calls(spans: list[Span]) -> list[ModelCall]:
+def reported_calls(spans: list[Span]) -> list[TracedCall]:
     """One for each span that holds a prompt or an answer."""
     calls = []
     for span in spans:
         request = span_attributes.request(span)
-        call = ModelCall(span, request, split_request(request)[1], Response([]))
+        call = TracedCall(span, request, split_request(request)[1], Response([]))
         try:
             call.response = span_attributes.response(span)
         except BadInput as error:  # a later call may be its retry
@@ -52,10 +52,10 @@ def reported_calls(spans: list[Span]) -> list[ModelCall]:
     return calls
 
 
-def distinct_calls(reported: list[ModelCall], spans: list[Span]) -> list[ModelCall]:
+def distinct_calls(reported: list[TracedCall], spans: list[Span]) -> list[TracedCall]:
     """Of nested reports, the inner one is nearer to the model. Of equal ones, one with call ids is kept."""
     outer = ancestors(spans, (call.span.id for call in reported))
-    calls: list[ModelCall] = []
+    calls: list[TracedCall] = []
     places: dict[str, int] = {}
     for call in reported:
         if call.span.id in outer:
@@ -71,13 +71,13 @@ def distinct_calls(reported: list[ModelCall], spans: list[Span]) -> list[ModelCa
     return calls
 
 
-def _content(call: ModelCall) -> Json:
+def _content(call: TracedCall) -> Json:
     """What two instrumentations agree on: not ids, nor how turns are split, nor how a result is written."""
     made = [(made.name, made.value) for turn in call.response.turns for made in turn.calls]
     said = "".join(turn.text or str(turn.data or "") for turn in call.response.turns)
     return call.user_turns, sum(len(turn.results) for turn in call.prompt), made, said
 
 
-def _count_of_ids(call: ModelCall) -> int:
+def _count_of_ids(call: TracedCall) -> int:
     turns = call.prompt + call.response.turns
     return sum(made.id is not None for turn in turns for made in turn.calls + turn.results)

@@ -6,7 +6,7 @@ from itertools import takewhile
 from wellworn.core.errors import BadInput
 from wellworn.core.logs import span_attributes
 from wellworn.core.logs.message_logs import request_in
-from wellworn.core.logs.model_spans import ModelCall, distinct_calls, reported_calls
+from wellworn.core.logs.model_spans import TracedCall, distinct_calls, reported_calls
 from wellworn.core.logs.options import ReadOptions
 from wellworn.core.logs.results import Entry
 from wellworn.core.logs.run_fields import conversation_entry
@@ -50,7 +50,7 @@ def entry_of(spans: list[Span], options: ReadOptions) -> Entry:
     return entry
 
 
-def _outermost(others: list[Span], calls: list[ModelCall], spans: list[Span]) -> Span | None:
+def _outermost(others: list[Span], calls: list[TracedCall], spans: list[Span]) -> Span | None:
     """The span that holds the whole request. One beside the model calls, such as a router, does not."""
     nested = descendants(spans, lambda span: input_value(span) is not None)
     around = ancestors(spans, (call.span.id for call in calls))
@@ -61,7 +61,7 @@ def _outermost(others: list[Span], calls: list[ModelCall], spans: list[Span]) ->
 
 
 def _begin(
-    opening: ModelCall | None, outer: Span | None, spans: list[Span], options: ReadOptions
+    opening: TracedCall | None, outer: Span | None, spans: list[Span], options: ReadOptions
 ) -> Conversation:
     if opening:
         request = _layered_settings(opening, spans) | opening.request
@@ -78,7 +78,7 @@ def _begin(
     return chat
 
 
-def _layered_settings(call: ModelCall, spans: list[Span]) -> Object:
+def _layered_settings(call: TracedCall, spans: list[Span]) -> Object:
     """One layer of instrumentation may report the tools, and another the format."""
     above = ancestors(spans, [call.span.id])
     settings: Object = {}
@@ -89,7 +89,9 @@ def _layered_settings(call: ModelCall, spans: list[Span]) -> Object:
     return settings | settings_of(call.span)
 
 
-def _follow(chat: Conversation, spans: list[Span], calls: list[ModelCall], opening: ModelCall | None) -> None:
+def _follow(
+    chat: Conversation, spans: list[Span], calls: list[TracedCall], opening: TracedCall | None
+) -> None:
     """Add each model call and tool span, in the order of their start."""
     # A call takes the place of its earliest report, which precedes the tools that it asks for.
     by_span = {span.id: call for call in calls for span in (call.span, *call.copies)}
@@ -117,7 +119,7 @@ def _follow(chat: Conversation, spans: list[Span], calls: list[ModelCall], openi
             answered, tool_ran = set(), False
 
 
-def _add_new_turns(chat: Conversation, call: ModelCall, previous: ModelCall | None, tool_ran: bool) -> None:
+def _add_new_turns(chat: Conversation, call: TracedCall, previous: TracedCall | None, tool_ran: bool) -> None:
     """A prompt repeats the history, so only what follows its last assistant turn is new."""
     new = list(takewhile(lambda turn: turn.role != "assistant", reversed(call.prompt)))[::-1]
     for result in (result for turn in new for result in turn.results):
@@ -134,7 +136,7 @@ def _add_new_turns(chat: Conversation, call: ModelCall, previous: ModelCall | No
 
 
 def _add_delivered_output(
-    chat: Conversation, outer: Span | None, calls: list[ModelCall], spans: list[Span]
+    chat: Conversation, outer: Span | None, calls: list[TracedCall], spans: list[Span]
 ) -> None:
     """A wrapper's text is the answer as delivered; its JSON is more often the framework's state."""
     is_wrapper = outer and all(call.span is not outer for call in calls)

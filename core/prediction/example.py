@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from wellworn.core.canonical import canonical
-from wellworn.core.model import Slim
+from wellworn.core.model import SlimModel
 from wellworn.core.prediction.request import Request
 from wellworn.core.templates.abstraction import abstract
 from wellworn.core.templates.nodes import (
@@ -35,7 +35,7 @@ PathChange = Callable[[Path], Path | None]
 
 
 @dataclass(slots=True, kw_only=True)
-class Example(Slim):
+class Example(SlimModel):
     request: Request
     program: Program
     spans: list[Span] = field(default_factory=list)

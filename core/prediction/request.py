@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from wellworn.core.canonical import Json, digest
-from wellworn.core.model import Slim
+from wellworn.core.model import SlimModel
 from wellworn.core.prediction.fields import Fields, fields_of
 from wellworn.core.prediction.messages import (
     Conversation,
@@ -14,7 +14,7 @@ from wellworn.core.prediction.messages import (
     text_of,
 )
 from wellworn.core.templates.nodes import Facts
-from wellworn.core.templates.rules import Rules, Thread
+from wellworn.core.templates.rules import Rules, WorkFacts
 from wellworn.core.work import Work
 
 LAST_STEP = "last step"
@@ -27,7 +27,7 @@ _LONGEST_BACKGROUND = 1_500
 
 
 @dataclass(slots=True, kw_only=True)
-class Request(Slim):
+class Request(SlimModel):
     group: str
     """A digest of what starts a new measurement."""
     text: str | None = None
@@ -86,7 +86,7 @@ def _latest(steps: list[dict[str, Json]]) -> dict[str, Json]:
 
 
 def request_of(work: Work, rules: Rules, user: str | None) -> Request:
-    thread = Thread(work, rules)
+    thread = WorkFacts(work, rules)
     whole = _split(work.input)
     heeded = _split(thread.intent.get("input")) if rules.ignore else whole
     conversation = heeded.conversation

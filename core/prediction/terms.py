@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from wellworn.core.prediction.tagger import TOKEN
 from wellworn.core.templates.spans import Span
-from wellworn.core.vectors import pack
+from wellworn.core.vectors.index import pack
 
 DIMENSIONS = 1_024
 _MOST_WORDS = 300

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from wellworn.core.model import Slim
+from wellworn.core.model import SlimModel
 from wellworn.core.prediction.prediction import Prediction
 
 MOST_TRIALS = 5_000
 
 
 @dataclass(slots=True, kw_only=True)
-class Trial(Slim):
+class Trial(SlimModel):
     features: list[float]
     """Of the first prediction; empty if there was none."""
     confidence: float

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Hashable
 
 from wellworn.core.naming import words
-from wellworn.core.scaffold.example import Example, SplitFile
 from wellworn.core.scaffold.members import syntax_tree
 from wellworn.core.scaffold.merging import Merger
 from wellworn.core.scaffold.renaming import comparable, fill
+from wellworn.core.scaffold.sibling import Sibling, SplitFile
 from wellworn.core.scaffold.voters import Voters
 from wellworn.core.scaffold.voting import Vote
 from wellworn.core.work import File
@@ -23,7 +23,7 @@ MergeCache = dict[Hashable, tuple[str, int]]
 
 def is_quick(voters: Voters) -> bool:
     """Whether `build` takes only milliseconds: each run is parsed already, and they are not large."""
-    parsed = all(map(Example.is_split, voters.examples, voters.names[1]))
+    parsed = all(map(Sibling.is_split, voters.examples, voters.names[1]))
     return parsed and sum(example.size for example in voters.examples) < _QUICK_CHARS
 
 
@@ -33,7 +33,7 @@ def build(voters: Voters, cache: MergeCache | None = None) -> tuple[list[File], 
     Where the merged file would not parse, it is the nearest run's, renamed.
     """
     cache = {} if cache is None else cache
-    runs = list(map(Example.split, voters.examples, voters.names[1]))
+    runs = list(map(Sibling.split, voters.examples, voters.names[1]))
     by_path = [{comparable(file.path): file for file in files} for files in runs]
     files: dict[str, File] = {}
     sources = 0

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from wellworn.core.scaffold.example import Example
+from wellworn.core.scaffold.sibling import Sibling
 from wellworn.core.scaffold.spec import Spec, names_of
 from wellworn.core.scaffold.voting import MOST_VOTERS
 from wellworn.core.work import Work
@@ -20,7 +20,7 @@ _SAME_NODE = 100.0
 class Voters:
     """Of examples that are equally near, the earlier counts as the nearer. `shares` scale their votes."""
 
-    def __init__(self, work: Work, examples: Sequence[Example], shares: Sequence[float] = ()) -> None:
+    def __init__(self, work: Work, examples: Sequence[Sibling], shares: Sequence[float] = ()) -> None:
         self.spec = Spec(work)
         weights = _weights(self.spec, [example.spec for example in examples])
         if shares:

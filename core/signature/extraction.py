@@ -10,7 +10,7 @@ from wellworn.core.signature.origins import Origins
 from wellworn.core.signature.outline import Outliner
 from wellworn.core.signature.parsing import InvalidSyntax, Unreadable, parse
 from wellworn.core.signature.recovery import Recovery
-from wellworn.core.signature.scope import Scope
+from wellworn.core.signature.scope import NameScope
 from wellworn.core.signature.source import read, walk
 from wellworn.core.signature.syntax import path_of
 from wellworn.core.work import File, Work
@@ -46,7 +46,7 @@ def extract(files: Sequence[File], work: Work) -> Extraction:
     symbols = walk([symbol for source in sources for symbol in source.exported + source.local_types])
     names = Names(work, {name for source in sources for name in source.declared}, {s.name for s in symbols})
     origins = Origins(files, work, names)
-    outliners = [Outliner(source, names, Scope(source, names, origins)) for source in sources]
+    outliners = [Outliner(source, names, NameScope(source, names, origins)) for source in sources]
     outlines = [(outliner.outline(), outliner.members) for outliner in outliners]
     signature = Signature(
         files=[outline for outline, members in outlines if members],

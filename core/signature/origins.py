@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from wellworn.core.signature.names import Names, fold
-from wellworn.core.signature.source import Source
+from wellworn.core.signature.source import ParsedSource
 from wellworn.core.signature.syntax import path_of
 from wellworn.core.work import File, Work
 
@@ -36,7 +36,7 @@ class Origins:
         self._project = set(map(fold, work.namespace.split("/")[:2]))
         self._names = names
 
-    def of(self, module: str, source: Source) -> Origin:
+    def of(self, module: str, source: ParsedSource) -> Origin:
         language = source.language
         segments = re.split(r"[/:]" if "/" in module or language.name == "go" else r"[.:]", module)
         package = package_of(module, source)
@@ -62,6 +62,6 @@ class Origins:
         return "own" if own else "third party"
 
 
-def package_of(module: str, source: Source) -> str:
+def package_of(module: str, source: ParsedSource) -> str:
     found = source.language.package.match(module)
     return found[0] if found else ""

@@ -6,8 +6,8 @@ from wellworn.core.canonical import digest
 from wellworn.core.signature.mirrors import BY_NAME, collapse
 from wellworn.core.signature.model import Declaration, Outline
 from wellworn.core.signature.names import UNKNOWN, Match, Names, placeholder
-from wellworn.core.signature.scope import Scope, starred
-from wellworn.core.signature.source import Source, is_public
+from wellworn.core.signature.scope import NameScope, starred
+from wellworn.core.signature.source import ParsedSource, is_public
 from wellworn.core.signature.symbols import SHAPE, Symbol
 
 _PARAMETERS = ("parameter", "keyword")
@@ -18,7 +18,7 @@ _MEMBER_CHARS = 300
 
 
 class Outliner:
-    def __init__(self, source: Source, names: Names, scope: Scope) -> None:
+    def __init__(self, source: ParsedSource, names: Names, scope: NameScope) -> None:
         self._source, self._names, self._scope = source, names, scope
         self.members: set[str] = set()
         self.surface: set[str] = set()

@@ -7,7 +7,7 @@ from wellworn.core.naming import words
 from wellworn.core.signature.names import UNKNOWN, Names
 from wellworn.core.signature.origins import Origins, package_of
 from wellworn.core.signature.routes import Route, by_position
-from wellworn.core.signature.source import Source
+from wellworn.core.signature.source import ParsedSource
 from wellworn.core.signature.symbols import Tokens
 from wellworn.core.signature.type_text import TypeWriter
 from wellworn.core.signature.vocabulary import is_common
@@ -25,8 +25,8 @@ def starred(text: str) -> str:
     return _PLACEHOLDERS.sub("*", text)
 
 
-class Scope:
-    def __init__(self, source: Source, names: Names, origins: Origins) -> None:
+class NameScope:
+    def __init__(self, source: ParsedSource, names: Names, origins: Origins) -> None:
         self._source, self._names, self._language = source, names, source.language
         origin = {module: origins.of(module, source) for module in {each.module for each in source.imports}}
         self.packages = sorted({package_of(m, source) for m in origin if origin[m] == "third party"})

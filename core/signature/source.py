@@ -24,7 +24,7 @@ class Import:
 
 
 @dataclass(frozen=True)
-class Source:
+class ParsedSource:
     path: PurePosixPath
     language: Language
     package: str
@@ -40,7 +40,7 @@ class Source:
         return sorted({"default" if "default" in symbol.flags else symbol.name for symbol in self.exported})
 
 
-def read(file: File, recovery: Recovery | None = None) -> Source:
+def read(file: File, recovery: Recovery | None = None) -> ParsedSource:
     """Raises `Unreadable` for another language, or a syntax error that cannot be cut out."""
     syntax, lost_line = _recovered(file, recovery or Recovery(len(file.content)))
     symbols = _attach_methods(read_symbols(syntax), syntax.language)
@@ -60,7 +60,7 @@ def read(file: File, recovery: Recovery | None = None) -> Source:
         and symbol.name not in taken
         and (symbol.name in mentioned or any(child.owner for child in symbol.children))
     ]
-    return Source(
+    return ParsedSource(
         syntax.path,
         syntax.language,
         next((syntax.text(match["package"]) for match in syntax.matches("package")), ""),

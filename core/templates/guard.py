@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from wellworn.core.canonical import Json, canonical
-from wellworn.core.model import READS_FORMAT_1, Slim
+from wellworn.core.model import READS_FORMAT_1, SlimModel
 from wellworn.core.templates.paths import leaves
 from wellworn.core.templates.program import Program
 
 
 @dataclass(slots=True, kw_only=True)
-class Guard(Slim):
+class Guard(SlimModel):
     __pydantic_config__ = READS_FORMAT_1
 
     observations: int = 0

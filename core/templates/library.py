@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from wellworn.core.templates.catalogue import Catalogue
-from wellworn.core.templates.context import (
-    Context,
+from wellworn.core.templates.guard import Guard
+from wellworn.core.templates.index import TemplateIndex
+from wellworn.core.templates.offer import Offer, Template, offer_of
+from wellworn.core.templates.rules import WorkFacts
+from wellworn.core.templates.situation import (
+    Situation,
     details_of,
     plain_wording,
     remainders,
     running_digests,
     wording_digest,
 )
-from wellworn.core.templates.guard import Guard
-from wellworn.core.templates.lesson import Lesson
-from wellworn.core.templates.offer import Offer, Template, offer_of
-from wellworn.core.templates.rules import Thread
+from wellworn.core.templates.training import TrainingExample
 from wellworn.core.templates.wording import Wording, parses
 
 _MOST_WORDINGS = 100
@@ -24,7 +24,7 @@ _CONTEXTS_COMPARED = 5
 _Reading = tuple[str, list[list[str]]]
 
 
-class Library(Catalogue):
+class Library(TemplateIndex):
     def __init__(self, parent: "Library | None" = None) -> None:
         super().__init__(parent)
         self.tested: set[str] = set()
@@ -34,14 +34,14 @@ class Library(Catalogue):
         """An overlay for one write. Its `templates` and `contexts` are what that write has changed."""
         return Library(self)
 
-    def offers(self, thread: Thread) -> list[Offer]:
+    def offers(self, thread: WorkFacts) -> list[Offer]:
         """Every template that has been seen in this work's situation, once for each way to read the text."""
         offers = [offer for readings in self._fits(thread) for offer in readings]
         if len(offers) > 1:
             offers.sort(key=lambda offer: (offer.template.merit, offer.context.id))
         return offers
 
-    def likely_noise(self, thread: Thread, template: Template) -> str | None:
+    def likely_noise(self, thread: WorkFacts, template: Template) -> str | None:
         """The one uncopied path in which this work and each of the template's latest runs all differ."""
         position = len(thread.steps)
         contexts = islice(self.contexts_of(template.id), _CONTEXTS_COMPARED * (position + 1))
@@ -53,7 +53,7 @@ class Library(Catalogue):
         paths = {path for context in latest for path, _ in own ^ context.details.items()}
         return paths.pop() if len(paths) == 1 else None
 
-    def _fits(self, thread: Thread) -> Iterator[list[Offer]]:
+    def _fits(self, thread: WorkFacts) -> Iterator[list[Offer]]:
         """For each context that fits, an offer for each way to read the text."""
         work, text = thread.work, thread.work.text
         masks, wordings = self.masks_and_wordings((work.node_type, work.layer, thread.boundary), text)
@@ -67,17 +67,17 @@ class Library(Catalogue):
                     if own and (filled := _filled(template, context, thread, found)):
                         yield filled
 
-    def _tests(self, lesson: Lesson) -> Iterator[tuple[list[Offer], Offer | None]]:
+    def _tests(self, training_example: TrainingExample) -> Iterator[tuple[list[Offer], Offer | None]]:
         """Each fit of the run's work, with the offer among its readings that gave the run's first answer."""
-        for offers in list(self._fits(lesson.start)):
-            yield offers, next((offer for offer in offers if lesson.begins_with(offer)), None)
+        for offers in list(self._fits(training_example.start)):
+            yield offers, next((offer for offer in offers if training_example.begins_with(offer)), None)
 
-    def learn(self, lesson: Lesson, new_id: str) -> str:
+    def learn(self, training_example: TrainingExample, new_id: str) -> str:
         """An accepted run tests each template that fits its work, and is then evidence for exactly one."""
         right, wrong, self.tested = [], [], set()
-        for offers, agreeing in self._tests(lesson):
+        for offers, agreeing in self._tests(training_example):
             self.tested.add(offers[0].template.id)
-            course = lesson.follow(agreeing, self) if agreeing else False
+            course = training_example.follow(agreeing, self) if agreeing else False
             if course and agreeing:
                 right.append(agreeing)
             elif course is False:
@@ -86,19 +86,19 @@ class Library(Catalogue):
             best = min(right, key=lambda offer: (offer.template.merit, offer.context.id))
             template, wording, spans = best.template, best.context.wording, best.facts["spans"]
         else:
-            program, wording, spans = lesson.abstracted()
+            program, wording, spans = training_example.abstracted()
             template = self.with_program(program.key) or Template(id=new_id, program=program, guard=Guard())
         for offer in {offer.template.id: offer for offer in wrong}.values():
             self._miss(offer)
-        lesson.teach(self, self.template(template.id) or template, wording, spans)
+        training_example.teach(self, self.template(template.id) or template, wording, spans)
         return template.id
 
-    def refute(self, lesson: Lesson) -> list[str]:
+    def refute(self, training_example: TrainingExample) -> list[str]:
         """A rejected run is a miss for each template that would have given its answer."""
         giving = {
             offer.template.id: offer
-            for _, offer in self._tests(lesson)
-            if offer and lesson.follow(offer, self) is not False
+            for _, offer in self._tests(training_example)
+            if offer and training_example.follow(offer, self) is not False
         }
         for offer in giving.values():
             self._miss(offer)
@@ -113,21 +113,23 @@ class Library(Catalogue):
             self.remove_contexts(template_id)
             self.put_template(replace(template, guard=template.guard.emptied()))
 
-    def relearn(self, template_id: str, lesson: Lesson) -> None:
+    def relearn(self, template_id: str, training_example: TrainingExample) -> None:
         """After a reset, give a template one of its runs again."""
         template = self.template(template_id)
         if template is None:
             return
-        for _, offer in self._tests(lesson):
-            if offer and offer.template.id == template_id and lesson.follow(offer, self):
-                lesson.teach(self, template, offer.context.wording, offer.facts["spans"])
+        for _, offer in self._tests(training_example):
+            if offer and offer.template.id == template_id and training_example.follow(offer, self):
+                training_example.teach(self, template, offer.context.wording, offer.facts["spans"])
                 return
-        _, wording, spans = lesson.abstracted()
+        _, wording, spans = training_example.abstracted()
         if not template.program.roles:
-            wording, spans = plain_wording(lesson.thread, template.program.mask), []
+            wording, spans = plain_wording(training_example.thread, template.program.mask), []
         # A run whose spans cannot be found again adds nothing, which only makes the guard narrower.
-        if len(spans) == len(template.program.roles) and lesson.is_given_by(template.program, spans):
-            lesson.teach(self, template, wording, spans)
+        if len(spans) == len(template.program.roles) and training_example.is_given_by(
+            template.program, spans
+        ):
+            training_example.teach(self, template, wording, spans)
 
 
 def first_readings(offers: list[Offer]) -> list[Offer]:
@@ -144,6 +146,8 @@ def _readings(wordings: set[Wording], text: str) -> list[_Reading]:
     return [(wording_digest(wording), parses(wording, text)[0]) for wording in literal_first[:_MOST_WORDINGS]]
 
 
-def _filled(template: Template, context: Context, thread: Thread, readings: list[list[str]]) -> list[Offer]:
+def _filled(
+    template: Template, context: Situation, thread: WorkFacts, readings: list[list[str]]
+) -> list[Offer]:
     offers = (offer_of(template, context, thread.facts | {"spans": spans}) for spans in readings)
     return list(filter(None, offers))

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from wellworn.core.canonical import Json, canonical
-from wellworn.core.model import Slim
-from wellworn.core.templates.context import Context
+from wellworn.core.model import SlimModel
 from wellworn.core.templates.filled_size import check_fill
 from wellworn.core.templates.guard import Guard
 from wellworn.core.templates.nodes import Facts, Node
 from wellworn.core.templates.paths import Unfillable, at
 from wellworn.core.templates.program import Program, known_after
+from wellworn.core.templates.situation import Situation
 from wellworn.core.work import Outcome
 
 
 @dataclass(slots=True, kw_only=True)
-class Template(Slim):
+class Template(SlimModel):
     id: str
     program: Program
     guard: Guard
@@ -67,12 +67,12 @@ def bounded_outcome(program: Program, facts: Facts, position: int) -> Outcome:
 @dataclass(slots=True)
 class Offer:
     template: Template
-    context: Context
+    context: Situation
     facts: Facts
     outcome: Outcome
 
 
-def offer_of(template: Template, context: Context, facts: Facts) -> Offer | None:
+def offer_of(template: Template, context: Situation, facts: Facts) -> Offer | None:
     """None if the work cannot fill the template."""
     try:
         if follows(template.program, facts, context.position):

@@ -8,7 +8,7 @@ from msgspec import to_builtins
 from wellworn.core.canonical import Json, canonical, digest
 from wellworn.core.hashing import is_map, shape
 from wellworn.core.lazy import lazy
-from wellworn.core.model import Slim
+from wellworn.core.model import SlimModel
 from wellworn.core.templates.nodes import Const, Facts, Node, Object, Stored
 from wellworn.core.templates.paths import Cut, Path, cut_of, named
 from wellworn.core.work import File, Outcome, Primitive, Step
@@ -17,7 +17,7 @@ StoredNode = Annotated[Node, Stored]
 
 
 @dataclass(slots=True, kw_only=True)
-class Action(Slim):
+class Action(SlimModel):
     op: str
     primitive: Primitive
     args: StoredNode
@@ -38,7 +38,7 @@ class Mask(NamedTuple):
 
 
 @dataclass(kw_only=True)
-class Program(Slim):
+class Program(SlimModel):
     node_type: str
     layer: str
     given: int = 0

@@ -60,7 +60,7 @@ def facts_of(work: Work, steps: Sequence[Step]) -> dict[str, Json]:
     }
 
 
-class Thread:
+class WorkFacts:
     """A work and its steps, whole (`facts`) and without the ignored paths (`intent`, `steps`)."""
 
     def __init__(self, work: Work, rules: Rules, more: Sequence[Step] = ()) -> None:

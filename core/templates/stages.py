@@ -6,7 +6,7 @@ from blake3 import blake3
 
 from wellworn.core.canonical import Json, canonical, digest
 from wellworn.core.templates.paths import leaves
-from wellworn.core.templates.rules import Rules, Thread
+from wellworn.core.templates.rules import Rules, WorkFacts
 from wellworn.core.work import File, Outcome, Primitive, Run, Step, Work
 
 # A shorter ignored value could stand in an answer by chance, and hide that two answers differ.
@@ -44,7 +44,7 @@ def walk(run: Run) -> Iterator[tuple[Work, Outcome]]:
         )
 
 
-def _work_digests(thread: Thread) -> list[str]:
+def _work_digests(thread: WorkFacts) -> list[str]:
     asked = [thread.intent, thread.work.user] if thread.work.user else thread.intent
     digests, echoes = [digest(asked)], _echoes(thread.ignored[:1]) if thread.steps else []
     for step in thread.steps:
@@ -59,7 +59,7 @@ def _linked(before: str, piece: Json, echoes: list[bytes]) -> str:
     return blake3(before.encode() + spelled).hexdigest(16)
 
 
-def work_digest(thread: Thread) -> str:
+def work_digest(thread: WorkFacts) -> str:
     return _work_digests(thread)[-1]
 
 
@@ -84,11 +84,11 @@ def _answer_digests(outcome: Outcome, echoes: list[bytes]) -> list[str]:
 
 def answer_digest(work: Work, outcome: Outcome, rules: Rules) -> str:
     """An ignored value that the outcome echoes, such as a request id, does not make two answers differ."""
-    echoes = _echoes(Thread(work, rules).ignored) if rules.ignore else []
+    echoes = _echoes(WorkFacts(work, rules).ignored) if rules.ignore else []
     return _answer_digests(outcome, echoes)[0]
 
 
-def stages(run: Run, thread: Thread) -> list[tuple[str, str]]:
+def stages(run: Run, thread: WorkFacts) -> list[tuple[str, str]]:
     """The digests of the work and of its answer, after each number of steps at which a caller may ask."""
     steps = run.work.steps + run.steps
     found: list[tuple[str, str]] = []

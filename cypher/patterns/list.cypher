@@ -1,5 +1,5 @@
 // One page of a tenant's patterns, newest first. A null filter lets everything through.
-// $seer is the project to which the caller's key is limited.
+// $keyProject is the project to which the caller's key is limited.
 CYPHER 5
 MATCH (p:PatternTemplate)
 USING INDEX p:PatternTemplate(tenant, seq)
@@ -8,7 +8,7 @@ WHERE p.tenant = $tenant AND p.seq < $before AND p:Wellworn
   AND ($layer IS NULL OR p.layer = $layer)
   AND ($state IS NULL OR p.state = $state)
   AND ($project IS NULL OR $project IN p.projects OR p.only = $project)
-  AND ($seer IS NULL OR coalesce(p.only, $seer) = $seer)
+  AND ($keyProject IS NULL OR coalesce(p.only, $keyProject) = $keyProject)
   AND ($now IS NULL OR p.sharedUntil IS NULL OR p.sharedUntil > $now)
   AND ($search IS NULL OR p.id STARTS WITH $search OR toLower(p.name + ' ' + p.signature) CONTAINS toLower($search))
 WITH p ORDER BY p.tenant DESC, p.seq DESC LIMIT $limit

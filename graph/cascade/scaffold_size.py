@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from wellworn.core.scaffold.spec import Spec
 from wellworn.core.work import Work
-from wellworn.graph.memory.held_run import HeldRun
+from wellworn.graph.cache.cached_run import CachedRun
 
 _MOST_CHARS = 16 * 2**20
 _LONGEST_NAME = 200
@@ -12,7 +12,7 @@ _SHORTEST_MENTION = 3
 """A name of two letters, and what parts it from the next."""
 
 
-def small_enough(runs: Iterable[HeldRun], work: Work) -> list[HeldRun]:
+def small_enough(runs: Iterable[CachedRun], work: Work) -> list[CachedRun]:
     """The runs whose files stay within the limit even if they are all names, and each becomes the work's longest."""
     held, room = list(runs), _MOST_CHARS * _SHORTEST_MENTION
     if all(run.example.size * _LONGEST_NAME <= room for run in held):

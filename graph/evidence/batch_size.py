@@ -11,9 +11,9 @@ from wellworn.core.templates.filled_size import count_nodes
 from wellworn.core.templates.offer import nodes_of
 from wellworn.core.templates.stages import waits
 from wellworn.core.work import Run
-from wellworn.graph.evidence.examples import MOST_CALLS
-from wellworn.graph.evidence.scoring import Scored
-from wellworn.graph.evidence.study import Study
+from wellworn.graph.learning.examples import MOST_CALLS
+from wellworn.graph.learning.run_analysis import RunAnalysis
+from wellworn.graph.operations.scoring import ScoredRun
 
 _EXAMPLE_BYTES = 2_000
 _KEPT_INPUT_BYTES = 32_000
@@ -43,14 +43,14 @@ class BatchSize:
                 expected += calls * (_EXAMPLE_BYTES + min(len(canonical(run.work.input)), _KEPT_INPUT_BYTES))
                 _check(expected, number)
 
-    def add(self, study: Study, rules: Rules, scored: Scored, chars: int) -> None:
+    def add(self, analysis: RunAnalysis, rules: Rules, scored: ScoredRun, chars: int) -> None:
         """Count a run once it is scored. Withheld answers past what a reply could hold are dropped."""
         examples = [row.content for row in scored.examples if row.content]
         self._bytes += sum(_EXAMPLE_BYTES + example.size for example in examples)
         if chars > _SMALL_RUN_CHARS:
             programs = [example.program for example in examples]
-            if len(study.calls) > MOST_CALLS:
-                programs = [study.lesson(rules).abstracted()[0]]
+            if len(analysis.calls) > MOST_CALLS:
+                programs = [analysis.training_example(rules).abstracted()[0]]
             self._bytes += _NODE_BYTES * sum(count_nodes(nodes_of(one, whole=True)) for one in programs)
         _check(self._bytes, self._runs)
         self._runs += 1

@@ -1,1 +1,1 @@
-"""Taking things away: recall, erasure and pruning, each in resumable stages."""
+"""The paged jobs that carry out a recall, an erasure or a pruning."""

@@ -1,16 +1,16 @@
 """Reducing a run to its outline: no text, input, steps, output or file contents."""
 
 from wellworn.core.work import File, Run, Work
-from wellworn.graph.evidence import examples
-from wellworn.graph.evidence.study import Study
-from wellworn.graph.storage.runs import Impl
-from wellworn.graph.storage.write import Write
+from wellworn.graph.learning import examples
+from wellworn.graph.learning.run_analysis import RunAnalysis
+from wellworn.graph.nodes.runs import Impl
+from wellworn.graph.unit_of_work import Write
 
 
 async def drop_content(write: Write, impl: Impl, run: Run, *, keep_paths: bool) -> None:
     """The run must be out of the sums meanwhile."""
     # With these digests a later rejection still bars the answer.
-    impl.answers = Study(run).answers(write.policy(impl.namespace).rules)
+    impl.answers = RunAnalysis(run).answers(write.policy(impl.namespace).rules)
     kept = run.work.model_dump(include={"namespace", "node_type", "layer", "domain", "key", "dependencies"})
     outline = Run(
         work=Work(**kept),
@@ -22,7 +22,7 @@ async def drop_content(write: Write, impl: Impl, run: Run, *, keep_paths: bool) 
     impl.content, impl.pruned = outline.model_dump_json(by_alias=True, exclude={"verdict", "followed"}), True
     impl.describe(outline)
     impl.boundary_id = impl.wording_id = None
-    await examples.forget(write, impl)
+    await examples.delete_examples(write, impl)
 
 
 async def drop_copied_content(write: Write, impl: Impl) -> None:

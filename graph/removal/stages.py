@@ -3,14 +3,14 @@
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import TypeVar
 
-from wellworn.graph.removal.markers import Staged
-from wellworn.graph.reports import tallies
-from wellworn.graph.storage.patterns import PatternTemplate
-from wellworn.graph.storage.runs import Impl, evaluator_id
-from wellworn.graph.storage.templates import Template
-from wellworn.graph.storage.write import PAGE, Write
+from wellworn.graph.nodes import tallies
+from wellworn.graph.nodes.patterns import PatternTemplate
+from wellworn.graph.nodes.recalls import StagedJob
+from wellworn.graph.nodes.runs import Impl, evaluator_id
+from wellworn.graph.nodes.templates import Template
+from wellworn.graph.unit_of_work import PAGE, Write
 
-S = TypeVar("S", bound=Staged)
+S = TypeVar("S", bound=StagedJob)
 Stage = Callable[[Write, S], Awaitable[bool]]
 """Does one page, and returns whether the stage is complete."""
 
@@ -27,13 +27,13 @@ async def advance(write: Write, row: S, stages: Mapping[str, Stage[S]]) -> bool:
     return True
 
 
-def turned(row: Staged, page: list[Impl]) -> bool:
+def advance_cursor(row: StagedJob, page: list[Impl]) -> bool:
     """Move the cursor past a page of runs, and say whether it was the last."""
     row.cursor = page[-1].seq if page else row.cursor
     return len(page) < PAGE
 
 
-async def read_ahead(write: Write, impls: Iterable[Impl]) -> None:
+async def prefetch_sums(write: Write, impls: Iterable[Impl]) -> None:
     """Fetch the sums that these runs count in, in one round trip."""
     await write.fetch(
         row_id
@@ -56,7 +56,7 @@ def defer_rebuilds(write: Write) -> None:
             del write.resumed[row.id]
 
 
-async def rebuilt(write: Write, _: Staged) -> bool:
+async def finish_rebuilds(write: Write, _: StagedJob) -> bool:
     """The stage that ends when no pattern or template of the tenant waits to be rebuilt."""
     await write.flush()
     waiting, budget = await write.tx.run("recall/rebuilding", tenant=write.tenant, limit=PAGE // 4), 2 * PAGE

@@ -4,11 +4,11 @@ from math import inf
 
 from msgspec import field
 
-from wellworn.core.bundle import ShareLevel
 from wellworn.core.namespace import ROOT, tenant_of
-from wellworn.graph.memory.index import Index
-from wellworn.graph.memory.parts import Part
-from wellworn.graph.storage.rows import Row, derived_id
+from wellworn.core.sharing.bundle import ShareLevel
+from wellworn.graph.cache.partition import CachePartition
+from wellworn.graph.cache.worker import WorkerCache
+from wellworn.graph.nodes.rows import Row, derived_id
 
 EVERYONE = "*"
 _PART = "consents"
@@ -63,7 +63,7 @@ def peer_id(own_key: str, public_key: str) -> str:
     return derived_id("peer", own_key, public_key)
 
 
-class Consents(Part):
+class ConsentCache(CachePartition):
     def grant(self, grant_id: str) -> Grant | None:
         row = self.rows.get(grant_id)
         return row if isinstance(row, Grant) else None
@@ -79,11 +79,11 @@ class Consents(Part):
         return [row for row in self.rows.values() if isinstance(row, Peer)]
 
 
-async def consents(index: Index, *, fresh: bool = False) -> Consents:
+async def consents(index: WorkerCache, *, fresh: bool = False) -> ConsentCache:
     """With `fresh`, they include what another worker wrote a moment ago."""
     if fresh:
         await index.poll()
     while True:
-        part = await index.root.part(_PART, lambda: Consents(_PART))
-        if (await index.view(ROOT)).holds(part):
+        part = await index.root.part(_PART, lambda: ConsentCache(_PART))
+        if (await index.tenant_cache(ROOT)).holds(part):
             return part

@@ -3,37 +3,39 @@
 from collections.abc import Collection
 from time import monotonic
 
-from wellworn.core.bundle import Bundle
 from wellworn.core.canonical import digest
 from wellworn.core.errors import Unavailable
 from wellworn.core.namespace import ROOT, tenant_of
-from wellworn.graph.sharing.catalogue import Catalogue, catalogue
+from wellworn.core.sharing.bundle import Bundle
+from wellworn.graph.access.store import Store
+from wellworn.graph.nodes.shared import Origin, origin_id
+from wellworn.graph.pipeline.writer import Writes
 from wellworn.graph.sharing.consents import Grant, consents
-from wellworn.graph.sharing.copies import Origin, origin_id
+from wellworn.graph.sharing.listings import GrantListings, listings_of
 from wellworn.graph.sharing.packing import Packer
 from wellworn.graph.sharing.receiving import holdings, receive
-from wellworn.graph.storage.writer import Writes
-from wellworn.graph.store import Store
 
 _REST_SECONDS = 2.0
 
 
-class Shipment:
+class Delivery:
     """What one grant covers at one revision of its giver."""
 
-    def __init__(self, store: Store, grant: Grant, revision: int, found: Catalogue, packer: Packer) -> None:
+    def __init__(
+        self, store: Store, grant: Grant, revision: int, found: GrantListings, packer: Packer
+    ) -> None:
         self._store, self._grant, self._revision, self._packer = store, grant, revision, packer
         self._sources = {row_id: listing.source() for row_id, listing in found.listings.items()}
         self.stamp = digest([packer.versions, found.recalled])
         self.written: dict[str, int] = {}
 
     @classmethod
-    async def of(cls, store: Store, grant: Grant) -> "Shipment":
+    async def of(cls, store: Store, grant: Grant) -> "Delivery":
         latest = dict(await store.db.run("changes/poll", tenants=[grant.org]))
-        view = await store.index.view(grant.org, latest.get(grant.org, 0))
-        revision, wanted = view.revision, grant.accepted and grant.in_force(store.clock())
-        found = await catalogue(store, grant.org, [grant]) if wanted else Catalogue()
-        return cls(store, grant, revision, found, Packer(store, view, found))
+        tenant_cache = await store.index.tenant_cache(grant.org, latest.get(grant.org, 0))
+        revision, wanted = tenant_cache.revision, grant.accepted and grant.in_force(store.clock())
+        found = await listings_of(store, grant.org, [grant]) if wanted else GrantListings()
+        return cls(store, grant, revision, found, Packer(store, tenant_cache, found))
 
     async def deliver(self, receivers: Collection[str]) -> None:
         store, grant = self._store, self._grant
@@ -88,7 +90,7 @@ async def _forget(store: Store, grant_id: str, cleared: list[str]) -> None:
 
 async def deliver(store: Store, grant: Grant, receivers: Collection[str]) -> dict[str, int]:
     """Returns the revisions that it wrote."""
-    shipment = await Shipment.of(store, grant)
+    shipment = await Delivery.of(store, grant)
     await shipment.deliver(receivers)
     return shipment.written
 
@@ -99,7 +101,7 @@ async def deliver_from(store: Store, orgs: Collection[str]) -> None:
             await deliver(store, grant, grant.delivered)
 
 
-class Courier:
+class GrantDelivery:
     """One worker's rounds. A grant is looked at when its giver has written, and delivered if that changed it."""
 
     def __init__(self) -> None:
@@ -131,7 +133,7 @@ class Courier:
         return False
 
     async def _deliver(self, store: Store, grant: Grant, live: bool) -> None:
-        shipment, sent = await Shipment.of(store, grant), self._sent.get(grant.id, {})
+        shipment, sent = await Delivery.of(store, grant), self._sent.get(grant.id, {})
         current = dict.fromkeys(grant.accepted if live else (), shipment.stamp)
         await shipment.deliver([into for into in grant.delivered if sent.get(into, "") != current.get(into)])
         self._sent[grant.id] = current

@@ -3,19 +3,19 @@
 from collections.abc import Collection
 
 from wellworn.core import limits
-from wellworn.core.bundle import Bundle, Request, ShareLevel
 from wellworn.core.errors import BadInput, Conflict, Unauthenticated
+from wellworn.core.evidence.trust import DAY
 from wellworn.core.namespace import ROOT
-from wellworn.core.sealing import Envelope, Identity
-from wellworn.core.trust import DAY
-from wellworn.graph.sharing.catalogue import catalogue
+from wellworn.core.sharing.bundle import Bundle, Request, ShareLevel
+from wellworn.core.sharing.signing import Envelope, Identity
+from wellworn.graph.access.store import Store
+from wellworn.graph.nodes.shared import Origin, origin_id
+from wellworn.graph.pipeline.writer import Writes
 from wellworn.graph.sharing.consents import Grant, Peer, consents, peer_id
-from wellworn.graph.sharing.copies import Origin, origin_id
+from wellworn.graph.sharing.listings import listings_of
 from wellworn.graph.sharing.packing import Packer
 from wellworn.graph.sharing.receiving import Receipt, receive
-from wellworn.graph.storage.write import Write
-from wellworn.graph.storage.writer import Writes
-from wellworn.graph.store import Store
+from wellworn.graph.unit_of_work import Write
 
 LEASE_DAYS = 7
 """How long copies hold without a newer bundle. A peer that is cut off cannot hear of a withdrawal."""
@@ -44,8 +44,8 @@ async def bundle_for(store: Store, peer: Peer, have: Collection[str], valid_days
     given = (await consents(store.index, fresh=True)).grants()
     grants = [grant for grant in given if grant.peer_id == peer.id and grant.in_force(now)]
     pairing = Grant(id=peer.id, tenant=ROOT, namespace=peer.org, level=ShareLevel.L3)
-    found = await catalogue(store, peer.org, [*grants, pairing])
-    packer = Packer(store, await store.index.view(peer.org), found, peer.public_key)
+    found = await listings_of(store, peer.org, [*grants, pairing])
+    packer = Packer(store, await store.index.tenant_cache(peer.org), found, peer.public_key)
     bundle = await packer.bundle(have, now, now + valid_days * DAY)
     return Identity(store.secret, peer.org).seal(bundle, peer.public_key)
 
@@ -74,7 +74,7 @@ async def take(store: Store, write: Write, peer: Peer, bundle: Bundle) -> Receip
     return await receive(write, origin, bundle, {})
 
 
-async def clear_away(store: Store, peer: Peer) -> None:
+async def remove_copies(store: Store, peer: Peer) -> None:
     """Withdraw all that came from a peer, if the pairing has ended or the last bundle has expired."""
 
     async def clear(writes: Writes) -> None:

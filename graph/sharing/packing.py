@@ -6,19 +6,20 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from wellworn.core import disclosure, limits, templates
-from wellworn.core.bundle import Bundle, SharedPattern, SharedTemplate, ShareLevel
+from wellworn.core import limits, templates
 from wellworn.core.canonical import Json, digest
-from wellworn.core.field_names import Rename, rename_in_shape
 from wellworn.core.hashing import work_hash
-from wellworn.core.metadata import seal
+from wellworn.core.patterns.field_names import Rename, rename_in_shape
+from wellworn.core.patterns.input_paths import seal
+from wellworn.core.sharing import disclosure
+from wellworn.core.sharing.bundle import Bundle, SharedPattern, SharedTemplate, ShareLevel
 from wellworn.core.sizes import count_values
 from wellworn.core.work import Run
-from wellworn.graph.audience import Audience
-from wellworn.graph.memory.view import View
-from wellworn.graph.sharing.catalogue import Catalogue, Listing, may_leave
-from wellworn.graph.storage.templates import Context, Template
-from wellworn.graph.store import Store
+from wellworn.graph.access.audience import Audience
+from wellworn.graph.access.store import Store
+from wellworn.graph.cache.tenant import TenantCache
+from wellworn.graph.nodes.templates import Context, Template
+from wellworn.graph.sharing.listings import GrantListings, Listing, may_leave
 
 _PAGE = 50
 _ROOM = limits.BODY_BYTES * 2 // 3
@@ -28,9 +29,11 @@ _ROOM_FOR_VALUES = limits.BUNDLE_VALUES - 10_000
 
 
 class Packer:
-    def __init__(self, store: Store, view: View, found: Catalogue, audience: str | None = None) -> None:
+    def __init__(
+        self, store: Store, tenant_cache: TenantCache, found: GrantListings, audience: str | None = None
+    ) -> None:
         """For an `audience` beyond this instance, ids are replaced by ones that tell nothing."""
-        self._store, self._view, self._found, self._audience = store, view, found, audience
+        self._store, self._view, self._found, self._audience = store, tenant_cache, found, audience
         self._readable = {listing.id: self._readable_names(listing) for listing in found.listings.values()}
         self._facts = {listing.id: self._facts_of(listing) for listing in found.listings.values()}
         self.versions = {

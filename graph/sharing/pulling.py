@@ -4,15 +4,15 @@ import asyncio
 from contextlib import suppress
 
 from wellworn.core import limits
-from wellworn.core.bundle import Bundle, Request
 from wellworn.core.errors import BadInput, TooLarge, Unavailable, WellwornError
-from wellworn.core.sealing import Envelope, Identity
+from wellworn.core.sharing.bundle import Bundle, Request
+from wellworn.core.sharing.signing import Envelope, Identity
+from wellworn.graph.access.store import Store
+from wellworn.graph.nodes.shared import Origin, origin_id
+from wellworn.graph.pipeline.writer import Writes
 from wellworn.graph.sharing import federation
 from wellworn.graph.sharing.consents import Peer, consents
-from wellworn.graph.sharing.copies import Origin, origin_id
 from wellworn.graph.sharing.receiving import Receipt, holdings
-from wellworn.graph.storage.writer import Writes
-from wellworn.graph.store import Store
 
 PATH = "/federation"
 _MOST_ROUNDS = 20
@@ -90,16 +90,16 @@ async def _note(store: Store, peer: Peer, problem: str) -> None:
     await store.writer.submit([peer.org], note)
 
 
-async def tend_peers(store: Store) -> bool:
+async def pull_due_peers(store: Store) -> bool:
     await asyncio.gather(*(_tend(store, peer) for peer in (await consents(store.index)).peers()))
     return False
 
 
 async def _tend(store: Store, peer: Peer) -> None:
     row_id, now = origin_id(peer.id, peer.org), store.clock()
-    origin = (await store.index.view(peer.org)).resident(Origin, row_id)
+    origin = (await store.index.tenant_cache(peer.org)).resident(Origin, row_id)
     if peer.revoked_at is not None or (origin and origin.lapsed(now)):
-        await federation.clear_away(store, peer)
+        await federation.remove_copies(store, peer)
     elif peer.url and peer.every_seconds and await _claim(store, peer, origin):
         with suppress(WellwornError):
             await pull(store, peer)

@@ -5,19 +5,19 @@ from dataclasses import astuple, dataclass, replace
 from operator import add
 from typing import Any
 
-from wellworn.core.bundle import UNDISCLOSED, Bundle, SharedPattern, SharedTemplate
-from wellworn.core.captions import pattern_caption
-from wellworn.core.constraints import Constraint, Constraints
-from wellworn.core.metadata import holds_text
 from wellworn.core.namespace import project_of
+from wellworn.core.patterns.captions import pattern_caption
+from wellworn.core.patterns.constraints import Constraint, Constraints
+from wellworn.core.patterns.input_paths import holds_text
+from wellworn.core.sharing.bundle import UNDISCLOSED, Bundle, SharedPattern, SharedTemplate
 from wellworn.core.signature import Signature
-from wellworn.graph.removal import recall
-from wellworn.graph.removal.markers import Recall, Target
-from wellworn.graph.sharing.copies import Loan, Origin
-from wellworn.graph.storage.database import Database, Transaction
-from wellworn.graph.storage.patterns import PatternTemplate, Source, Terms
-from wellworn.graph.storage.rows import derived_id, pack
-from wellworn.graph.storage.write import Write
+from wellworn.graph.database.connection import Database, Transaction
+from wellworn.graph.nodes.patterns import PatternTemplate, SharedSource, SharingTerms
+from wellworn.graph.nodes.recalls import Recall, Target
+from wellworn.graph.nodes.rows import derived_id, pack
+from wellworn.graph.nodes.shared import Loan, Origin
+from wellworn.graph.removal.recall_stages import begin_recall, begin_undo
+from wellworn.graph.unit_of_work import Write
 
 WITHDRAWN = "no longer shared by its owner"
 RECALLED = "recalled by its owner"
@@ -49,7 +49,9 @@ def _loan_id(origin: Origin, entry_id: str) -> str:
     return derived_id("loan", origin.id, entry_id)
 
 
-async def receive(write: Write, origin: Origin, bundle: Bundle, sources: Mapping[str, Source]) -> Receipt:
+async def receive(
+    write: Write, origin: Origin, bundle: Bundle, sources: Mapping[str, SharedSource]
+) -> Receipt:
     """`origin` is this write's own row. `sources` are known only for a giver on this instance."""
     await write.flush()
     held = await holdings(write.tx, origin.id)
@@ -84,14 +86,14 @@ async def receive(write: Write, origin: Origin, bundle: Bundle, sources: Mapping
 
 
 def _withdraw(write: Write, copy: PatternTemplate, reason: str) -> None:
-    write.unsettle(copy).withdrawn = reason
+    write.mark_for_transition(copy).withdrawn = reason
     copy.code, copy.signature, copy.conventions, copy.constraints = False, "null", {}, Constraints()
     copy.terms = copy.terms and copy.terms.model_copy(update={"until": None, "boundary": None})
 
 
 async def _recall(write: Write, origin: Origin, copy: PatternTemplate) -> None:
     """The owner's recall goes on here, through all that was made from the copy. An admin can undo it."""
-    await recall.apply(
+    await begin_recall(
         write,
         Recall(
             id=derived_id("recall", copy.id, write.change.revision),
@@ -108,7 +110,7 @@ async def _recall(write: Write, origin: Origin, copy: PatternTemplate) -> None:
     )
 
 
-async def _copy(write: Write, origin: Origin, entry: SharedPattern, source: Source | None) -> None:
+async def _copy(write: Write, origin: Origin, entry: SharedPattern, source: SharedSource | None) -> None:
     copy_id = _copy_id(origin, entry.id)
     checks = [
         Constraint(**dict(check), origin=origin.into if holds_text(check.value) else None)
@@ -123,13 +125,13 @@ async def _copy(write: Write, origin: Origin, entry: SharedPattern, source: Sour
         "code": entry.signature is not None,
         "signature": pack(entry.signature or entry.flow),
         "constraints": Constraints(checks=checks, founded=True),
-        "terms": Terms(source=source, **entry.model_dump(include=set(Terms.model_fields))),
+        "terms": SharingTerms(source=source, **entry.model_dump(include=set(SharingTerms.model_fields))),
         "withdrawn": None,
     }
     if copy := await write.get(PatternTemplate, copy_id):
         for recall_id in copy.barred_by if copy.withdrawn == RECALLED else ():
             if (theirs := await write.get(Recall, recall_id)) and theirs.key_id == origin.id:
-                await recall.take_back(write, theirs)
+                await begin_undo(write, theirs)
         for name, value in shared.items():
             setattr(copy, name, value)
     else:
@@ -142,10 +144,10 @@ async def _copy(write: Write, origin: Origin, entry: SharedPattern, source: Sour
         only = project_of(origin.into) if origin.into != write.tenant else None
         copy = write.put(PatternTemplate(**shared, **own, surface="", origin_id=origin.id, only=only))
         write.link(copy_id, "DERIVED_FROM", origin.id)
-    write.unsettle(copy)
+    write.mark_for_transition(copy)
 
 
-def _lend(write: Write, origin: Origin, entry: SharedTemplate, source: Source | None) -> None:
+def _lend(write: Write, origin: Origin, entry: SharedTemplate, source: SharedSource | None) -> None:
     ours = source is not None and origin.owner == write.tenant and source.only is None
     write.put(
         Loan(

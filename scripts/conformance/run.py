@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
-from wellworn.cli.child import RunningServer, running_server
+from wellworn.cli.server.child import RunningServer, running_server
 
 _PACKAGES = [
     "@graphql-codegen/cli@7",

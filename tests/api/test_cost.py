@@ -3,7 +3,7 @@ from graphql import get_introspection_query, parse
 
 from tests.support import ApiError
 from tests.sweep import SCHEMA
-from wellworn.api.cost import check_cost
+from wellworn.api.graphql.cost import check_cost
 from wellworn.core.errors import TooLarge
 
 NESTED = """query(%s) {

@@ -7,7 +7,7 @@ import urllib3
 
 from tests.fixtures import serving
 from tests.support import ACCEPT, ADMIN_KEY, ApiError
-from wellworn.graph.store import Store
+from wellworn.graph.access.store import Store
 
 MODERN, PLAIN = "application/graphql-response+json", "application/json"
 

@@ -4,7 +4,7 @@ import logging
 import pytest
 
 from tests.support import ADMIN_KEY, greeting
-from wellworn.api.logs import JsonLines
+from wellworn.api.http.logs import JsonLines
 
 SECRET = "a-private-word"
 ASK = '{"query": "{ __typename }"}'
@@ -44,7 +44,8 @@ def test_writes_and_refusals_are_logged_and_a_match_is_not(api, lines, eventuall
 
 
 @pytest.mark.parametrize(
-    ("broken", "status"), [("wellworn.graph.reading.trust_of", 200), ("wellworn.api.web.authenticate", 500)]
+    ("broken", "status"),
+    [("wellworn.graph.access.reading.trust_of", 200), ("wellworn.api.http.web.authenticate", 500)],
 )
 def test_a_fault_is_found_by_its_request_id(api, lines, monkeypatch, broken, status):
     async def fail(*_):

@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from tests.support import Api, ApiError, greeting, service
-from wellworn.api import litter
+from wellworn.api.graphql import garbage_collection
 from wellworn.core import limits
 
 
@@ -102,7 +102,7 @@ def test_our_own_fault_is_masked_and_logged(api, monkeypatch, caplog):
     async def broken(*_):
         raise RuntimeError("an inner detail")
 
-    monkeypatch.setattr("wellworn.graph.reading.trust_of", broken)
+    monkeypatch.setattr("wellworn.graph.access.reading.trust_of", broken)
     with pytest.raises(ApiError) as error:
         api.trust()
     assert (error.value.code, "inner detail" in str(error.value)) == ("INTERNAL", False)
@@ -133,7 +133,7 @@ def test_match_many_and_its_json_form_decide_as_match_does(api):
 
 
 def test_large_requests_that_fail_do_not_pile_up_in_memory(api, monkeypatch):
-    monkeypatch.setattr(litter, "_BYTES_BETWEEN_COLLECTIONS", 3 * 2**20)
+    monkeypatch.setattr(garbage_collection, "_BYTES_BETWEEN_COLLECTIONS", 3 * 2**20)
     gc.disable()
     tracemalloc.start()
     try:

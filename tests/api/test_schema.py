@@ -2,7 +2,7 @@ from pathlib import Path
 
 from graphql import build_schema, find_breaking_changes
 
-from wellworn.api.query_limits import types_of
+from wellworn.api.graphql.query_limits import types_of
 from wellworn.api.schema import schema
 
 ROOT = Path(__file__).parents[2]

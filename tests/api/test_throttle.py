@@ -3,9 +3,9 @@ import pytest
 import wellworn
 from tests.fixtures import serving
 from tests.support import ADMIN_KEY, Api
-from wellworn.api.throttle import Throttle, Throttled
+from wellworn.api.http.throttle import Throttle, Throttled
 from wellworn.core.errors import Unavailable
-from wellworn.graph.store import Store
+from wellworn.graph.access.store import Store
 
 ASK = "{ __typename }"
 

@@ -4,7 +4,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from wellworn.cli import doctor
+from wellworn.cli.commands import doctor
 
 
 def troubles(ran):

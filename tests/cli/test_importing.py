@@ -4,7 +4,7 @@ import pytest
 
 from tests.core.logs.test_exports import BATCH_REQUEST, BATCH_RESULT
 from tests.support import greeting
-from wellworn.cli import importing
+from wellworn.cli.commands import importing
 from wellworn.core.logs import Entry
 from wellworn.core.work import Run
 

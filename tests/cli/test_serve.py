@@ -15,7 +15,7 @@ import urllib3
 from neo4j import GraphDatabase
 
 from tests.support import Api
-from wellworn.cli.child import SERVE_COMMAND, running_server
+from wellworn.cli.server.child import SERVE_COMMAND, running_server
 from wellworn.core.errors import Unavailable
 from wellworn.home import read_address, read_admin_key
 

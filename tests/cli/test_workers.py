@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from wellworn.cli.workers import listen, url_of
+from wellworn.cli.server.workers import listen, url_of
 from wellworn.core.errors import BadInput
 
 

@@ -11,14 +11,14 @@ from tests.faults.history import RUNS, decisions, make_history, ticket
 from tests.fixtures import Dice, serving
 from tests.sharing import grant, promoted, seed_of
 from tests.support import ADMIN_KEY, Api, greeting, service
-from wellworn.cli.backup import backup
-from wellworn.cli.options import Connection
-from wellworn.cli.restore import restore
+from wellworn.cli.commands.backup import backup
+from wellworn.cli.commands.restore import restore
+from wellworn.cli.inputs.options import Connection
 from wellworn.core.errors import BadInput, Conflict, Forbidden
-from wellworn.graph.admin import backup as copying
-from wellworn.graph.admin import backup_file
-from wellworn.graph.storage.migrations import prepare
-from wellworn.graph.store import Store
+from wellworn.graph.access.store import Store
+from wellworn.graph.database.migrations import prepare
+from wellworn.graph.operations.admin import backup as copying
+from wellworn.graph.operations.admin import backup_file
 
 VERIFY = "query($o: String) { verify(org: $o) { runs differences { id field } skipped } }"
 GRAPH = """MATCH (n:Wellworn) WHERE NOT n:Worker

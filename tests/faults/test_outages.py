@@ -16,12 +16,12 @@ from tests.fixtures import serving
 from tests.support import ADMIN_KEY, Api, ApiError, greeting
 from wellworn import Client
 from wellworn.core.errors import Unavailable
-from wellworn.graph.memory.index import LEASE_SECONDS, Index
+from wellworn.graph.access.store import Store
+from wellworn.graph.cache.worker import LEASE_SECONDS, WorkerCache
+from wellworn.graph.database import watchdog
+from wellworn.graph.database.connection import connected
+from wellworn.graph.database.migrations import prepare
 from wellworn.graph.settings import Settings
-from wellworn.graph.storage import watchdog
-from wellworn.graph.storage.database import connected
-from wellworn.graph.storage.migrations import prepare
-from wellworn.graph.store import Store
 
 # The driver leaves the socket of a failed handshake to the garbage collector.
 pytestmark = pytest.mark.filterwarnings("ignore:unclosed:ResourceWarning")
@@ -116,12 +116,12 @@ def test_routing_and_tls(scheme, own_neo4j, own_settings, embedder, org, monkeyp
 
 
 async def test_callers_that_wait_for_one_poll_share_its_failure(monkeypatch):
-    polls, poll = [], Index._poll
-    monkeypatch.setattr(Index, "_poll", lambda index: polls.append(index) or poll(index))
+    polls, poll = [], WorkerCache._poll
+    monkeypatch.setattr(WorkerCache, "_poll", lambda index: polls.append(index) or poll(index))
     with socket.socket() as refusing:
         refusing.bind(("127.0.0.1", 0))
         async with connected(Settings(neo4j_uri=f"bolt://127.0.0.1:{refusing.getsockname()[1]}")) as db:
-            index = Index(db, 1)
+            index = WorkerCache(db, 1)
             errors = await asyncio.gather(*(index.poll() for _ in range(20)), return_exceptions=True)
     assert all(isinstance(error, Unavailable) for error in errors)
     assert polls.count(index) == 1

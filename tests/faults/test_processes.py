@@ -11,7 +11,7 @@ import pytest
 from bench.fault_rig import Load, paused, teach_replay, workers_of
 from tests.support import ADMIN_KEY, REJECT, Api, greeting
 from wellworn import Client
-from wellworn.cli.child import running_server
+from wellworn.cli.server.child import running_server
 from wellworn.home import read_address
 
 

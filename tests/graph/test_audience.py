@@ -6,7 +6,7 @@ import pytest
 
 from tests import sharing
 from tests.support import REJECT, service
-from wellworn.core.metadata import seal
+from wellworn.core.patterns.input_paths import seal
 
 SHOWN = "signature constraints { path }"
 EXPLAINED = f"explain {{ levels {{ detail }} nearestMiss {{ {SHOWN} }} }} patternSeed {{ {SHOWN} }}"

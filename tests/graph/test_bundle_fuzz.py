@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from tests import sharing
 from tests.support import Api, ApiError, greeting, service
-from wellworn.core.bundle import Bundle, Request
 from wellworn.core.errors import BadInput
-from wellworn.core.sealing import Envelope, Identity
+from wellworn.core.sharing.bundle import Bundle, Request
+from wellworn.core.sharing.signing import Envelope, Identity
 
 ROUNDS = 60
 SIGNER = Identity(bytes(32), "acme")

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support import REJECT, Api, greeting
-from wellworn.graph.memory.embedding import Embedder
+from wellworn.graph.cache.embedding import Embedder
 
 EXPLAINED = "zone level explain { levels { level matched detail } }"
 

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from wellworn.core.errors import Unavailable
-from wellworn.graph.memory.embedding import DEFAULT_MODEL, WEIGHT_FILES, Embedder
+from wellworn.graph.cache.embedding import WEIGHT_FILES, Embedder
+from wellworn.graph.settings import DEFAULT_MODEL
 
 
 def loaded(source=DEFAULT_MODEL):

@@ -17,10 +17,10 @@ from tests.lineage_support import (
     undo,
 )
 from tests.support import REJECT, ApiError
-from wellworn.graph.memory.index import Index
-from wellworn.graph.removal import erasure
-from wellworn.graph.storage.database import Database
-from wellworn.graph.storage.rows import Row
+from wellworn.graph.cache.worker import WorkerCache
+from wellworn.graph.database.connection import Database
+from wellworn.graph.nodes.rows import Row
+from wellworn.graph.operations.removal import erasure
 
 
 @pytest.fixture
@@ -52,7 +52,7 @@ def traces(cypher, store, org, canary):
             RETURN n.kind, [properties(n)] + COLLECT { MATCH (n)-[r]->() RETURN properties(r) }""",
             org=org,
         )
-        held = strings_under(store.index.views[org].residents, store.index.views[org].parts)
+        held = strings_under(store.index.tenants[org].residents, store.index.tenants[org].parts)
         return {kind for kind, values in [*found, ("memory", held)] if canary in repr(values).lower()}
 
     return find
@@ -185,13 +185,13 @@ def test_a_worker_that_missed_an_erasure_does_not_take_a_namesake_for_the_old_or
     work, _ = crystallize(api)
     other = another_worker()
     assert other.match(work)["zone"] == "REPLAY"
-    poll = Index.poll
+    poll = WorkerCache.poll
 
     async def unless_paused(index):
         return await poll(index) if index is store.index else None
 
     with monkeypatch.context() as patch:
-        patch.setattr(Index, "poll", unless_paused)
+        patch.setattr(WorkerCache, "poll", unless_paused)
         erase_namespace(api)
         for number in range(3):
             api.record(api.work(nodeType="other"), output=number)

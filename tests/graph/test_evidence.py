@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support import ACCEPT, REJECT, ApiError, greeting, service
-from wellworn.core.trust import wilson
+from wellworn.core.evidence.trust import wilson
 
 
 def test_runs_judged_by_their_own_actor_count_for_nothing(api):

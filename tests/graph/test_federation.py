@@ -23,10 +23,10 @@ from tests.sharing import (
 )
 from tests.support import Api, ApiError, greeting
 from wellworn.core import limits
-from wellworn.core.bundle import Request
-from wellworn.core.sealing import Identity
+from wellworn.core.sharing.bundle import Request
+from wellworn.core.sharing.signing import Identity
+from wellworn.graph.access.store import Store
 from wellworn.graph.local import LocalNeo4j
-from wellworn.graph.store import Store
 
 PEERS = "{ peers { name received { patterns problem } } }"
 

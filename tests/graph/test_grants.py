@@ -16,7 +16,7 @@ from tests.sharing import (
     seed_of,
 )
 from tests.support import CONCLUSIVE, REJECT, Api, ApiError, greeting, service
-from wellworn.api.tracing import TRACE
+from wellworn.api.http.tracing import TRACE
 
 
 @pytest.fixture

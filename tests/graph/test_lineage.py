@@ -169,7 +169,7 @@ def test_every_walk_is_planned_breadth_first_with_pruning(neo4j, name, walks):
 
 @pytest.mark.parametrize("few", [1, 100])
 def test_nested_fields_page_and_keep_to_the_key(api, monkeypatch, few):
-    monkeypatch.setattr("wellworn.graph.lineage._FEW_RUNS", few)
+    monkeypatch.setattr("wellworn.graph.operations.lineage._FEW_RUNS", few)
     kin = family(api)
     page = "edges { node { id } } pageInfo { hasNextPage endCursor }"
     first = api.pattern(kin.pattern, f"seeded(first: 1) {{ {page} }}")["seeded"]

@@ -3,8 +3,8 @@ from pydantic import SecretStr
 
 from tests.support import greeting
 from wellworn.core.errors import Conflict, Unavailable
-from wellworn.graph.storage.database import Database
-from wellworn.graph.storage.migrations import MIGRATIONS, check_version, migrate, prepare
+from wellworn.graph.database.connection import Database
+from wellworn.graph.database.migrations import MIGRATIONS, check_version, migrate, prepare
 
 FORMAT = "MATCH (i:Wellworn {id: 'instance'}) RETURN i.format, i.secret"
 
@@ -17,7 +17,7 @@ async def test_migrating_again_changes_nothing(settings, url, cypher):
 
 async def test_a_database_from_a_newer_version_is_refused_untouched(settings, url, cypher, monkeypatch):
     before, db = cypher(FORMAT), Database(settings)
-    monkeypatch.setattr("wellworn.graph.storage.migrations.MIGRATIONS", MIGRATIONS[:-1])
+    monkeypatch.setattr("wellworn.graph.database.migrations.MIGRATIONS", MIGRATIONS[:-1])
     with pytest.raises(Conflict, match="newer Wellworn"):
         await migrate(db)
     await db.close()

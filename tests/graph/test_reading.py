@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import ApiError
 from wellworn.core import limits
-from wellworn.graph import reading
+from wellworn.graph.access import reading
 
 PAGE = "(first: 1000, after: $after) { edges { node { id } } pageInfo { hasNextPage endCursor } }"
 

@@ -14,8 +14,8 @@ from tests.lineage_support import (
     undo,
 )
 from tests.support import ACCEPT, REJECT, ApiError, greeting, service
-from wellworn.graph.removal import recall as recalling
-from wellworn.graph.removal import recounting
+from wellworn.graph.operations.removal import recall as recalling
+from wellworn.graph.removal import recall_stages
 
 
 def offers(api, work):
@@ -180,15 +180,15 @@ def test_a_recall_holds_on_every_worker_before_its_recount(
     other = another_worker()
     assert other.match(work)["zone"] == "REPLAY"
 
-    apply = recalling.apply
+    begin = recalling.begin_recall
 
     async def marker_only(write, wanted):
-        begun = await apply(write, wanted)
+        begun = await begin(write, wanted)
         begun.pending = None
         write.resumed.clear()
         return begun
 
-    monkeypatch.setattr(recalling, "apply", marker_only)
+    monkeypatch.setattr(recalling, "begin_recall", marker_only)
     recalled = recall(api, recorded[0]["impl"]["id"])
     assert listed(recalled) == {recorded[0]["impl"]["id"]} and api.impl(recorded[0]["impl"]["id"])["accepted"]
     assert not offers(other, work) and offers(other, bystander)
@@ -213,7 +213,7 @@ def test_an_undo_restores_a_replay_unless_a_later_run_gave_another_answer(api, c
 
 
 def test_a_recall_of_many_pages_is_exact(api, cypher, org, monkeypatch):
-    monkeypatch.setattr(recounting, "_MARKS_A_WRITE", 100)
+    monkeypatch.setattr(recall_stages, "_MARKS_A_WRITE", 100)
     work, _ = crystallize(api, count=420)
     before = snapshot(cypher, org)
     recalled = recall_named(api, "ACTOR", "model")

@@ -11,7 +11,7 @@ import pytest
 
 from tests.lineage_support import erase, erase_namespace, listed, recall, recall_named, undo
 from tests.support import differences
-from wellworn.core.trust import day_of, wilson
+from wellworn.core.evidence.trust import day_of, wilson
 
 PROJECTS, ACTORS, EVALUATORS = ["a", "b"], ["model", "other"], ["checker", "reviewer"]
 QUESTIONS = ["How do I reset my password?", "Where is my parcel?"]

@@ -1,15 +1,15 @@
 from wellworn import cypher
-from wellworn.graph.memory import index
-from wellworn.graph.storage.database import connected
-from wellworn.graph.storage.runs import Dependency
-from wellworn.graph.store import Store
-from wellworn.graph.upkeep import running
+from wellworn.graph.access.store import Store
+from wellworn.graph.cache import worker
+from wellworn.graph.database.connection import connected
+from wellworn.graph.nodes.runs import Dependency
+from wellworn.graph.operations.background.upkeep import running
 
 
 async def test_a_start_waits_longer_for_the_database_than_a_request_does(settings, embedder, monkeypatch):
     store = Store(settings, embedder=embedder)
     with monkeypatch.context() as patch:
-        patch.setattr(index, "_PATIENCE_SECONDS", 0)
+        patch.setattr(worker, "_PATIENCE_SECONDS", 0)
         await store.open()
     try:
         assert store.index.root.target >= 0

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import REJECT, differences, greeting, service
 from wellworn.cypher import load
-from wellworn.graph.storage.database import Database
+from wellworn.graph.database.connection import Database
 
 REPORT = """query($n: String) { flywheel(namespace: $n) {
     totals { runs accepted } pipelineRuns { runs } patterns { patternId uses }

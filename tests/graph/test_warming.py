@@ -1,10 +1,10 @@
 from tests.support import ACCEPT
 from wellworn import cypher as queries
 from wellworn.core.work import Run
-from wellworn.graph.access import ADMIN_KEY, Caller
-from wellworn.graph.record import record
-from wellworn.graph.store import Store
-from wellworn.graph.warming import warm
+from wellworn.graph.access.caller import ADMIN_KEY, Caller
+from wellworn.graph.access.store import Store
+from wellworn.graph.operations.background.warm_up import warm_up
+from wellworn.graph.operations.record import record
 
 
 async def test_warming_runs_the_queries_of_a_first_record_and_stores_nothing(
@@ -14,7 +14,7 @@ async def test_warming_runs_the_queries_of_a_first_record_and_stores_nothing(
     await store.open()
     try:
         monkeypatch.setattr(queries, "load", lambda name: used.add(name) or load(name))
-        await warm(store)
+        await warm_up(store)
         warmed = used.copy()
         used.clear()
         work = {"namespace": f"{org}/shop", "nodeType": "task", "text": "Say hello"}

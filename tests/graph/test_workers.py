@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support import REJECT, Api, ApiError, greeting
-from wellworn.graph.storage import ledgers
-from wellworn.graph.store import Store
-from wellworn.graph.upkeep import running
+from wellworn.graph.access.store import Store
+from wellworn.graph.nodes.changes import CHANGES_KEPT, Change, change_id
+from wellworn.graph.operations.background.upkeep import running
 
 
 def test_a_write_on_one_worker_is_read_on_another_with_its_revision(api, another_worker):
@@ -76,26 +76,24 @@ def test_a_gap_in_the_log_reloads_the_tenant(api, store, cypher, org, eventually
         """MATCH (t:Wellworn {id: 'tenant:' + $org}) SET t.revision = t.revision + $skip
         WITH t MATCH (n:Template {tenant: $org}) DETACH DELETE n""",
         org=org,
-        skip=ledgers.CHANGES_KEPT // 2,
+        skip=CHANGES_KEPT // 2,
     )
     assert eventually(lambda: api.match(work)["drafts"] == [], seconds=3)
 
 
 def test_a_revision_seen_before_its_change_does_not_reload_the_tenant(api, store, cypher, org, eventually):
     api.teach([greeting(api, 1)])
-    view = store.index.views[org]
-    parts, revision = view.parts, view.revision + 1
+    tenant_cache = store.index.tenants[org]
+    parts, revision = tenant_cache.parts, tenant_cache.revision + 1
     cypher("MATCH (t:Wellworn {id: 'tenant:' + $org}) SET t.revision = $revision", org=org, revision=revision)
-    assert eventually(lambda: view.target == revision)
-    change = ledgers.Change(
-        id=ledgers.change_id(org, revision), tenant=org, revision=revision, ids=[], parts=[]
-    )
+    assert eventually(lambda: tenant_cache.target == revision)
+    change = Change(id=change_id(org, revision), tenant=org, revision=revision, ids=[], parts=[])
     with ThreadPoolExecutor(1) as pool:
         asking = pool.submit(api.match, greeting(api, 1)[0])
         time.sleep(0.1)
         cypher("CREATE (c:Wellworn:Change) SET c = $change", change=change.properties())
         assert asking.result()["drafts"]
-    assert view.parts is parts
+    assert tenant_cache.parts is parts
 
 
 def test_a_new_worker_decides_as_the_one_that_wrote(api, another_worker):
@@ -109,12 +107,12 @@ def test_a_new_worker_decides_as_the_one_that_wrote(api, another_worker):
 
 def test_parts_past_the_bound_are_dropped_and_loaded_again(api, store, org, monkeypatch, eventually):
     api.teach([greeting(api, 1)])
-    work, view = greeting(api, 2)[0], store.index.views[org]
+    work, tenant_cache = greeting(api, 2)[0], store.index.tenants[org]
     before = api.match(work)
     monkeypatch.setattr(store.index, "_most_rows", 0)
-    for part in list(view.parts.values()):
+    for part in list(tenant_cache.parts.values()):
         part.used_at = time.monotonic() - 3600
-    assert eventually(lambda: not view.parts)
+    assert eventually(lambda: not tenant_cache.parts)
     assert api.match(work) == before
 
 
@@ -133,7 +131,7 @@ def waits(store, org, monkeypatch):
     async def outwait(tenants):
         waited.extend(tenants)
 
-    monkeypatch.setattr(store.index, "outwait_others", outwait)
+    monkeypatch.setattr(store.index, "wait_for_other_workers", outwait)
     return lambda: waited.count(org)
 
 
@@ -179,6 +177,6 @@ async def test_a_poll_during_an_orgs_first_write_does_not_take_it_for_erased(api
 
         async def first(writes):
             await worker.index.poll()
-            return writes[org].view
+            return writes[org].tenant_cache
 
-        assert (await worker.writer.submit([org], first)).result is worker.index.views.get(org)
+        assert (await worker.writer.submit([org], first)).result is worker.index.tenants.get(org)

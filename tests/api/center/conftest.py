@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from bench import chromium
-from wellworn.cli.ui import sign_in_link
+from wellworn.cli.commands.ui import sign_in_link
 
 expect.set_options(timeout=20_000)
 

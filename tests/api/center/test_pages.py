@@ -5,7 +5,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support import greeting, service
-from wellworn.cli.ui import sign_in_link
+from wellworn.cli.commands.ui import sign_in_link
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script>'
 

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import urllib3
 
+from wellworn.cli.commands.ui import sign_in_link
 from wellworn.cli.main import main
-from wellworn.cli.ui import sign_in_link
 from wellworn.core.errors import Forbidden, Unauthenticated
 
 

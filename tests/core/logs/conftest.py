@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from wellworn.cli.input_files import read_log
+from wellworn.cli.inputs.files import read_log
 from wellworn.core.logs import Entry, ReadOptions
 
 

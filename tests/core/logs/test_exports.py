@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from tests.core.logs.test_messages import ANSWER, ANTHROPIC, ASK, CHAT, RESPONSES, steps
-from wellworn.cli.input_files import LogReader
+from wellworn.cli.inputs.files import LogReader
 from wellworn.core.logs import Problem, ReadOptions
 from wellworn.core.work import Usage
 

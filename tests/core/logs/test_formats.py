@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from wellworn.cli.input_files import read_log
+from wellworn.cli.inputs.files import read_log
 from wellworn.core.errors import BadInput
 from wellworn.core.logs import Entry, ReadOptions
 from wellworn.core.work import Run
@@ -138,5 +138,5 @@ def test_a_missing_file_or_a_folder_is_named(tmp_path):
 
 
 def test_the_options_load_without_the_readers():
-    code = "import sys, wellworn.cli.input_files; sys.exit('wellworn.cli.logs.reader' in sys.modules)"
+    code = "import sys, wellworn.cli.inputs.files; sys.exit('wellworn.cli.logs.reader' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

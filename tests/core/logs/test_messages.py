@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from wellworn.cli.input_files import read_log
+from wellworn.cli.inputs.files import read_log
 from wellworn.core.hashing import records
 from wellworn.core.logs import ReadOptions
 from wellworn.core.work import Run, Usage

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from wellworn.cli.input_files import read_log
+from wellworn.cli.inputs.files import read_log
 from wellworn.core.logs import ReadOptions
 
 TRACE = "0a" * 16

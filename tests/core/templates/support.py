@@ -3,7 +3,7 @@
 from itertools import count
 
 from tests.support import reread
-from wellworn.core.templates import Lesson, Library, Rules, Thread
+from wellworn.core.templates import Library, Rules, TrainingExample, WorkFacts
 from wellworn.core.work import Run, Work
 
 
@@ -31,13 +31,15 @@ class Pupil:
         return result
 
     def learn(self, **run):
-        return self._write(lambda fork: fork.learn(Lesson(run_of(**run), self.rules), f"t{next(self._ids)}"))
+        return self._write(
+            lambda fork: fork.learn(TrainingExample(run_of(**run), self.rules), f"t{next(self._ids)}")
+        )
 
     def refute(self, **run):
-        return self._write(lambda fork: fork.refute(Lesson(run_of(**run), self.rules)))
+        return self._write(lambda fork: fork.refute(TrainingExample(run_of(**run), self.rules)))
 
     def offers(self, **fields):
-        return self.library.offers(Thread(work_of(**fields), self.rules))
+        return self.library.offers(WorkFacts(work_of(**fields), self.rules))
 
     def draft(self, **fields):
         return self.offers(**fields)[0].outcome

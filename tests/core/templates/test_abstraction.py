@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core.templates.support import Pupil, run_of
-from wellworn.core.templates import Rules, Thread, walk
+from wellworn.core.templates import Rules, WorkFacts, walk
 from wellworn.core.templates.stages import exact_digest
 
 
@@ -147,6 +147,8 @@ def test_whatever_was_learned_is_given_back_for_its_own_work(examples):
         learned = pupil.learn(**example)
         for work, outcome in walk(run_of(**example)):
             offers = [
-                offer for offer in pupil.library.offers(Thread(work, Rules())) if offer.template.id == learned
+                offer
+                for offer in pupil.library.offers(WorkFacts(work, Rules()))
+                if offer.template.id == learned
             ]
             assert exact_digest(outcome) in [exact_digest(offer.outcome) for offer in offers]

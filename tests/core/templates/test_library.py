@@ -1,7 +1,15 @@
 import pytest
 
 from tests.core.templates.support import Pupil, run_of, work_of
-from wellworn.core.templates import Lesson, Rules, Thread, answer_digest, stages, walk, work_digest
+from wellworn.core.templates import (
+    Rules,
+    TrainingExample,
+    WorkFacts,
+    answer_digest,
+    stages,
+    walk,
+    work_digest,
+)
 
 NAMES = [first + second + "ra" for first in "bdfgklmn" for second in ("a", "e", "io", "ou", "uu")]
 
@@ -22,11 +30,11 @@ def test_one_off_templates_do_not_crowd_out_one_that_repeats():
     for name in NAMES:
         steady = pupil.learn(input={"name": name}, output=[name, 0])
     work = work_of(input={"name": "yara"})
-    offers = pupil.library.offers(Thread(work, pupil.rules))
+    offers = pupil.library.offers(WorkFacts(work, pupil.rules))
     assert (len(offers), offers[0].template.id) == (12, steady)
     for number in range(95):
         pupil.library.remove_template(f"t{number}")
-    assert len(pupil.library.offers(Thread(work, pupil.rules))) == 6
+    assert len(pupil.library.offers(WorkFacts(work, pupil.rules))) == 6
 
 
 def test_a_word_shared_by_chance_does_not_split_a_template():
@@ -74,12 +82,12 @@ def test_the_digests_of_a_recorded_run_are_those_of_its_matches():
         return run_of(input={"request": request, "n": 1}, taken=taken, output=f"{request} done")
 
     def points_of(run):
-        return stages(run, Lesson(run, rules).thread)
+        return stages(run, TrainingExample(run, rules).thread)
 
     points = points_of(run("req-000001", 1))
     assert points == points_of(run("req-000002", 2)) != points_of(run("req-000001", 1, "A2"))
     asked = [
-        (work_digest(Thread(work, rules)), answer_digest(work, outcome, rules))
+        (work_digest(WorkFacts(work, rules)), answer_digest(work, outcome, rules))
         for work, outcome in walk(run("req-000003", 3))
     ]
     assert (len(points), asked) == (3, [points[0], points[2]])
@@ -87,10 +95,10 @@ def test_the_digests_of_a_recorded_run_are_those_of_its_matches():
 
 def test_a_reset_template_keeps_nothing_of_its_runs_and_is_relearned():
     pupil = taught(query)
-    fork, thread = pupil.library.fork(), Thread(work_of(input={"name": NAMES[0]}), pupil.rules)
+    fork, thread = pupil.library.fork(), WorkFacts(work_of(input={"name": NAMES[0]}), pupil.rules)
     fork.reset("t0")
     assert (fork.template("t0").guard.observations, fork.offers(thread)) == (0, [])
-    fork.relearn("t0", Lesson(run_of(**query(NAMES[0])), pupil.rules))
+    fork.relearn("t0", TrainingExample(run_of(**query(NAMES[0])), pupil.rules))
     assert [offer.outcome.output for offer in fork.offers(thread)] == [query(NAMES[0])["output"]]
     assert pupil.library.template("t0").guard.observations == len(NAMES)
 
@@ -105,7 +113,7 @@ def test_a_path_that_differs_in_every_run_is_named_as_likely_noise():
         return {"name": NAMES[number], "request": request}
 
     def noise(pupil):
-        thread = Thread(work_of(input=asked(9, 1)), pupil.rules)
+        thread = WorkFacts(work_of(input=asked(9, 1)), pupil.rules)
         return pupil.library.likely_noise(thread, pupil.library.template("t0"))
 
     varied = taught(lambda n: query(NAMES[n]) | {"input": asked(n, 7000 + n)}, range(5))

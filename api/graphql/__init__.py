@@ -1,0 +1,1 @@
+"""The GraphQL types, resolvers, limits and transports."""

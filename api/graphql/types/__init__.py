@@ -1,0 +1,1 @@
+"""The GraphQL types, each a thin tenant cache of a row or a decision."""

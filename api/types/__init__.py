@@ -1,1 +1,0 @@
-"""The GraphQL types, each a thin view of a row or a decision."""

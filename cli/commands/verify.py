@@ -1,0 +1,31 @@
+"""`wellworn verify`."""
+
+from wellworn.cli.display.output import counted, show, show_json, table, text
+from wellworn.cli.inputs.options import LOCAL, AsJson, Connection
+
+QUERY = """query($org: String) { verify(org: $org) {
+    orgs runs differenceCount differences { kind id field stored expected } skipped } }"""
+_PATIENCE_SECONDS = 6 * 3600.0
+
+
+def verify(org: str | None = None, /, *, connection: Connection = LOCAL, json: AsJson = False) -> int:
+    """Work out every count, trust and state again from the runs and verdicts. Exits with 1 if any differs.
+
+    Parameters
+    ----------
+    org
+        Default: all that the key covers. An org's writes wait while it is read.
+    """
+    with connection.client(_PATIENCE_SECONDS) as client:
+        found = client.query(QUERY, org=org)["verify"]
+    if json:
+        show_json(found)
+    else:
+        if found["differences"]:
+            rows = (difference.values() for difference in found["differences"])
+            show(table(["kind", "id", "field", "stored", "expected"], map(list, rows)))
+        for skipped in found["skipped"]:
+            show(text(f"Not checked in {skipped}.", "yellow"))
+        checked = f"{counted(found['runs'], 'run')} in {counted(found['orgs'], 'org')}"
+        show(f"Checked {checked}: {counted(found['differenceCount'], 'difference')}.")
+    return int(found["differenceCount"] > 0)

@@ -1,0 +1,1 @@
+"""Running and reaching a server process."""

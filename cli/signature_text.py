@@ -1,5 +1,0 @@
-"""A signature as an outline that a person can read."""
-
-from wellworn.core.stub import stub as outline
-
-__all__ = ["outline"]

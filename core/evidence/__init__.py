@@ -1,0 +1,1 @@
+"""Verdicts, trust, audits, and what counts as a copy."""

@@ -1,0 +1,1 @@
+"""A pattern's constraints, score and ranking."""

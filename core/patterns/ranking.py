@@ -1,0 +1,240 @@
+"""The best seed among one tenant's patterns of a node type and layer, without a loop over them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from operator import attrgetter
+from struct import Struct
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellworn.core.canonical import canonical
+from wellworn.core.namespace import project_of
+from wellworn.core.patterns.constraint_counts import MOST_CONSTRAINTS, ConstraintCounter, Counts
+from wellworn.core.patterns.score import (
+    PLACES,
+    STATES,
+    Candidate,
+    Conventions,
+    Scored,
+    Weights,
+    agreement,
+    barrier,
+    score,
+)
+from wellworn.core.work import Work
+
+__all__ = ["Candidate", "Ranking", "Scored", "Weights"]
+
+_COLUMNS = {
+    "state": np.uint8,  # 0 in a vacant slot
+    "total": np.uint8,
+    "required": np.uint8,
+    "style": np.int32,
+    "success": np.float64,
+    # A tie goes to the lowest of each in turn: minus the observations, then the id, eight bytes at a time.
+    "evidence": np.int64,
+    "id": np.uint64,
+    "id_rest": np.uint64,
+}
+_NOISE = 0.5 * 10**-PLACES
+_VIEWS = 32
+_FEW = 8
+_ID = Struct(">QQ")
+_is_required = attrgetter("required")
+_OUT_OF_REACH = np.uint8(9)  # more than any score
+
+
+@dataclass(slots=True)
+class _View:
+    """What no input changes in each slot's score, for one set of weights, states and conventions."""
+
+    fixed: NDArray[np.float64]
+    per_pass: NDArray[np.float64]
+    bonuses: list[float] = field(default_factory=list)
+    stale: set[int] = field(default_factory=set)
+
+
+class Ranking:
+    def __init__(self) -> None:
+        self._slots: dict[str, int] = {}
+        self._candidates: dict[int, Candidate] = {}
+        self._vacant: list[int] = []
+        self._size = 0
+        self._columns = {name: np.zeros(0, kind) for name, kind in _COLUMNS.items()}
+        self._tally = ConstraintCounter()
+        # A style is a candidate's conventions and owner. Few differ, so each is compared with the work once.
+        self._style_numbers: dict[bytes, int] = {}
+        self._styles: list[tuple[Conventions, str | None]] = []
+        self._owners: set[str | None] = set()
+        self._views: dict[tuple[object, ...], _View] = {}
+
+    def __len__(self) -> int:
+        return len(self._slots)
+
+    def get(self, id: str) -> Candidate | None:
+        return self._candidates[self._slots[id]] if id in self._slots else None
+
+    def put(self, *candidates: Candidate) -> None:
+        """Add candidates, or replace those with their ids."""
+        if not candidates:
+            return
+        if any(len(candidate.constraints) > MOST_CONSTRAINTS for candidate in candidates):
+            raise ValueError(f"a candidate can have at most {MOST_CONSTRAINTS} constraints")
+        placed = {self._place(candidate): candidate for candidate in {c.id: c for c in candidates}.values()}
+        self._tally.add((slot, candidate.constraints) for slot, candidate in placed.items())
+        slots, styles = np.fromiter(placed, np.intp), dict[tuple[int, str | None], int]()
+        rows = [self._row(candidate, styles) for candidate in placed.values()]
+        for column, cells in zip(self._columns.values(), zip(*rows, strict=True), strict=True):
+            column[slots] = np.array(cells, column.dtype)
+        self._touch(placed)
+
+    def _place(self, candidate: Candidate) -> int:
+        self.remove(candidate.id)
+        if not self._vacant:
+            self._grow()
+        slot = self._slots[candidate.id] = self._vacant.pop()
+        self._candidates[slot] = candidate
+        return slot
+
+    def _row(self, candidate: Candidate, styles: dict[tuple[int, str | None], int]) -> tuple[float, ...]:
+        """Its cell in each column. `styles` spares the look-up for conventions that are one object."""
+        if (key := (id(candidate.conventions), candidate.only)) not in styles:
+            style = candidate.conventions or None, candidate.only
+            styles[key] = self._style_numbers.setdefault(canonical(style), len(self._styles))
+            if styles[key] == len(self._styles):
+                self._styles.append(style)
+                self._owners.add(candidate.only)
+        checks = candidate.constraints
+        return (
+            STATES.index(candidate.state) + 1,
+            len(checks),
+            sum(map(_is_required, checks)),
+            styles[key],
+            candidate.success,
+            -candidate.observations,
+            *_ID.unpack(candidate.id.encode()[:16].ljust(16, b"\0")),
+        )
+
+    def remove(self, id: str) -> None:
+        if (slot := self._slots.pop(id, None)) is None:
+            return
+        candidate = self._candidates.pop(slot)
+        self._tally.discard(slot, candidate.constraints)
+        self._columns["state"][slot] = 0
+        self._vacant.append(slot)
+        self._touch([slot])
+
+    score = staticmethod(score)
+
+    def best(
+        self, work: Work, *, development: bool, weights: Weights, threshold: float, trial_threshold: float
+    ) -> Scored | None:
+        """The seed for this work: the best above `threshold`, or else in development a candidate on trial."""
+        if not self._slots:
+            return None
+        optional, required = self._tally.count(work.input, self._size)
+        eligible = required == self._columns["required"]
+        found = self._top(work, weights, _offered(development), optional, eligible, threshold)
+        if found is None and development:
+            found = self._top(work, weights, STATES[:1], optional, eligible, trial_threshold)
+            if found:
+                found.trial = True
+        return found
+
+    def nearest_miss(self, work: Work, *, development: bool, weights: Weights) -> Scored | None:
+        """The highest score in the work's language, however low, and even if a required constraint fails."""
+        if not self._slots:
+            return None
+        optional, required = self._tally.count(work.input, self._size)
+        passed = optional.astype(np.int16) + required - self._columns["required"]
+        return self._top(work, weights, _offered(development), passed, np.ones(self._size, bool), -1)
+
+    def _top(
+        self,
+        work: Work,
+        weights: Weights,
+        states: tuple[str, ...],
+        passed: Counts | NDArray[np.int16],
+        eligible: NDArray[np.bool_],
+        above: float,
+    ) -> Scored | None:
+        view = self._view(work, weights, states)
+        scores = view.per_pass * passed
+        scores += view.fixed
+        slot = scores.argmax()
+        if not eligible[slot]:
+            scores -= ~eligible * _OUT_OF_REACH
+            slot = scores.argmax()
+        if scores[slot] <= above + _NOISE:
+            return None
+        tied = (scores >= scores[slot] - _NOISE).nonzero()[0]
+        return score(self._first(tied[eligible[tied]]), work, weights)
+
+    def _first(self, tied: NDArray[np.intp]) -> Candidate:
+        for name in ("evidence", "id", "id_rest"):
+            if len(tied) > _FEW:
+                cells = self._columns[name][tied]
+                tied = tied[cells == cells[cells.argmin()]]
+        candidates = map(self._candidates.__getitem__, tied.tolist())
+        return min(candidates, key=lambda candidate: (-candidate.observations, candidate.id))
+
+    def _view(self, work: Work, weights: Weights, states: tuple[str, ...]) -> _View:
+        project = project_of(work.namespace)
+        key = (
+            *vars(weights).values(),
+            states,
+            canonical(work.conventions),
+            project in self._owners and project,
+        )
+        view = self._views.pop(key, None)
+        if view is None:
+            view = _View(np.empty(self._size), np.empty(self._size))
+            self._fill(view, slice(None), work, weights, states)
+        elif view.stale:
+            self._fill(view, np.fromiter(view.stale, np.intp), work, weights, states)
+        self._views[key] = view
+        if len(self._views) > _VIEWS:
+            del self._views[next(iter(self._views))]
+        return view
+
+    def _fill(
+        self,
+        view: _View,
+        slots: slice | NDArray[np.intp],
+        work: Work,
+        weights: Weights,
+        states: tuple[str, ...],
+    ) -> None:
+        view.stale.clear()
+        view.bonuses += [
+            -np.inf if barrier(ours, only, work) else weights.conventions * agreement(ours, work.conventions)
+            for ours, only in self._styles[len(view.bonuses) :]
+        ]
+        by_state = [
+            weights.state * weights.of_state(state) if state in states else -np.inf for state in STATES
+        ]
+        state, total, required, style, success, *_ = (column[slots] for column in self._columns.values())
+        view.per_pass[slots] = per_pass = weights.constraints / np.maximum(total, 1)
+        # A slot that is scored has passed all its required constraints; with none at all, it has full marks.
+        view.fixed[slots] = (
+            per_pass * (required + (total == 0))
+            + np.array([-np.inf, *by_state])[state]
+            + np.array(view.bonuses)[style]
+            + weights.success * success
+        )
+
+    def _touch(self, slots: Collection[int]) -> None:
+        for view in self._views.values():
+            view.stale.update(slots)
+
+    def _grow(self) -> None:
+        more = max(8, self._size // 8)
+        self._columns = {name: np.pad(column, (0, more)) for name, column in self._columns.items()}
+        self._vacant = list(reversed(range(self._size, self._size + more)))
+        self._size += more
+        self._views.clear()
+
+
+def _offered(development: bool) -> tuple[str, ...]:
+    return STATES if development else STATES[1:]

@@ -1,0 +1,1 @@
+"""What tenants and peers share, and how it is signed."""

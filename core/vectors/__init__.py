@@ -1,0 +1,1 @@
+"""Embedding vectors, and the search for the nearest."""

@@ -1,0 +1,1 @@
+"""A worker's store, who is calling, and what they may read."""

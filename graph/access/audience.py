@@ -1,0 +1,101 @@
+"""Which of a pattern's field names a reader is shown: those that the reader's own work or runs have."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from wellworn.core.lazy import lazy
+from wellworn.core.namespace import project_of
+from wellworn.core.patterns.constraints import UNKNOWN_PROJECT, Constraint
+from wellworn.core.patterns.field_names import (
+    HIDDEN,
+    Rename,
+    keys_in,
+    names_in_shape,
+    rename_in_path,
+    rename_in_shape,
+    rename_in_signature,
+)
+from wellworn.core.patterns.input_paths import is_sealed, keys_of, names_of, seal
+from wellworn.core.work import Work
+from wellworn.graph.access.caller import Caller
+from wellworn.graph.nodes.patterns import PatternTemplate
+from wellworn.graph.nodes.rows import pack
+
+_PROJECTS_TO_SHARE_A_SHAPE = 2
+
+
+@dataclass
+class Audience:
+    reads: Callable[[str], bool]
+    """Whether it may see the keys that came from a namespace."""
+    work: Work | None = None
+
+    @classmethod
+    def of_key(cls, caller: Caller) -> "Audience":
+        return cls(lambda namespace: caller.sees(namespace) or project_of(namespace) == caller.project)
+
+    @classmethod
+    def of_work(cls, work: Work) -> "Audience":
+        """A seed goes into the work's prompt, so it shows no more under a wider key."""
+        return cls(lambda namespace: project_of(namespace) == project_of(work.namespace), work)
+
+    @lazy
+    def _own_keys(self) -> set[str]:
+        if self.work is None:
+            return set()
+        steps = (part for step in self.work.steps for part in (step.args, step.result))
+        return keys_in(self.work.input, self.work.conventions, *steps)
+
+    @lazy
+    def _unsealed(self) -> dict[str, str]:
+        return {seal(key): key for key in self._own_keys}
+
+    def known_names(self, pattern: PatternTemplate) -> set[str] | None:
+        """The names that it may see because of who ran the pattern. None stands for all of them."""
+        if self.reads(pattern.tenant) or all(map(self.reads, _contributors(pattern))):
+            return None
+        known: set[str] = set()
+        took_part = any(map(self.reads, {*pattern.constraints.projects} - {UNKNOWN_PROJECT}))
+        for check in pattern.constraints.checks:
+            steps = keys_of(check.path)
+            every_run_has_it = not (check.stated or check.joins) and all(type(step) is str for step in steps)
+            if (took_part and every_run_has_it) or (check.origin and self.reads(check.origin)):
+                known.update(name for step in steps for name in names_of(step))
+        # Without code, all of a pattern's runs have the same shape.
+        if not pattern.code and any(map(self.reads, pattern.projects)):
+            known |= names_in_shape(pattern.describe())
+        elif not pattern.code and len({*pattern.projects} - {*pattern.muted}) >= _PROJECTS_TO_SHARE_A_SHAPE:
+            known |= keys_in(pattern.describe())
+        return known
+
+    def _renamer(self, pattern: PatternTemplate) -> Rename | None:
+        """How to show each of the pattern's names, or None to show them as they are."""
+        if pattern.origin_id:  # Its giver has sealed what was not to be read.
+            return lambda name: self._unsealed.get(name, HIDDEN) if is_sealed(name) else name
+        if (known := self.known_names(pattern)) is None:
+            return None
+        return lambda name: name if name in known or name in self._own_keys else HIDDEN
+
+    def paths(self, pattern: PatternTemplate, checks: Iterable[Constraint]) -> list[str]:
+        """The paths of some of the pattern's constraints."""
+        rename = self._renamer(pattern)
+        return [rename_in_path(check.path, rename) if rename else check.path for check in checks]
+
+    def with_shown_signature(self, pattern: PatternTemplate) -> PatternTemplate:
+        """A copy of the row, to describe or to fill. A name that the work could fill is never hidden."""
+        if (rename := self._renamer(pattern)) is None:
+            return pattern
+        if pattern.code:
+            return pattern.copy(signature=rename_in_signature(pattern.signature, rename))
+        return pattern.copy(signature=pack(rename_in_shape(pattern.describe(), rename)))
+
+
+def _contributors(pattern: PatternTemplate) -> set[str]:
+    """The projects that its names came from. Where that is not certain, the whole tenant is among them."""
+    projects = {*pattern.projects, *pattern.constraints.sources}
+    # Runs that are no longer evidence leave names behind until a rebuild, and pruned ones for good.
+    stale = pattern.pending or pattern.set_aside or pattern.pruned_constraints
+    unsure = (UNKNOWN_PROJECT in projects and stale) or not pattern.projects
+    if unsure or (pattern.code and pattern.founder_id is None):
+        projects.add(pattern.tenant)
+    return projects - {UNKNOWN_PROJECT}

@@ -1,0 +1,1 @@
+"""The running sums and figures behind the reports."""

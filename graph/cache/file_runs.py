@@ -1,0 +1,62 @@
+"""The newest accepted runs with files of one project, environment, node type and layer."""
+
+from collections.abc import Iterable, Sequence
+
+from wellworn.core.scaffold.building import MergeCache
+from wellworn.graph.cache.cached_run import CachedRun
+from wellworn.graph.cache.partition import CachePartition
+from wellworn.graph.database.connection import Database
+from wellworn.graph.nodes.rows import Row, revive
+from wellworn.graph.nodes.runs import Impl
+
+MOST_RUNS = 500
+MOST_CHARS = 4 * 2**20
+_READ_AT_ONCE = 50
+
+
+class FileRunCache(CachePartition):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.runs: dict[str, CachedRun] = {}
+        """Newest first."""
+        self.merged: MergeCache = {}
+        self._chars = self._weight = 0
+        self._partial = False
+
+    @property
+    def weight(self) -> int:
+        return self._weight
+
+    @property
+    def depleted(self) -> bool:
+        """Whether so many were taken away that older runs, which it left out, should be loaded."""
+        return self._partial and len(self.runs) < MOST_RUNS / 4 and self._chars < MOST_CHARS / 4
+
+    async def load(self, db: Database) -> None:
+        newest = await db.run("impls/examples", part=self.name, limit=MOST_RUNS + 1)
+        ids, chars = [], 0
+        for impl_id, size in newest[:MOST_RUNS]:
+            ids.append(impl_id)
+            if (chars := chars + size) > MOST_CHARS:
+                break
+        for start in range(0, len(ids), _READ_AT_ONCE):
+            rows = map(revive, await db.run("rows/read", ids=ids[start : start + _READ_AT_ONCE]))
+            await self.apply([row for row in rows if row.part == self.name], ())
+        self._partial |= len(ids) < len(newest)
+
+    async def apply(self, rows: Sequence[Row], gone: Iterable[str]) -> None:
+        self.merged = {}
+        for row_id in gone:
+            self.runs.pop(row_id, None)
+        for row in rows:
+            if isinstance(row, Impl):
+                known = self.runs.get(row.id)
+                self.runs[row.id] = CachedRun.of(row, known.example if known else None)
+        kept, self._chars = {}, 0
+        for run in sorted(self.runs.values(), key=lambda run: (run.at, run.seq), reverse=True)[:MOST_RUNS]:
+            if self._chars > MOST_CHARS:
+                break
+            kept[run.id] = run
+            self._chars += run.chars
+        self._partial |= len(kept) < len(self.runs)
+        self.runs, self._weight = kept, sum(run.weight for run in kept.values())

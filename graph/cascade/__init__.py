@@ -1,1 +1,0 @@
-"""The parts of a match: what is proposed, what is decided, and why."""

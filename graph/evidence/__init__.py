@@ -1,1 +1,0 @@
-"""What judged runs add up to: patterns, templates, running sums and states."""

@@ -1,0 +1,1 @@
+"""What a run is evidence for, and how patterns and templates follow their evidence."""

@@ -1,0 +1,72 @@
+"""Brings runs and verdicts under the recalls in force, whenever they arrive."""
+
+from wellworn.core.errors import Conflict
+from wellworn.core.evidence.verdicts import Standing, counting, standing_of
+from wellworn.core.namespace import within
+from wellworn.core.work import Run, Verdict
+from wellworn.graph.learning.holds import active_markers
+from wellworn.graph.nodes.recalls import Marker, Recall, Target
+from wellworn.graph.nodes.runs import Impl
+from wellworn.graph.unit_of_work import Write
+
+
+async def apply_active_recalls(write: Write, impl: Impl, run: Run) -> None:
+    """A new run is recalled with its actor or dependency, or if it followed what has been recalled since."""
+    if (markers := active_markers(write)) is None:
+        return
+    for hold in markers.holds:
+        if hold.erasing and within(impl.namespace, hold.namespace):
+            raise Conflict(
+                f"{hold.namespace} is being erased. Record again once `eraseNamespace` has answered."
+            )
+    named = {Target.ACTOR: [impl.actor], Target.DEPENDENCY: [*run.dependencies, *run.work.dependencies]}
+    near = [marker for marker in markers.recalls if within(impl.namespace, marker.namespace)]
+    unforeseen = {marker.id for marker in near if impl.seeds and impl.decided < marker.revision}
+    if unforeseen:
+        await write.flush()
+        unforeseen &= set(await write.tx.run("recall/reaching", ids=[*impl.seeds, *impl.drafted_from]))
+    for marker in near:
+        if marker.id in unforeseen or (
+            marker.subject in named.get(marker.target, ()) and within(impl.namespace, marker.origin)
+        ):
+            impl.recalls = [*impl.recalls, marker.id]
+            await _tie(write, marker, impl, listed=True)
+
+
+def _voiding(write: Write, impl: Impl) -> list[Marker]:
+    markers, evaluators = active_markers(write), {verdict.evaluator for verdict in impl.verdicts}
+    return [
+        marker
+        for marker in (markers.recalls if markers else ())
+        if marker.target is Target.EVALUATOR
+        and marker.subject in evaluators
+        and within(impl.namespace, marker.origin)
+    ]
+
+
+def _valid(impl: Impl, voiding: list[Marker]) -> list[Verdict]:
+    void = {marker.subject for marker in voiding}
+    return [verdict for verdict in counting(impl.verdicts, impl.actor) if verdict.evaluator not in void]
+
+
+async def valid_verdicts(write: Write, impl: Impl) -> list[Verdict]:
+    """The verdicts that count. A recall that voids one is tied to the run, so that its undoing finds it."""
+    voiding = _voiding(write, impl)
+    valid = _valid(impl, voiding)
+    for marker in voiding:
+        if marker.id not in impl.reached_by:
+            passed_unchecked = not valid and standing_of(_valid(impl, [])) is Standing.ACCEPTED
+            await _tie(write, marker, impl, listed=passed_unchecked)
+    return valid
+
+
+def stays_accepted(write: Write, impl: Impl) -> bool:
+    """Whether an accepted run stays so when the recounts under way come to it."""
+    return not impl.recalls and bool(_valid(impl, _voiding(write, impl)))
+
+
+async def _tie(write: Write, marker: Marker, impl: Impl, *, listed: bool) -> None:
+    impl.reached_by = [*impl.reached_by, marker.id]
+    write.link(marker.id, "RECALLED", impl.id, recall=marker.id, seq=impl.seq, listed=listed)
+    if listed and (recall := await write.get(Recall, marker.id)):
+        recall.impl_count += 1

@@ -1,0 +1,1 @@
+"""The levels of a match, and the decision that they lead to."""

@@ -1,0 +1,158 @@
+"""What the predictor proposes for a piece of work: a replay within the error budget, or drafts."""
+
+from dataclasses import dataclass, field
+
+from wellworn.core import templates
+from wellworn.core.namespace import scope_of
+from wellworn.core.prediction import Prediction, Request
+from wellworn.core.templates.library import first_readings
+from wellworn.graph.cache.measurement import MeasurementCache
+from wellworn.graph.learning.examples import request_for
+from wellworn.graph.learning.predicted_patterns import predicted_id, predicted_pattern
+from wellworn.graph.matching.audits import replay_or_audit
+from wellworn.graph.matching.context import MOST_DRAFTS, MatchContext, Proposal
+from wellworn.graph.matching.decision import Decision, Level
+from wellworn.graph.nodes.examples import Example
+from wellworn.graph.nodes.patterns import PatternTemplate
+from wellworn.graph.nodes.precedents import embedded_text
+from wellworn.graph.nodes.rows import derived_id
+from wellworn.graph.nodes.templates import Template
+
+_SPARE_DRAFTS = 12
+
+
+@dataclass
+class Predictions:
+    context: MatchContext
+    request: Request
+    measurement_id: str
+    measurement: MeasurementCache
+    _made: list[Prediction] = field(default_factory=list)
+    _asked: int = 0
+
+    async def best(self, limit: int) -> list[Prediction]:
+        if self._asked < limit:
+            store = self.context.caller.store
+            vector = await store.vector_of(embedded_text(self.request.text))
+            self._made = await self.measurement.predict(self.request, vector, store.embedder.name, limit)
+            self._asked = limit
+        return self._made
+
+    def sources(self, prediction: Prediction) -> list[tuple[Example, Template | None]]:
+        """The examples behind it that this caller may be shown and that have not expired, with their templates."""
+        context, found = self.context, []
+        for row in map(self.measurement.example, prediction.sources):
+            if row is None or not context.caller.sees(row.namespace):
+                continue
+            template = context.scope.template(row.template_id or "")
+            if row.template_id is None:
+                if not context.policy.expired(row.at, context.now):
+                    found.append((row, template))
+            elif template and context.caller.sees(template.origin) and not context.has_ended(template):
+                found.append((row, template))
+        return found
+
+    def propose(self, prediction: Prediction, *, draft: bool) -> Proposal | None:
+        """A draft needs an accepted run behind it. A replay under a budget does not."""
+        context, sources = self.context, self.sources(prediction)
+        if prediction.private:
+            context.withheld.append("An answer is withheld, as fewer than three other users have had it.")
+            return None
+        own = [template for _, template in sources if template]
+        if not (own if draft else sources) or context.is_barred(prediction.outcome):
+            return None
+        patterns = list(filter(None, [context.pattern_of(template, draft=draft) for template in own]))
+        if len(patterns) < len(own) or (stand_in := self._pattern_for(prediction)) is None:
+            return None
+        return Proposal(
+            prediction.outcome,
+            own[0] if own else self._template_for(prediction, stand_in),
+            patterns[0] if own else stand_in,
+            self.measurement.calibration.confidence(prediction.features),
+            tuple(dict.fromkeys(row.run_id for row, _ in sources)),
+        )
+
+    def _pattern_for(self, prediction: Prediction) -> PatternTemplate | None:
+        """The pattern that stands for the answer while no accepted run gives it. None if that is stopped."""
+        context, pattern_id = self.context, predicted_id(self.measurement_id, prediction.program.key)
+        pattern = context.pattern_cache.pattern(pattern_id)
+        if pattern and (not pattern.live or context.recalled(pattern.id, pattern.seq)):
+            context.withheld.append(f"Pattern {pattern.id} is deprecated or recalled.")
+            return None
+        return pattern or predicted_pattern(pattern_id, context.work, 0, context.now)
+
+    def _template_for(self, prediction: Prediction, pattern: PatternTemplate) -> Template:
+        work, scope = self.context.work, scope_of(self.context.work.namespace)
+        return Template(
+            id=derived_id("tpl", pattern.id),
+            tenant=pattern.tenant,
+            name=f"{work.node_type} template",
+            seq=0,
+            scope=scope,
+            origin=work.namespace,
+            pattern_id=pattern.id,
+            node_type=work.node_type,
+            layer=work.layer,
+            program=prediction.program,
+            guard=templates.Guard(),
+            founded_at=pattern.founded_at,
+        )
+
+
+async def predictions_for(context: MatchContext) -> Predictions:
+    request, measurement_id = request_for(context.work, context.policy.rules, context.caller.store.secret)
+    context.measurement = await context.tenant_cache.measurement(measurement_id)
+    return Predictions(context, request, measurement_id, context.measurement)
+
+
+async def replay(predictions: Predictions) -> Decision | None:
+    context, measurement, budget = predictions.context, predictions.measurement, predictions.context.budget
+    if not budget:
+        return None
+    calibration, why_not = measurement.calibration, context.over_budget
+    if (threshold := calibration.threshold(budget)) is None:
+        why_not.append(calibration.shortfall(budget))
+    elif context.recalls and context.recalls.recounting:
+        why_not.append("A recall or an erasure is under way.")
+    elif not (best := await predictions.best(MOST_DRAFTS)):
+        why_not.append("No earlier answer can be filled from this work.")
+    elif proposal := predictions.propose(best[0], draft=False):
+        why_not += [*best[0].obstacles, *context.forbidden(proposal.outcome)]
+        if proposal.confidence < threshold:
+            why_not.append(
+                f"The best answer has a confidence of {proposal.confidence:.3f}, "
+                f"and a budget of {budget:g} needs {threshold:.3f}."
+            )
+        if not why_not:
+            proposal.features = tuple(round(feature, 4) for feature in best[0].features)
+            rate = context.policy.audit_rate
+            return replay_or_audit(
+                context,
+                proposal,
+                Level.L2,
+                f"Answers as confident as this one have agreed with the model within the budget of {budget:g}.",
+                source=predictions.measurement_id,
+                last_audit=measurement.last_audit,
+                rate=rate and max(rate, calibration.audit_rate(budget, best[0].features)),
+            )
+    return None
+
+
+async def drafts(predictions: Predictions) -> list[Proposal]:
+    context, measurement = predictions.context, predictions.measurement
+    found = [proposal for proposal in context.known if context.pattern_of(proposal.template, draft=True)]
+    proposed: list[Proposal | None] = []
+    for limit in (MOST_DRAFTS, _SPARE_DRAFTS) if measurement.accepted else ():
+        proposed = [predictions.propose(one, draft=True) for one in await predictions.best(limit)]
+        if all(proposed) or len(proposed) < limit:
+            break
+    found += filter(None, proposed)
+    # A template outlives the examples of its runs, which are pruned or dropped for their age.
+    # Nothing is then known of whose data it holds, so it is not offered for a named user.
+    for offer in () if context.work.user else first_readings(context.offers):
+        if offer.template.id not in measurement.accepted and (proposal := context.propose(offer, draft=True)):
+            found.append(proposal)
+    distinct: dict[str, Proposal] = {}
+    for proposal in found:
+        distinct.setdefault(templates.exact_digest(proposal.outcome), proposal)
+    return list(distinct.values())[:MOST_DRAFTS]

@@ -1,0 +1,138 @@
+"""Puts the project's own style before another's in the choice of a seed, and works out the seed's signature."""
+
+import asyncio
+import json
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from wellworn.core.canonical import Json
+from wellworn.core.namespace import ROOT, project_of
+from wellworn.core.patterns.nearest import delta
+from wellworn.core.patterns.score import Scored, score
+from wellworn.core.scaffold.shared_signature import shared_signature
+from wellworn.core.scaffold.voters import Voters
+from wellworn.core.scaffold.voting import MOST_VOTERS
+from wellworn.core.signature.filling import fill
+from wellworn.core.signature.stub import stub
+from wellworn.graph.cache.cached_run import CachedRun
+from wellworn.graph.cache.patterns import candidate_of
+from wellworn.graph.nodes.patterns import PatternTemplate
+from wellworn.graph.nodes.rows import END
+from wellworn.graph.nodes.runs import Impl
+
+if TYPE_CHECKING:
+    from wellworn.graph.matching.context import MatchContext
+
+OWN_RUNS = 3
+"""From this many accepted spec nodes on, a project's own runs seed it."""
+_ANOTHER_STYLE = 0.6
+_OWN_SHARE = 30.0
+_MOST_CHARS = 2**20
+
+
+@dataclass(slots=True)
+class Seed:
+    scored: Scored
+    pattern: PatternTemplate
+    own: bool = False
+    """Whether the pattern is that of the project's nearest run, and did not rank."""
+
+
+def own_first(context: "MatchContext", ranked: Seed | None) -> Seed | None:
+    """The pattern that ranked, unless none did or the project writes such work in another way."""
+    own = context.own
+    if not own.runs or not (_writes_otherwise(context, ranked) if ranked else len(own.runs) >= OWN_RUNS):
+        return ranked
+    for run in own.nearest:
+        pattern = own.patterns[run.id]
+        if pattern.code and not (scored := _scored(context, pattern)).dropped:
+            return Seed(scored, pattern, own=True)
+    return ranked
+
+
+def _scored(context: "MatchContext", pattern: PatternTemplate) -> Scored:
+    return score(candidate_of(pattern), context.work, context.policy.weights)
+
+
+def _writes_otherwise(context: "MatchContext", ranked: Seed) -> bool:
+    own, pattern = context.own, ranked.pattern
+    if not pattern.code or project_of(context.work.namespace) in pattern.projects:
+        return False
+    nearest = own.nearest[:OWN_RUNS]
+    for run in nearest:
+        theirs = score(ranked.scored.candidate, run.example.work, context.policy.weights)
+        if not theirs.dropped and theirs.constraint_satisfaction >= ranked.scored.constraint_satisfaction:
+            # A run cannot join a copy of a shared pattern, or any if its project opted out, and may still keep to it.
+            return _distance(pattern, own.patterns[run.id]) > context.policy.extraction_threshold
+    return len(nearest) == OWN_RUNS and all(
+        _distance(pattern, own.patterns[run.id]) > _ANOTHER_STYLE for run in nearest
+    )
+
+
+def _distance(pattern: PatternTemplate, other: PatternTemplate) -> float:
+    return delta(pattern.code_signature().members, other.code_signature().members) if other.code else 0.0
+
+
+async def signature_of(context: "MatchContext", seed: Seed) -> Json:
+    """What the runs behind the seed share under this work's flags, in this work's names."""
+    pattern = seed.pattern
+    if not pattern.code:
+        return pattern.describe()
+    voters = None if pattern.origin_id else await _voters(context, seed)
+    if voters and not all(example.has_signature for example in voters.examples):
+        await asyncio.to_thread(lambda: [example.signature for example in voters.examples])
+    described = (voters and shared_signature(voters)) or pattern.describe()
+    try:
+        return fill(described, context.work)
+    except (ValueError, LookupError, TypeError):
+        if pattern.origin_id is None:
+            raise
+        # A peer wrote these placeholders.
+        return described
+
+
+def outline_of(seed: Seed, signature: Json) -> str:
+    return stub(signature) if seed.pattern.code else json.dumps(signature, ensure_ascii=False)
+
+
+async def _voters(context: "MatchContext", seed: Seed) -> Voters | None:
+    """The project's nearest runs, unless the pattern speaks for most of them or is new to the project."""
+    own = context.own
+    joined = [run for run in own.runs if run.pattern_id == seed.pattern.id]
+    if seed.own or (joined and len(own.runs) >= OWN_RUNS and _share(context, seed.pattern) < 0.5):
+        return own.voters
+    others = await _runs_of(context, seed.pattern) if len(joined) < seed.pattern.observations else []
+    ids, nodes = {run.id for run in joined}, {(run.namespace, run.spec_node) for run in own.runs}
+    others = [run for run in others if run.id not in ids and (run.namespace, run.spec_node) not in nodes]
+    # Other projects have a vote each, however many runs they have.
+    sizes = Counter(project_of(run.namespace) for run in others)
+    shares = [_OWN_SHARE] * len(joined) + [1 / sizes[project_of(run.namespace)] for run in others]
+    return Voters(context.work, [run.example for run in joined + others], shares) if shares else None
+
+
+def _share(context: "MatchContext", pattern: PatternTemplate) -> float:
+    weights = context.own.voters.weights
+    within = (w for run, w in zip(context.own.nearest, weights, strict=True) if run.pattern_id == pattern.id)
+    return sum(within) / sum(weights)
+
+
+async def _runs_of(context: "MatchContext", pattern: PatternTemplate) -> list[CachedRun]:
+    """The pattern's newest runs in any project that shares structure. Only their signatures may be shown."""
+    db, samples = context.caller.store.db, context.pattern_cache.samples
+    read_for, runs = samples.get(pattern.id, (None, []))
+    if read_for is not pattern:
+        ids = await db.run("impls/of_pattern", id=pattern.id, subtree=ROOT, before=END, limit=MOST_VOTERS)
+        known = {run.id: run for run in runs}
+        for found in await db.run("rows/read", ids=[impl_id for impl_id in ids if impl_id not in known]):
+            if (impl := Impl.of(found)).part and len(impl.content) < _MOST_CHARS:
+                known[impl.id] = CachedRun.of(impl)
+        runs = [known[impl_id] for impl_id in ids if impl_id in known]
+        context.pattern_cache.keep_sample(pattern, runs)
+    project, policies = project_of(context.work.namespace), context.tenant_cache.policies
+    return [
+        run
+        for run in runs
+        if not context.recalled(pattern.id, run.seq)
+        and (project_of(run.namespace) == project or policies.of(run.namespace).share_structure)
+    ]

@@ -1,1 +1,0 @@
-"""What a worker holds in memory: its index under a lease, and the embedding model."""

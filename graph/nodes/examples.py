@@ -1,0 +1,73 @@
+"""The nodes that the predictor learns from: one for each independent model call, grouped by measurement."""
+
+from functools import lru_cache
+
+from wellworn.core import prediction
+from wellworn.graph.nodes.precedents import embedded_text
+from wellworn.graph.nodes.rows import Edges, Packed, Row, derived_id
+
+
+@lru_cache(maxsize=4096)
+def measurement_id(scope: str, node_type: str, layer: str, group: str) -> str:
+    return derived_id("measurement", scope, node_type, layer, group)
+
+
+def measurement_part(measurement: str) -> str:
+    return f"part:{measurement}"
+
+
+def example_id(run_id: str, offset: int) -> str:
+    return derived_id("example", run_id, offset)
+
+
+class Measurement(Row):
+    """The calls of one node type that share a model, tools and dependencies, and so one error estimate."""
+
+    scope: str
+    node_type: str
+    layer: str
+    examples: int = 0
+    seq: int = 0
+    """That of its newest example."""
+    evicted_to: int = 0
+    """Examples up to this `seq` were deleted for their age."""
+
+    @property
+    def spent(self) -> bool:
+        return not self.examples
+
+    @property
+    def part(self) -> str:
+        return measurement_part(self.id)
+
+
+class Example(Row):
+    measurement_id: str
+    seq: int
+    at: float
+    namespace: str
+    run_id: str
+    offset: int
+    """How many of its own steps the run had taken."""
+    content: Packed[prediction.Example | None] = None
+    """None for a rejected replay, which only counts as a disagreement."""
+    trial: Packed[prediction.Trial | None] = None
+    """How the prediction did that was made before this call was learned."""
+    template_id: str | None = None
+    """Set while its run is accepted evidence."""
+    rejected: bool = False
+    withdrawn: bool = False
+    """Whether its run is recalled, or is a copy that has lost its conclusive verdict."""
+    embedded_by: str | None = None
+    vector: bytes | None = None
+
+    @property
+    def text(self) -> str:
+        return embedded_text(self.content.request.text if self.content else None)
+
+    @property
+    def part(self) -> str | None:
+        return None if self.withdrawn else measurement_part(self.measurement_id)
+
+    def edges(self) -> Edges:
+        return {"EXAMPLE_OF": {self.run_id: {}}}

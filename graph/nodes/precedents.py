@@ -1,0 +1,64 @@
+"""The nodes by which precedents are found: the L3 hash of accepted work, and its text."""
+
+from functools import lru_cache
+
+from wellworn.core.work import Work
+from wellworn.graph.nodes.rows import Row, derived_id
+from wellworn.graph.nodes.templates import scope_part
+
+NO_MODEL = "none"
+
+
+class Boundary(Row):
+    """How many accepted runs of a scope share one L3 hash."""
+
+    scope: str
+    runs: int = 0
+
+    @property
+    def spent(self) -> bool:
+        return not self.runs
+
+    @property
+    def part(self) -> str:
+        return scope_part(self.scope)
+
+
+@lru_cache(maxsize=4096)
+def boundary_id(scope: str, l3: str) -> str:
+    return derived_id("boundary", scope, l3)
+
+
+class Wording(Row):
+    """The text of accepted work, with its vector."""
+
+    scope: str
+    text: str
+    runs: int = 0
+    embedded_by: str = NO_MODEL
+    vector: bytes | None = None
+
+    @property
+    def spent(self) -> bool:
+        return not self.runs
+
+    @property
+    def part(self) -> str:
+        return wordings_part(self.scope)
+
+
+def embedded_text(text: str | None) -> str:
+    """As much of a text as an embedding model reads."""
+    return (text or "").strip()[:2000]
+
+
+def wording_text(work: Work) -> str:
+    return embedded_text(work.text)
+
+
+def wording_id(scope: str, text: str) -> str:
+    return derived_id("wording", scope, text)
+
+
+def wordings_part(scope: str) -> str:
+    return f"wordings:{scope}"

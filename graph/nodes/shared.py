@@ -1,0 +1,74 @@
+"""What a tenant holds of others': where it came from, and the templates that it was lent.
+
+A shared pattern is a PatternTemplate with an `origin_id`.
+"""
+
+from wellworn.core import templates
+from wellworn.core.sharing.bundle import SharedTemplate
+from wellworn.graph.nodes.patterns import SharedSource
+from wellworn.graph.nodes.rows import Packed, Resident, Row, derived_id
+from wellworn.graph.nodes.templates import Template
+
+
+class Origin(Resident):
+    """One grant or pairing, as the namespace that receives through it knows it."""
+
+    name: str
+    into: str
+    consent_id: str
+    owner: str | None = None
+    """The giving tenant, if it is on this instance."""
+    issued_at: float = 0.0
+    """That of the last bundle taken in. On one instance it is the owner's revision."""
+    valid_until: float | None = None
+    patterns: int = 0
+    templates: int = 0
+    checked_at: float | None = None
+    problem: str | None = None
+
+    def lapsed(self, now: float) -> bool:
+        """Whether it holds copies that no bundle vouches for any more."""
+        return (
+            bool(self.patterns or self.templates) and self.valid_until is not None and self.valid_until <= now
+        )
+
+
+def origin_id(consent_id: str, into: str) -> str:
+    return derived_id("origin", consent_id, into)
+
+
+class Loan(Row):
+    """Another's template. It gives drafts, and takes no evidence: the runs that follow it found their own."""
+
+    into: str
+    origin_id: str
+    pattern_id: str
+    version: str
+    shared: Packed[SharedTemplate]
+    source: Packed[SharedSource | None] = None
+    lent_at: float
+
+    @property
+    def part(self) -> str:
+        return loans_part(self.into)
+
+    def as_template(self, scope: str) -> Template:
+        shared = self.shared
+        return Template(
+            id=self.id,
+            tenant=self.tenant,
+            name=f"{shared.node_type} template, lent",
+            seq=0,
+            scope=scope,
+            origin=scope,
+            pattern_id=self.pattern_id,
+            node_type=shared.node_type,
+            layer=shared.layer,
+            program=shared.template.program,
+            guard=templates.Guard(),
+            founded_at=self.lent_at,
+        )
+
+
+def loans_part(into: str) -> str:
+    return f"loans:{into}"

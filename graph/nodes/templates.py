@@ -1,0 +1,120 @@
+"""The nodes of a template, of the situations in which it was seen, and of failed audits."""
+
+from enum import StrEnum
+from functools import lru_cache
+from typing import Any
+
+from msgspec import field
+
+from wellworn.core import templates
+from wellworn.core.evidence.trust import Days, wilson
+from wellworn.graph.nodes.rows import Edges, Packed, Row, derived_id
+
+
+class TemplateState(StrEnum):
+    LEARNING = "LEARNING"
+    CRYSTALLIZED = "CRYSTALLIZED"
+    RETIRED = "RETIRED"
+
+
+def scope_part(scope: str) -> str:
+    return f"scope:{scope}"
+
+
+class Template(Row):
+    name: str
+    seq: int
+    scope: str
+    origin: str
+    """The namespace of its earliest run. A key that can read that run may be shown the template."""
+    founder_id: str | None = None
+    pattern_id: str
+    node_type: str
+    layer: str
+    program: Packed[templates.Program]
+    guard: Packed[templates.Guard]
+    founded_at: float
+
+    state: TemplateState = TemplateState.LEARNING
+    outdone_by: str | None = None
+    ended: str | None = None
+    """Why it is to be retired, apart from its age and its replays."""
+    set_aside: int = 0
+    """Recalled runs that keep a place in it. With only those it is stored, but not in use."""
+
+    observations: int = 0
+    contributors: Packed[dict[str, int]] = field(default_factory=dict)
+    """Accepted runs by the id of their actor's Trust."""
+    pairs: Packed[dict[str, int]] = field(default_factory=dict)
+    verdicts: Packed[Days] = ()
+    copied: Packed[dict[str, int]] = field(default_factory=dict)
+    """By step, how many of its observations only copied that step."""
+    replays: Packed[list[tuple[str, bool]]] = field(default_factory=list)
+    """Its latest judged replays: the run, and whether it was accepted."""
+    audits: int = 0
+    failed_audits: int = 0
+    confirmed_at: int = 0
+    """The `seq` of the latest independent run that agreed with it."""
+    rejections: Packed[dict[str, int]] = field(default_factory=dict)
+    """The runs since then that were rejected for its answer. While there are any, it gives no drafts."""
+    contradictions: Packed[dict[str, int]] = field(default_factory=dict)
+    """The runs since then that failed its audits. While there are any, it gives nothing."""
+    rebuilt_to: int = 0
+    rebuild_until: int = 0
+
+    @property
+    def part(self) -> str | None:
+        dormant = self.set_aside and not self.observations and not self.pending
+        return None if dormant or self.state is TemplateState.RETIRED else scope_part(self.scope)
+
+    @property
+    def trust_id(self) -> str | None:
+        return max(sorted(self.contributors), key=self.contributors.__getitem__, default=None)
+
+    @property
+    def wrong_replay_bound(self) -> float:
+        return wilson(self.failed_audits, self.audits)[1]
+
+    def derived(self) -> dict[str, Any]:
+        return {"trustId": self.trust_id}
+
+    def edges(self) -> Edges:
+        return {"TEMPLATE_OF": {self.pattern_id: {}}}
+
+
+class FailedAudits(Row):
+    """The latest failed audits of one node type's strict replays, as the `seq` of each run by its id.
+
+    The world may have changed for more than one answer, so no older answer replays until it is given again.
+    """
+
+    scope: str
+    runs: Packed[dict[str, int]] = field(default_factory=dict)
+
+    @property
+    def spent(self) -> bool:
+        return not self.runs
+
+    @property
+    def part(self) -> str:
+        return scope_part(self.scope)
+
+
+@lru_cache(maxsize=4096)
+def failed_audits_id(scope: str, node_type: str) -> str:
+    return derived_id("audits", scope, node_type)
+
+
+class Context(Row):
+    """One situation in which a template was seen."""
+
+    scope: str
+    template_id: str
+    seen: Packed[templates.Situation]
+
+    @property
+    def part(self) -> str:
+        return scope_part(self.scope)
+
+    def edges(self) -> Edges:
+        return {"CONTEXT_OF": {self.template_id: {}}}

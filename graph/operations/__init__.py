@@ -1,0 +1,1 @@
+"""What a caller can ask for. Each operation checks its own permission."""

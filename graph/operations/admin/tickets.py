@@ -1,0 +1,35 @@
+"""Sign-in tickets, which carry a key to a browser: each works once, briefly, so it may stand in a link.
+
+The key is stored sealed by the ticket, and the ticket is stored nowhere.
+"""
+
+import secrets
+
+from blake3 import blake3
+
+from wellworn.core.errors import Unauthenticated
+from wellworn.graph.access.caller import Role, authenticate, key_id
+from wellworn.graph.access.store import Store
+
+TICKET_SECONDS = 120
+
+
+def _turned(data: bytes, ticket: str) -> bytes:
+    """Seals and unseals: the pad comes from the ticket, and is used for nothing else."""
+    pad = blake3(ticket.encode(), derive_key_context="wellworn sign-in ticket").digest(len(data))
+    return bytes(a ^ b for a, b in zip(data, pad, strict=True))
+
+
+async def issue(store: Store, secret: str) -> str:
+    (await authenticate(store, secret)).require(Role.READ)
+    ticket, now = secrets.token_urlsafe(24), store.clock()
+    fields = {"id": f"ticket:{key_id(ticket)}", "sealed": _turned(secret.encode(), ticket)}
+    await store.db.transact(lambda tx: tx.run("tickets/issue", **fields, now=now, until=now + TICKET_SECONDS))
+    return ticket
+
+
+async def redeem(store: Store, ticket: str) -> str:
+    sealed = await store.db.run("tickets/redeem", id=f"ticket:{key_id(ticket)}", now=store.clock())
+    if sealed is None:
+        raise Unauthenticated("This link was used already, or has expired. Run `wellworn ui` for a new one.")
+    return _turned(sealed, ticket).decode()

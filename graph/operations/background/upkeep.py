@@ -1,0 +1,147 @@
+"""What a worker does between requests: it renews its lease, resumes unfinished work, and embeds wordings."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from threading import Thread
+from time import monotonic
+
+from wellworn.core.errors import Unavailable
+from wellworn.core.evidence.trust import day_of
+from wellworn.graph.access.store import Store
+from wellworn.graph.learning.review import review_due
+from wellworn.graph.operations.background.embedding import embed_stale
+from wellworn.graph.pipeline.writer import Writes
+from wellworn.graph.sharing.delivery import GrantDelivery
+from wellworn.graph.sharing.pulling import pull_due_peers
+
+log = logging.getLogger(__name__)
+
+_REST_SECONDS = 1.0
+_FAILED_SECONDS = 30.0
+_ROWS_A_WRITE = 10
+_MODEL_SECONDS = 3.0
+
+
+@asynccontextmanager
+async def running(store: Store) -> AsyncIterator[Store]:
+    """Open a store and keep it up until the block ends."""
+    # A first download of the model goes on behind the other levels, and never holds up an exit.
+    loading = Thread(target=store.embedder.load, daemon=True)
+    if not store.embedder.ready:
+        loading.start()
+    try:
+        await store.open()
+        await _upgrade(store)
+    except BaseException:
+        await store.db.close()
+        raise
+    tasks = [asyncio.create_task(store.index.keep_current())]
+    chores = (
+        _Resumer().resume_all,
+        embed_stale,
+        _catch_up,
+        _report_matches,
+        _sweep,
+        GrantDelivery().deliver_changes,
+        pull_due_peers,
+    )
+    tasks += [asyncio.create_task(_repeat(chore, store)) for chore in chores]
+    try:
+        if loading.is_alive():
+            await asyncio.to_thread(loading.join, _MODEL_SECONDS)
+        yield store
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await store.close()
+
+
+async def _upgrade(store: Store) -> None:
+    """Finish what a migration began, before anything is served or any other work is resumed."""
+    if pending := await store.db.run("instance/upgrades"):
+        log.warning(
+            "The stored runs are being counted again for this version. The server answers after that."
+        )
+    while pending:
+        for tenant, upgrade_id in pending:
+            await _resume(store, tenant, [upgrade_id])
+        pending = await store.db.run("instance/upgrades")
+
+
+async def finish_pending(store: Store, tenant: str) -> None:
+    """Review the tenant if that is due, and return when none of its resumable work is left."""
+    await _resume(store, tenant, [])
+    while pending := await store.db.run("rows/pending", tenant=tenant, without=[], limit=_ROWS_A_WRITE):
+        await _resume(store, tenant, [row_id for _, row_id in pending])
+
+
+async def _resume(store: Store, tenant: str, ids: list[str]) -> None:
+    async def resume(writes: Writes) -> None:
+        write = writes[tenant]
+        for row_id in ids:
+            if (row := write.rows.get(row_id)) and row.pending:
+                write.resume(row)
+
+    await store.writer.update_if_present(tenant, resume, ids)
+
+
+class _Resumer:
+    """An org whose work fails is left alone for a while, so that it holds up no other's."""
+
+    def __init__(self) -> None:
+        self._failed_at: dict[str, float] = {}
+
+    async def resume_all(self, store: Store) -> bool:
+        self._failed_at = {t: at for t, at in self._failed_at.items() if at > monotonic() - _FAILED_SECONDS}
+        today, failed = day_of(store.clock()), list(self._failed_at)
+        due: dict[str, list[str]] = {
+            t: []
+            for t, tenant_cache in store.index.tenants.items()
+            if t not in failed and review_due(tenant_cache, today)
+        }
+        pending = await store.db.run("rows/pending", tenant=None, without=failed, limit=_ROWS_A_WRITE)
+        for tenant, row_id in pending:
+            due.setdefault(tenant, []).append(row_id)
+        for tenant, ids in due.items():
+            try:
+                await _resume(store, tenant, ids)
+            except Unavailable:
+                raise
+            except Exception:
+                log.exception("Unfinished work failed, and will be tried again")
+                self._failed_at[tenant] = monotonic()
+        return bool(pending)
+
+
+async def _catch_up(store: Store) -> bool:
+    """A tenant cache that no request wakes would keep erased content in memory."""
+    for tenant_cache in list(store.index.tenants.values()):
+        if tenant_cache.behind:
+            await tenant_cache.catch_up()
+    return False
+
+
+async def _report_matches(store: Store) -> bool:
+    await store.meter.report()
+    return False
+
+
+async def _sweep(store: Store) -> bool:
+    await store.index.sweep()
+    return False
+
+
+async def _repeat(chore: Callable[[Store], Awaitable[bool]], store: Store) -> None:
+    """A chore returns whether it found work, and then goes again at once."""
+    while True:
+        try:
+            if await chore(store):
+                continue
+        except Unavailable:
+            pass
+        except Exception:
+            log.exception("%s failed, and will be tried again", chore.__name__)
+        await asyncio.sleep(_REST_SECONDS)

@@ -1,0 +1,101 @@
+"""A rehearsal of the write path. Neo4j plans each query on its first use, which would cost a caller seconds.
+
+Plans are cached by the types and sizes of their parameters, so real runs are recorded, and then rolled back.
+"""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from copy import copy
+from secrets import token_hex
+from typing import Any, TypeVar
+
+from wellworn.core.errors import Unavailable
+from wellworn.core.work import File, Run, Verdict, Work
+from wellworn.graph.access.caller import ADMIN_KEY, Caller
+from wellworn.graph.access.store import Store
+from wellworn.graph.analytics.meter import Meter
+from wellworn.graph.database.connection import Database, Transaction
+from wellworn.graph.operations.match import match
+from wellworn.graph.operations.record import record
+from wellworn.graph.pipeline.writer import Writer
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_TRIES = 5
+
+
+class _RolledBack(Exception):
+    pass
+
+
+class _Forgetful(Database):
+    """The same connections, on which no transaction is committed."""
+
+    def __init__(self, db: Database) -> None:
+        vars(self).update(vars(db))
+
+    async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
+        async def undone(tx: Transaction) -> T:
+            await work(tx)
+            raise _RolledBack
+
+        return await super().transact(undone)
+
+
+@asynccontextmanager
+async def warming_up(store: Store) -> AsyncIterator[None]:
+    """Warm in the background, while the worker answers."""
+    task = asyncio.create_task(warm_up(store))
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+
+
+async def warm_up(store: Store) -> None:
+    """Stores nothing, counts in no figure, and locks only orgs that do not exist."""
+    stage = copy(store)
+    stage.writer = Writer(_Forgetful(store.db), store.index, store.secret, store.clock)
+    stage.meter = Meter(store.db, "unreported")
+    caller, name = Caller(stage, ADMIN_KEY), f"_w{token_hex(8)}"
+    short, long = name[:10], name  # A string of up to ten characters has plans of its own.
+    try:
+        for runs in [*_scenes(short), _scenes(long)[0]]:
+            for _ in range(_TRIES):
+                with suppress(Unavailable):  # A cold database may take longer than a request can wait.
+                    await _rehearse(caller, runs)
+                    break
+    except Exception:
+        log.exception("The queries could not be warmed")
+    finally:
+        for org in (short, long):
+            store.index.tenants.pop(org, None)
+
+
+async def _rehearse(caller: Caller, runs: list[Run]) -> None:
+    with suppress(_RolledBack):
+        await record(caller, runs)
+    await match(caller, runs[0].work)
+
+
+def _scenes(org: str) -> list[list[Run]]:
+    """A first run, one that joins it, runs that await their verdicts, and code."""
+
+    def run(name: str, **fields: Any) -> Run:
+        work = Work(namespace=f"{org}/project", node_type="task", text="Greet", input={"name": name})
+        return Run(work=work, actor="model", output=f"Hello, {name}", **fields)
+
+    accept = Verdict(evaluator="checker", accepted=True)
+    first, code = run("Ada", verdict=accept), [File(path="greet.py", content="def greet(name): ...")]
+    return [
+        [first],
+        [first, run("Alan", verdict=accept)],
+        [run("Ada", dependencies=["model@1"])],
+        [run("Ada")],
+        [run("Ada", verdict=accept, files=code)],
+    ]

@@ -1,0 +1,1 @@
+"""Recalling, erasing and pruning, as a caller asks for them."""

@@ -1,0 +1,1 @@
+"""Analytics, metrics and savings, as a caller asks for them."""

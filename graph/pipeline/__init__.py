@@ -1,0 +1,1 @@
+"""How a write is locked, grouped, completed and committed."""

@@ -1,1 +1,0 @@
-"""Nodes as models, and the transactions that read and write them."""
