@@ -1,13 +1,14 @@
 """Sentence embeddings from an ONNX model, for finding work with similar text."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import tokenizers
 from blake3 import blake3
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
 
 from wellworn.core.errors import Unavailable
 from wellworn.core.vectors.native import onnxruntime
@@ -56,18 +57,27 @@ class Embedder:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         self._inputs = [entry.name for entry in self._session.get_inputs()]
-        self._tokenizer = Tokenizer.from_file(tokenizer).compile()
-        self._truncation = Truncation(max_length=MAX_TOKENS)
+        self._token_ids = _load_tokenizer(tokenizer)
         self._dimensions = len(self._vector("warm up"))
         self.name = blake3().update_mmap(weights).update_mmap(tokenizer).hexdigest(length=8)
 
     def _vector(self, text: str) -> NDArray[np.float32]:
-        encoding = self._tokenizer.encode(text[:MAX_CHARS], padding=None, truncation=self._truncation)
-        ids = np.array([encoding.ids], dtype=np.int64)
+        ids = np.array([self._token_ids(text[:MAX_CHARS])], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         tokens = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
         mean: NDArray[np.float32] = tokens.mean(axis=0)
         return mean / np.linalg.norm(mean)
+
+
+def _load_tokenizer(path: Path) -> Callable[[str], Sequence[int]]:
+    """It works before and after the API change of tokenizers 1.0, which litellm and transformers exclude."""
+    tokenizer: Any = tokenizers.Tokenizer.from_file(str(path))
+    if tokenizers.__version__.startswith("0."):
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(MAX_TOKENS)
+        return lambda text: tokenizer.encode(text).ids
+    compiled, truncation = tokenizer.compile(), tokenizers.Truncation(max_length=MAX_TOKENS)
+    return lambda text: compiled.encode(text, padding=None, truncation=truncation).ids
 
 
 def _find_files(source: str) -> tuple[Path, Path]:
