@@ -21,16 +21,22 @@ from playwright.sync_api import sync_playwright
 from wellworn.cli.server.child import RunningServer, running_server
 
 _PACKAGES = [
+    "@apollo/client@4",
     "@graphql-codegen/cli@7",
     "@graphql-codegen/client-preset@6",
+    "@urql/core@6",
     "graphql@16",
     "graphql-http@1",
+    "graphql-ws@6",
+    "rxjs@7",
+    "ws@8",
     "tsx@4",
     "typescript@7",
     "@types/node@20",
 ]
 _COMMANDS = [
     "node audit.mjs",
+    "node clients.mjs",
     "npx --no -- graphql-codegen --config codegen.yml --silent",
     "npx --no -- tsc --strict --noEmit --skipLibCheck --types node --module preserve --target es2022 client.ts",
     "npx --no -- tsx client.ts",
