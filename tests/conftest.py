@@ -1,11 +1,12 @@
 import os
+import secrets
 import signal
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.fixtures"]
+pytest_plugins = ["tests.remote_fixtures" if "WELLWORN_TEST_URL" in os.environ else "tests.fixtures"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -16,6 +17,11 @@ def pytest_configure():
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
+@pytest.fixture
+def org():
+    return f"org{secrets.token_hex(5)}"
 
 
 @pytest.fixture(scope="session")

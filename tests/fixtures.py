@@ -1,7 +1,6 @@
 """Workers on the test session's Neo4j. Tests share the database, and each works in a tenant of its own."""
 
 import asyncio
-import secrets
 import socket
 import threading
 import time
@@ -86,11 +85,6 @@ def url(store):
 def clock(store):
     yield store.clock
     store.clock.skipped = 0
-
-
-@pytest.fixture
-def org():
-    return f"org{secrets.token_hex(5)}"
 
 
 @pytest.fixture
