@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from wellworn.cli.child import running_server
+from wellworn.cli.server.child import running_server
 
 _ROOT = Path(__file__).parents[1]
 _MAX_CLIENT_MB = 25

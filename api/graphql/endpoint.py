@@ -1,10 +1,11 @@
 """GraphQL over HTTP."""
 
 import re
-from contextlib import suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from cross_web import AsyncHTTPRequestAdapter, HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -73,6 +74,22 @@ class Endpoint(GraphQL[RequestContext, None]):
 
     def create_response(self, response_data: Any, sub_response: Response) -> Response:
         return web.json_response(response_data, 200 if "data" in response_data else _NOT_RUN)
+
+    async def create_streaming_response(
+        self,
+        request: Any,
+        stream: Callable[[], AsyncIterator[str]],
+        sub_response: Response,
+        headers: Mapping[str, str],
+    ) -> Response:
+        """End the lines of server-sent events with LF. CRLF is as valid, but urql finds no event in it."""
+
+        async def with_line_feeds() -> AsyncIterator[str]:
+            async with aclosing(cast(AsyncGenerator[str], stream())) as events:
+                async for event in events:
+                    yield event.replace("\r\n", "\n")
+
+        return await super().create_streaming_response(request, with_line_feeds, sub_response, headers)
 
     def encode_json(self, data: object) -> bytes:
         return web.encode(data)

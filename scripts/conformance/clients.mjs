@@ -12,8 +12,8 @@ const headers = { Authorization: `Bearer ${process.env.WELLWORN_API_KEY}` };
 const socket = () => createClient({ url: url.replace("http", "ws"), webSocketImpl: WebSocket, connectionParams: headers });
 
 const MATCH = gql`query Match($work: WorkInput!) { match(work: $work) { id zone drafts { output } } }`;
-const RECORD = gql`mutation Record($runs: [RunInput!]!) { record(runs: $runs) { impl { id accepted } } }`;
-const POLICY = gql`mutation Policy($org: String!) { setPolicy(namespace: $org, preset: "solo") { namespace } }`;
+const RECORD = gql`mutation Record($runs: [RunInput!]!) { record(runs: $runs) { impl { id accepted } pattern { id } } }`;
+const DEPRECATE = gql`mutation Deprecate($id: ID!) { deprecate(patternId: $id, reason: "old") { id } }`;
 const CHANGES = gql`subscription Changes($org: String!) { stateChanges(namespace: $org) { patternId state } }`;
 
 function urql(options) {
@@ -47,7 +47,6 @@ function apollo() {
 async function check(org, client) {
   const work = (name) => ({ namespace: `${org}/shop`, nodeType: "greeting", input: { name } });
   const run = (name) => ({ work: work(name), actor: "model", output: `Hello, ${name}`, verdict: { evaluator: "tests", accepted: true } });
-  await client.mutate(POLICY, { org });
   const changes = [];
   const subscription = client.subscribe(CHANGES, { org }, (result) => changes.push(result));
 
@@ -58,15 +57,15 @@ async function check(org, client) {
     extensions: { code: "BAD_INPUT", field: "work.namespace" },
   });
 
-  // Nothing says when the stream has started, so new patterns are validated until one is reported.
+  // Nothing says when the stream has started, so new patterns are deprecated until one is reported.
   for (let round = 0; round < 30 && !changes.length; round++) {
-    const runs = [..."abcdefgh"].map(run).map((each) => ({ ...each, work: { ...each.work, nodeType: `kind${round}` } }));
-    await client.mutate(RECORD, { runs });
+    const { record } = await client.mutate(RECORD, { runs: [{ ...run("Ada"), work: { ...work("Ada"), nodeType: `kind${round}` } }] });
+    await client.mutate(DEPRECATE, { id: record[0].pattern.id });
     await sleep(1000);
   }
   subscription.unsubscribe();
   assert.ifError(changes[0]?.error);
-  assert.match(changes[0]?.data.stateChanges.patternId, /^pat_/);
+  assert.equal(changes[0]?.data.stateChanges.state, "DEPRECATED");
   console.log(`${org}: queries, mutations, errors and subscriptions work.`);
 }
 

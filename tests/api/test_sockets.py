@@ -119,6 +119,7 @@ def test_changes_stream_as_server_sent_events(api):
         deprecate(api, pattern)
         data = next(chunk for chunk in stream.read_chunked() if b"data:" in chunk).partition(b"data:")[2]
     assert json.loads(data)["data"]["stateChanges"]["state"] == "DEPRECATED"
+    assert data.endswith(b"}\n\n"), "urql splits events only at two line feeds"
 
 
 def test_a_subscription_without_a_stream_and_a_stream_without_a_query_are_refused(api):
