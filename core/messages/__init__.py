@@ -5,6 +5,26 @@
     add_response(conversation, response)
     outcome = conversation.outcome()
 
+The shape of the work:
+
+- `text`: the first user turn.
+- `dependencies`: the model, and digests of the tools, the format, the settings and the system prompt's fixed text.
+- `input["system prompt"]`: the prompt's dates and names, as {"value 1": ..., "value 2": ...}. Any capitalized word
+  within a sentence counts, so a long prompt may have hundreds, most of which never vary.
+- `input["attachments"]` and `input["name"]`: digests of the first user turn's images and files, and its speaker.
+- `steps`: a CALL step for each tool call, with its result. A later user turn is a GET step "user". Its `args` are what
+  the assistant had said since the last one, and its `result` is the new text: {"text": ..., "attachments": ...}
+  if it has more than text, and {"system": ...} for a later system message.
+
+A request, unlike a whole conversation, has two more inputs where they apply. They change along a thread.
+
+- `input["assistant text"]`: what the assistant said beside its tool calls since the last user turn, as
+  {"before step 0": ...}.
+- `input["parallel calls"]`: the positions of the steps that one model call asked for together, as [[0, 1], [3, 4]].
+
+The outcome of a request is one model call: text, or all its tool calls as steps without results. In a whole
+conversation every call has its result, and `Conversation.rounds` tells which were made together.
+
 The SDK imports this package, so it must not import a heavy library.
 """
 

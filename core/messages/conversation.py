@@ -8,8 +8,14 @@ from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, TooLarge
 from wellworn.core.messages.json_values import Object, fingerprint, shown, structured
 from wellworn.core.messages.settings import Settings
+from wellworn.core.messages.system_prompt import split_prompt
 from wellworn.core.messages.turns import ToolCall, Turn
 from wellworn.core.work import Outcome, Usage, Work
+
+PROMPT_VALUES = "system prompt"
+ASSISTANT_TEXT = "assistant text"
+PARALLEL_CALLS = "parallel calls"
+USER_STEP = "user"
 
 
 @dataclass(eq=False)
@@ -25,8 +31,8 @@ class _OpenCall:
 class Conversation:
     """The first user turn is the work's text. Tool calls and later user turns are steps.
 
-    Steps only ever get appended, so a request with its history has the same work and steps as that
-    point of the whole conversation.
+    Steps only ever get appended, so a request with its history has the same steps as that point of the
+    whole conversation.
     """
 
     def __init__(self, settings: Settings | None = None) -> None:
@@ -46,8 +52,13 @@ class Conversation:
         """What is in neither the work nor the outcome."""
         self.last_role = ""
         """Who spoke last. A turn with tool calls or results counts as "tool"."""
+        self.rounds: list[list[int]] = []
+        """For each model call that asked for tools, the positions of its steps."""
         self._system: list[str] = []
-        self._said: list[str] = []
+        self._said: list[tuple[int, str]] = []
+        """The assistant's texts since the last user turn, each with the number of steps before it."""
+        self._history: Object = {}
+        self._calling = False
         self._open: list[_OpenCall] = []
         self._round = 0
 
@@ -72,7 +83,13 @@ class Conversation:
             if turn.has_content:
                 self._add_content(turn)
             for call in turn.calls:
+                # The Responses API sends each of one answer's calls as an item of its own.
+                if not self._calling:
+                    self.rounds.append([])
+                self._calling = True
+                self.rounds[-1].append(len(self.steps))
                 self._open_call(call)
+            self._calling &= turn.role == "assistant" and not turn.results
             if turn.role != "user":
                 self._add_results(turn)
             self._round += not turn.calls
@@ -82,10 +99,15 @@ class Conversation:
     def end_request(self) -> None:
         """All so far was given to the model; what follows is its answer."""
         if self.last_role == "assistant" and self._said:
-            self.settings.other["prefill"] = self._said.pop()
+            self.settings.other["prefill"] = self._said.pop()[1]
         if self._said:
-            self.left_out.add("the assistant's text beside its tool calls")
-        self.given, self.output = len(self.steps), None
+            texts: dict[str, list[str]] = {}
+            for position, text in self._said:
+                texts.setdefault(f"before step {position}", []).append(text)
+            self._history[ASSISTANT_TEXT] = {place: "\n".join(said) for place, said in texts.items()}
+        if parallel := [positions for positions in self.rounds if len(positions) > 1]:
+            self._history[PARALLEL_CALLS] = parallel
+        self.given, self.output, self._calling = len(self.steps), None, False
 
     def add_result(self, result: ToolCall) -> bool:
         """Give a result to its call. False if no call waits for it."""
@@ -121,11 +143,15 @@ class Conversation:
     def work_fields(self) -> Object:
         if not self.begun:
             raise BadInput("has no user message")
+        fixed, values = split_prompt(self.system_prompt)
+        numbered = {f"value {number}": value for number, value in enumerate(values, 1)}
+        more = self._history | ({PROMPT_VALUES: numbered} if values else {})
+        given = self.input if self.input is None or isinstance(self.input, dict) else {"input": self.input}
         return {
             "text": self.text,
-            "input": self.input,
+            "input": (given or {}) | more if more else self.input,
             "user": self.settings.user,
-            "dependencies": self.settings.dependencies(self.system_prompt),
+            "dependencies": self.settings.dependencies(list(fixed) if values else self.system_prompt),
             "steps": self.steps[: self.given],
         }
 
@@ -187,20 +213,20 @@ class Conversation:
 
     def _add_input_step(self, content: Json) -> None:
         # The step keeps what the user was told, since "yes" means nothing without it.
-        said, self._said = "\n".join(self._said) or None, []
-        self._add_step({"op": "user", "primitive": "GET", "args": said, "result": content})
+        said, self._said = "\n".join(text for _, text in self._said) or None, []
+        self._add_step({"op": USER_STEP, "primitive": "GET", "args": said, "result": content})
 
     def _add_answer(self, turn: Turn) -> None:
         if turn.data is not None:
             self.output = turn.data
-            self._said.append(fingerprint(turn.data, "a message"))
+            self._said.append((len(self.steps), fingerprint(turn.data, "a message")))
         elif turn.attachments:
             self.output = {"text": turn.text, "attachments": turn.attachments}
             self.unknown.add("an answer that is not text")
-            self._said.append("\n".join(turn.texts + turn.attachments))
+            self._said.append((len(self.steps), "\n".join(turn.texts + turn.attachments)))
         else:
             self.output = turn.text
-            self._said.append(turn.text)
+            self._said.append((len(self.steps), turn.text))
 
     def _open_call(self, call: ToolCall) -> _OpenCall:
         if not call.name:

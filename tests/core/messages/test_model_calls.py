@@ -49,14 +49,15 @@ def test_the_three_apis_give_the_same_work():
     results = {"a": "1", "b": "2"}
     outputs = [{"type": "function_call_output", "call_id": id, "output": out} for id, out in results.items()]
     blocks = [{"type": "tool_result", "tool_use_id": id, "content": out} for id, out in results.items()]
+    said = {"role": "assistant", "content": "Looking."}
     chat = work(messages=[{"role": "system", "content": "S"}, *CHAT[:4]], user="u", temperature=0)
     assert [(step.args, step.result) for step in chat.steps] == [(CITIES["a"], 1), (CITIES["b"], 2)]
     assert chat == work(
-        instructions="S", input=[ASK, *ITEMS, *outputs], safety_identifier="u", temperature=0.0
+        instructions="S", input=[ASK, said, *ITEMS, *outputs], safety_identifier="u", temperature=0.0
     )
     assert chat == work(
         system=[{"type": "text", "text": "S", "cache_control": {"type": "ephemeral"}}],
-        messages=[ASK, {"role": "assistant", "content": USES}, {"role": "user", "content": blocks}],
+        messages=[ASK, said, {"role": "assistant", "content": USES}, {"role": "user", "content": blocks}],
         metadata={"user_id": "u"},
         temperature=0,
         stream=True,
@@ -64,11 +65,30 @@ def test_the_three_apis_give_the_same_work():
 
 
 @pytest.mark.parametrize(("messages", "steps"), [(1, 0), (4, 2), (7, 4)])
-def test_a_request_has_the_work_of_that_point_in_the_whole_conversation(messages, steps):
+def test_a_request_has_the_steps_of_that_point_in_the_whole_conversation(messages, steps):
     whole = Conversation()
     whole.extend(read_turns(CHAT, "user"))
     expected = whole.work("acme/shop", "chat").model_copy(update={"steps": whole.outcome().steps[:steps]})
-    assert work(messages=CHAT[:messages], model=None) == expected
+    assert work(messages=CHAT[:messages], model=None).model_copy(update={"input": None}) == expected
+
+
+def test_a_request_keeps_text_beside_calls_and_which_calls_were_parallel():
+    assert work(messages=CHAT[:4]).input == {
+        "assistant text": {"before step 0": "Looking."},
+        "parallel calls": [[0, 1]],
+    }
+    first, second = ({"role": "assistant", "tool_calls": [call]} for call in CALLS)
+    assert work(messages=[ASK, first, CHAT[3], second, CHAT[2]]).input is None
+
+
+def test_dates_and_names_in_a_system_prompt_are_input_and_its_other_text_a_dependency():
+    ada = work(system="Today is Monday, 4 January 2027. You help Ada Byron.", messages=[ASK])
+    bob = work(system="Today is 2027-01-05. You help Bob.", messages=[ASK])
+    assert ada.input == {"system prompt": {"value 1": "Monday, 4 January 2027", "value 2": "Ada Byron"}}
+    assert ada.dependencies == bob.dependencies and ada.input != bob.input
+    assert (
+        work(system="Today is 2027-01-05. You ignore Bob.", messages=[ASK]).dependencies != bob.dependencies
+    )
 
 
 def test_requests_that_differ_are_different_work():
