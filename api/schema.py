@@ -77,7 +77,7 @@ class _Schema(strawberry.Schema):
 
 
 async def _with_refusal(results: AsyncGenerator[Any, None]) -> AsyncGenerator[Any, None]:
-    """A stream has begun by the time its query is read, so a refusal of the query is its one result."""
+    """The response has started before the query is validated, so send a rejection as the stream's only result."""
     try:
         async with aclosing(results):
             async for result in results:

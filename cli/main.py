@@ -21,7 +21,7 @@ EXIT_CODES = {
 
 START, LOOP, LOOK, ADMIN = map(Group.create_ordered, ("Start", "The loop", "Look", "Administer"))
 
-# Its group, its name, where its function or App lies under wellworn.cli, and its line in the help.
+# For each command: its help group, its name, its import path under wellworn.cli, and its summary.
 COMMANDS = [
     (START, "serve", "commands.serve:serve", "Run the server."),
     (START, "demo", "demo.command:demo", "Watch a made-up pipeline learn, on a server of its own."),
@@ -95,6 +95,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
         complain(f"Error: {error}")
         sys.exit(EXIT_CODES.get(error.code, 1))
     except BrokenPipeError:
-        # The reader has gone, as `head` does. Python would fail again when it flushes at exit.
+        # The pipe was closed, as by `head`. Redirect stdout, or Python fails again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -1,4 +1,4 @@
-"""Every mutation passes through here, so that none that needs the admin role can leave no audit entry."""
+"""Wraps every mutation, so that each one that needs the admin role leaves an audit entry."""
 
 from datetime import datetime
 from enum import Enum
@@ -14,15 +14,25 @@ from wellworn.core.canonical import Json
 from wellworn.graph.operations.admin import audit
 
 # Text is kept only from these arguments. Any other, such as a reason or a bundle, may hold content.
-_NAMING = {"id", "implId", "patternId", "namespace", "to", "peer", "publicKey", "preset", "policy"}
+_IDENTIFIER_ARGUMENTS = {
+    "id",
+    "implId",
+    "patternId",
+    "namespace",
+    "to",
+    "peer",
+    "publicKey",
+    "preset",
+    "policy",
+}
 
 
-def _kept(name: str, value: Any) -> Json:
+def _loggable_value(name: str, value: Any) -> Json:
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, datetime):
         return value.isoformat()
-    if name in _NAMING or isinstance(value, int | float):
+    if name in _IDENTIFIER_ARGUMENTS or isinstance(value, int | float):
         return value
     if isinstance(value, list) and all(isinstance(item, Enum) for item in value):
         return [item.value for item in value]
@@ -36,7 +46,9 @@ class _Audited(FieldExtension):
         if arguments.get("dry_run"):
             return await next_(source, info, **arguments)
         given = {to_camel(key): value for key, value in arguments.items()}
-        kept = {key: shown for key, value in given.items() if (shown := _kept(key, value)) is not None}
+        kept = {
+            key: shown for key, value in given.items() if (shown := _loggable_value(key, value)) is not None
+        }
         async with audit.action(info.context.caller, info.field_name, kept):
             return await next_(source, info, **arguments)
 

@@ -32,10 +32,10 @@ _SIZES = {
     "works": limits.BATCH,
     "runs": limits.BATCH,
 }
-"""The arguments that give a list's length. Past its limit, an argument is refused by its own name."""
+"""The arguments that set a list's length, with their limits. The resolver rejects a larger value."""
 _USUAL_LENGTH = 10
 _LENGTHS = {"drafts": 3, "precedents": 3, "templates": 100, "thread": 100}
-_SIZED_ABOVE = {"edges", "nodes"}
+_SIZED_BY_PARENT = {"edges", "nodes"}
 
 
 def _fragments_of(document: DocumentNode) -> dict[str, FragmentDefinitionNode]:
@@ -44,7 +44,7 @@ def _fragments_of(document: DocumentNode) -> dict[str, FragmentDefinitionNode]:
 
 def check_cost(schema: GraphQLSchema, document: DocumentNode, variables: Mapping[str, Any]) -> None:
     """Refuse a valid document that costs too much."""
-    estimate = _Estimate(schema, _fragments_of(document), variables)
+    estimate = _CostEstimator(schema, _fragments_of(document), variables)
     for operation in document.definitions:
         if (
             isinstance(operation, OperationDefinitionNode)
@@ -58,7 +58,7 @@ def check_cost(schema: GraphQLSchema, document: DocumentNode, variables: Mapping
 
 
 @dataclass
-class _Estimate:
+class _CostEstimator:
     schema: GraphQLSchema
     fragments: dict[str, FragmentDefinitionNode]
     variables: Mapping[str, Any]
@@ -105,7 +105,7 @@ class _Estimate:
             given = next((each.value for each in node.arguments or () if each.name.value == name), None)
             size = self._variable_size(given) if isinstance(given, VariableNode) else _literal_size(given)
             return max(1, min(_default_size(definition.args[name]) if size is None else size, _SIZES[name]))
-        if node.name.value in _SIZED_ABOVE or not is_list_type(get_nullable_type(definition.type)):
+        if node.name.value in _SIZED_BY_PARENT or not is_list_type(get_nullable_type(definition.type)):
             return 1
         return _LENGTHS.get(node.name.value, _USUAL_LENGTH)
 

@@ -24,7 +24,7 @@ from wellworn.api.http.errors import NeedsStream, public
 from wellworn.core.errors import BadInput, WellwornError
 
 _NOT_RUN = 422
-"""Marks the answer to an operation that never began, until `_label` gives it its status."""
+"""A placeholder status for an operation that never ran. `_set_status_and_type` replaces it."""
 _JSON = "application/json; charset=utf-8"
 _GRAPHQL = "application/graphql-response+json"
 _GRAPHQL_JSON = f"{_GRAPHQL}; charset=utf-8"
@@ -45,11 +45,11 @@ class Endpoint(GraphQL[RequestContext, None]):
         except WellwornError as error:
             response = web.error_response(error)
         except HTTPException as error:
-            response = _refusal(error)
+            response = _http_error_response(error)
         except ClientDisconnect:
             response = web.error_response(BadInput(bodies.CUT_SHORT))
         if response.media_type == "application/json":
-            _label(response, accept)
+            _set_status_and_type(response, accept)
         await response(scope, receive, send)
 
     async def execute_operation(self, *, request: Request, request_data: Any, **options: Any) -> Any:  # type: ignore[override]
@@ -104,10 +104,12 @@ class Endpoint(GraphQL[RequestContext, None]):
 
 
 def _accepts_json(accept: str) -> bool:
-    return any(_weight(accept, kind) for kind in (_GRAPHQL, "application/json", "application/*", "*/*"))
+    return any(
+        _accept_quality(accept, kind) for kind in (_GRAPHQL, "application/json", "application/*", "*/*")
+    )
 
 
-def _refusal(error: HTTPException) -> Response:
+def _http_error_response(error: HTTPException) -> Response:
     if error.reason == "Unsupported content type":
         return web.error_response(BadInput("Send the header `Content-Type: application/json`."), 415)
     by_get = isinstance(error.__cause__, InvalidOperationTypeError)
@@ -117,16 +119,16 @@ def _refusal(error: HTTPException) -> Response:
     return response
 
 
-def _label(response: Response, accept: str) -> None:
+def _set_status_and_type(response: Response, accept: str) -> None:
     """Under plain JSON, a well-formed request gets 200 even if its operation could not begin."""
-    modern = _GRAPHQL in accept and _weight(accept, _GRAPHQL) >= max(
-        _weight(accept, "application/json"), 0.001
+    modern = _GRAPHQL in accept and _accept_quality(accept, _GRAPHQL) >= max(
+        _accept_quality(accept, "application/json"), 0.001
     )
     if response.status_code == _NOT_RUN:
         response.status_code = 400 if modern else 200
     response.headers["content-type"] = _GRAPHQL_JSON if modern else _JSON
 
 
-def _weight(accept: str, media_type: str) -> float:
+def _accept_quality(accept: str, media_type: str) -> float:
     found = re.search(rf"{re.escape(media_type)}(?:[^,]*?;\s*q=(\d(?:\.\d*)?))?", accept)
     return float(found[1] or 1) if found else 0

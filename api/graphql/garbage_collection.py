@@ -1,7 +1,7 @@
-"""Frees the requests that graphql-core has executed.
+"""Runs the garbage collector after a set volume of GraphQL traffic.
 
-It leaves each in a cycle, with its variables and its answer. Python collects cycles by their number, however
-large they are, so a few hundred large requests would take gigabytes.
+graphql-core leaves each request in a reference cycle. Python starts a collection by object count, however
+large the objects are, so a few hundred large requests would take gigabytes.
 """
 
 import gc
@@ -9,7 +9,7 @@ import gc
 _BYTES_BETWEEN_COLLECTIONS = 16 * 2**20
 
 
-class _Litter:
+class _CollectionTrigger:
     def __init__(self) -> None:
         self._size = 0
 
@@ -20,5 +20,5 @@ class _Litter:
             gc.collect()
 
 
-note = _Litter().note
+note = _CollectionTrigger().note
 """Count the bytes of a request that graphql-core executes, or of its answer."""

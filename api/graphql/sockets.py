@@ -34,8 +34,8 @@ class _Connection:
         return await web.admit(self.socket, str(authorization))
 
 
-class _Guarded:
-    """Stands in for the schema: each operation gets a context of its own, and its errors are the public ones."""
+class _AuthenticatingSchema:
+    """Wraps the schema to authenticate each operation, give it its own context, and mask its errors."""
 
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
@@ -47,14 +47,14 @@ class _Guarded:
         try:
             context = RequestContext(await connection.caller())
         except WellwornError as error:
-            yield _published(refusal(error))
+            yield _with_masked_errors(refusal(error))
             return
         async with aclosing(await self._schema.stream(query, context_value=context, **options)) as results:
             async for result in results:
-                yield _published(result)
+                yield _with_masked_errors(result)
 
 
-def _published(result: Any) -> Any:
+def _with_masked_errors(result: Any) -> Any:
     result.errors = [_masked(error) for error in result.errors or ()]
     return result
 
@@ -66,7 +66,7 @@ def _masked(error: GraphQLError) -> GraphQLError:
 
 class Sockets(GraphQL[Any, None]):
     def __init__(self, schema: Schema, origins: list[str]) -> None:
-        guarded: Any = _Guarded(schema)
+        guarded: Any = _AuthenticatingSchema(schema)
         super().__init__(
             guarded, subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL], allowed_origins=origins
         )

@@ -40,7 +40,7 @@ async def read(request: Request) -> bytes:
 def decode(data: str | bytes) -> Json:
     try:
         text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), "surrogatepass")
-        # A parsed value takes up to 25 times the room of its text, so they are counted first.
+        # Parsed JSON takes up to 25 times the memory of its text, so count the values before parsing.
         if len(text) > limits.BODY_VALUES and count_values(text) > limits.BODY_VALUES:
             raise TooLarge(
                 f"The request holds more than {limits.BODY_VALUES:,} values. Send smaller batches."

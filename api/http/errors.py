@@ -37,7 +37,7 @@ def _cause(error: GraphQLError) -> Exception | None:
 
 
 def is_unexpected(error: GraphQLError) -> bool:
-    """An error without a path arose before any resolver ran, and so lies in the request."""
+    """Whether the server is at fault. An error with no path came before any resolver, so it is the caller's."""
     return error.path is not None and not isinstance(_cause(error), WellwornError)
 
 

@@ -1,4 +1,4 @@
-"""The log, as JSON lines. It holds no content and no secrets, so no exception's message either."""
+"""The log, as JSON lines. It omits exception messages, which may quote content or secrets."""
 
 import json
 import logging
@@ -35,20 +35,22 @@ class JsonLines(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "logger": record.name,
-            "message": record.getMessage() if record.name.startswith("wellworn.") else _outline(record),
+            "message": record.getMessage()
+            if record.name.startswith("wellworn.")
+            else _message_template(record),
             "requestId": trace and trace.id,
             **getattr(record, "facts", {}),
-            "errors": record.exc_info and _chain(record.exc_info[1]),
+            "errors": record.exc_info and _exception_chain(record.exc_info[1]),
         }
         return json.dumps({name: value for name, value in line.items() if value not in (None, [])})
 
 
-def _outline(record: logging.LogRecord) -> str:
-    """A library's first line, with its blanks unfilled: what goes into them may come from a request."""
+def _message_template(record: logging.LogRecord) -> str:
+    """The first line of a library's format string. Its arguments are left out: they may come from a request."""
     return record.msg.partition("\n")[0] if isinstance(record.msg, str) else type(record.msg).__name__
 
 
-def _chain(error: BaseException | None) -> list[dict[str, Any]]:
+def _exception_chain(error: BaseException | None) -> list[dict[str, Any]]:
     """An exception and its causes: the type of each, and where it arose."""
     chain: list[dict[str, Any]] = []
     while error is not None and len(chain) < _CAUSES:
@@ -56,7 +58,7 @@ def _chain(error: BaseException | None) -> list[dict[str, Any]]:
         link: dict[str, Any] = {"type": type(error).__name__}
         if isinstance(error, Neo4jError):
             link["code"] = error.code
-        elif isinstance(error, Unavailable):  # Our own words, about the database.
+        elif isinstance(error, Unavailable):  # Wellworn wrote this message, so it is safe to log.
             link["message"] = str(error)
         chain.append(link | {"stack": [f"{at.filename}:{at.lineno} {at.name}" for at in frames]})
         error = (

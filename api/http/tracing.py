@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 ID_HEADER = "x-request-id"
 _HEADER = ID_HEADER.encode()
-_SANE_ID = re.compile(rb"[\w.:=/+-]{1,128}")
+_VALID_ID = re.compile(rb"[\w.:=/+-]{1,128}")
 
 
 @dataclass(slots=True)
@@ -26,7 +26,7 @@ class Trace:
     caller: Caller | None = None
     status: int | None = None
     code: str | None = None
-    """Of the last error that the caller was told."""
+    """The code of the last error that was sent to the caller."""
 
 
 TRACE: ContextVar[Trace | None] = ContextVar("trace", default=None)
@@ -42,10 +42,10 @@ class Traced:
             await self._app(scope, receive, send)
             return
         given = dict(scope["headers"]).get(_HEADER)
-        request_id = given if given and _SANE_ID.fullmatch(given) else next(self._ids)
+        request_id = given if given and _VALID_ID.fullmatch(given) else next(self._ids)
         trace, began = Trace(request_id.decode()), perf_counter()
 
-        async def labelled(message: Message) -> None:
+        async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":
                 trace.status = message["status"]
                 message["headers"] = [*message["headers"], (_HEADER, request_id)]
@@ -53,14 +53,14 @@ class Traced:
 
         token = TRACE.set(trace)
         try:
-            await self._app(scope, receive, labelled)
+            await self._app(scope, receive, send_with_id)
         except Exception:
             log.exception("Unexpected error")
             if scope["type"] == "http" and trace.status is None:
-                await self._failure()(scope, receive, labelled)
+                await self._failure()(scope, receive, send_with_id)
         finally:
             if log.isEnabledFor(level := _level(trace)):
-                log.log(level, "Request", extra={"facts": _facts(scope, trace, perf_counter() - began)})
+                log.log(level, "Request", extra={"facts": _log_fields(scope, trace, perf_counter() - began)})
             TRACE.reset(token)
 
 
@@ -70,8 +70,8 @@ def _level(trace: Trace) -> int:
     return logging.INFO if trace.code or (trace.caller and trace.caller.written) else logging.DEBUG
 
 
-def _facts(scope: Scope, trace: Trace, seconds: float) -> dict[str, object]:
-    """The route is ours. A path or a query string is the caller's, and may hold anything."""
+def _log_fields(scope: Scope, trace: Trace, seconds: float) -> dict[str, object]:
+    """Log the route's pattern. The actual path and query string come from the caller and may hold secrets."""
     return {
         "method": scope.get("method"),
         "route": getattr(scope.get("route"), "path", None),

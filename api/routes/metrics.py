@@ -21,7 +21,7 @@ from wellworn.graph.operations.reports import analytics
 from wellworn.graph.operations.reports.metrics import Matches, Metrics, collect_metrics
 from wellworn.graph.operations.reports.savings import NodeTypeSavings
 
-# Gauges, since a changed verdict, a recall or an erasure takes a run out again.
+# Gauges, not counters: a changed verdict, a recall or an erasure lowers them.
 _SUMS = {
     "matched": ("runs_matched", "Runs that used an offer or a seed of code, and were not rejected."),
     "judged": ("runs_judged", "Runs with a verdict that counts."),
@@ -47,21 +47,21 @@ async def flywheel(request: Request) -> Response:
 
 async def metrics(request: Request) -> Response:
     measures = await collect_metrics(await web.caller_of(request))
-    return Response(generate_latest(_Scrape(measures)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(generate_latest(_MetricsCollector(measures)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
-class _Scrape(Collector):
+class _MetricsCollector(Collector):
     def __init__(self, measures: Metrics) -> None:
         self._measures = measures
 
     def collect(self) -> Iterator[Metric]:
         yield GaugeMetricFamily("wellworn_workers", "Workers that are running.", self._measures.workers)
-        yield from _of_matches(self._measures.matches)
+        yield from _match_metrics(self._measures.matches)
         zones = {zone.lower(): zone for zone in (*Zone, UNASKED)}
-        yield self._split("runs", "Stored runs, by the zone that they followed.", "zone", zones)
+        yield self._labelled_gauge("runs", "Stored runs, by the zone that they followed.", "zone", zones)
         for kind, states in (("patterns", PromotionState), ("templates", TemplateState)):
             names = {state.lower(): f"{kind} {state}" for state in states}
-            yield self._split(kind, f"{kind.title()} by state.", "state", names)
+            yield self._labelled_gauge(kind, f"{kind.title()} by state.", "state", names)
         for count, (name, meaning) in _SUMS.items():
             gauge = GaugeMetricFamily(f"wellworn_{name}", meaning, labels=["namespace"])
             for namespace, counts in self._measures.totals.items():
@@ -71,12 +71,12 @@ class _Scrape(Collector):
             ("tokens_spent", "", "The tokens that runs reported."),
             ("tokens_saved", "Saved", "For each call avoided, the tokens of the call that it copied."),
         ):
-            yield self._split(
+            yield self._labelled_gauge(
                 name, meaning, "kind", {kind: f"{kind}Tokens{suffix}" for kind in ("input", "output")}
             )
-        yield from _of_budgets(self._measures.savings)
+        yield from _budget_metrics(self._measures.savings)
 
-    def _split(self, name: str, meaning: str, label: str, counted_as: dict[str, str]) -> Metric:
+    def _labelled_gauge(self, name: str, meaning: str, label: str, counted_as: dict[str, str]) -> Metric:
         gauge = GaugeMetricFamily(f"wellworn_{name}", meaning, labels=["namespace", label])
         for namespace, counts in self._measures.totals.items():
             for value, count in counted_as.items():
@@ -84,7 +84,7 @@ class _Scrape(Collector):
         return gauge
 
 
-def _of_budgets(node_types: list[NodeTypeSavings]) -> list[Metric]:
+def _budget_metrics(node_types: list[NodeTypeSavings]) -> list[Metric]:
     def gauge(name: str, meaning: str, *more: str) -> GaugeMetricFamily:
         return GaugeMetricFamily(
             f"wellworn_{name}", meaning, labels=["namespace", "node_type", "layer", *more]
@@ -106,7 +106,7 @@ def _of_budgets(node_types: list[NodeTypeSavings]) -> list[Metric]:
     return [curve, budget, error]
 
 
-def _of_matches(matches: list[Matches]) -> Iterator[Metric]:
+def _match_metrics(matches: list[Matches]) -> Iterator[Metric]:
     """Each worker has series of its own, so that one that stops does not look like a reset of the rest."""
     counts: Counter[tuple[str, ...]] = Counter()
     by_worker: dict[str, list[Matches]] = defaultdict(list)

@@ -18,7 +18,7 @@ from wellworn.core.errors import Unavailable, WellwornError
 
 LOW_DISK_BYTES = 2**30
 SKEW_SECONDS = 10
-PATIENCE_SECONDS = 10
+TIMEOUT_SECONDS = 10
 
 _STYLES = {"ok": "green", "warning": "yellow", "fault": "red"}
 
@@ -30,8 +30,8 @@ class Finding(NamedTuple):
 
 
 def doctor(*, connection: Connection = LOCAL, json: AsJson = False) -> int:
-    """Check the set-up, and name what is wrong. Exits with 1 on a fault; a warning is none."""
-    findings = [*_server(connection), *_home(connection.folder())]
+    """Check the set-up, and name what is wrong. Exits with 1 on a fault, but not on a warning."""
+    findings = [*_check_server(connection), *_check_home(connection.folder())]
     if json:
         output.show_json([finding._asdict() for finding in findings])
     else:
@@ -41,9 +41,9 @@ def doctor(*, connection: Connection = LOCAL, json: AsJson = False) -> int:
     return int(any(finding.status == "fault" for finding in findings))
 
 
-def _server(connection: Connection) -> Iterator[Finding]:
+def _check_server(connection: Connection) -> Iterator[Finding]:
     try:
-        client = connection.client(PATIENCE_SECONDS)
+        client = connection.client(TIMEOUT_SECONDS)
         health = client.health()
     except WellwornError as error:
         hint = "" if isinstance(error, Unavailable) or error.field else " Check --url or WELLWORN_URL."
@@ -58,7 +58,7 @@ def _server(connection: Connection) -> Iterator[Finding]:
         )
     if health.neo4j == "ok":
         yield Finding("neo4j", "ok", "answers")
-        yield _key(client)
+        yield _check_key(client)
     else:
         yield Finding(
             "neo4j", "fault", f"{health.neo4j} Check NEO4J_URI, or neo4j/logs in the server's home."
@@ -68,10 +68,10 @@ def _server(connection: Connection) -> Iterator[Finding]:
     else:
         detail = f"{health.embedding.rstrip('.')}. Only matching by similar text needs it."
         yield Finding("embedding", "warning", f"{detail} WELLWORN_EMBEDDING_MODEL may name a folder.")
-    yield from _clock(client.url)
+    yield from _check_clock(client.url)
 
 
-def _key(client: Client) -> Finding:
+def _check_key(client: Client) -> Finding:
     try:
         key = client.query("{ whoami { namespace roles actor expiresAt } }")["whoami"]
     except WellwornError as error:
@@ -83,9 +83,9 @@ def _key(client: Client) -> Finding:
     return Finding("key", "ok", detail + (f", until {key['expiresAt']}" if key["expiresAt"] else ""))
 
 
-def _clock(url: str) -> Iterator[Finding]:
+def _check_clock(url: str) -> Iterator[Finding]:
     try:
-        with urllib3.PoolManager(retries=False, timeout=PATIENCE_SECONDS) as http:
+        with urllib3.PoolManager(retries=False, timeout=TIMEOUT_SECONDS) as http:
             theirs = parsedate_to_datetime(http.request("GET", f"{url}/healthz").headers["date"])
     except (urllib3.exceptions.HTTPError, KeyError, ValueError):
         yield Finding("clock", "warning", "The server did not tell its time.")
@@ -98,7 +98,7 @@ def _clock(url: str) -> Iterator[Finding]:
         yield Finding("clock", "warning", f"{skew} Set both: a run dated in the server's future is refused.")
 
 
-def _home(home: Path) -> Iterator[Finding]:
+def _check_home(home: Path) -> Iterator[Finding]:
     """Only a server on this machine writes here, so these are warnings."""
     try:
         existing = next(folder for folder in (home, *home.resolve().parents) if folder.exists())

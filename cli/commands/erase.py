@@ -55,7 +55,7 @@ def prune(
     apply: Apply = False,
     connection: Connection = LOCAL,
 ) -> None:
-    """Drop old content and old one-off patterns. Counts and lineage stay. With no age, the policy's hold.
+    """Drop old content and old one-off patterns. Counts and lineage stay. Ages default to the policy's.
 
     Parameters
     ----------

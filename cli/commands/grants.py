@@ -67,24 +67,24 @@ def list_grants(*, json: AsJson = False, connection: Connection = LOCAL) -> None
 @app.command
 def accept(id: str, /, *, namespace: Into = None, connection: Connection = LOCAL) -> None:
     """Agree to receive what a grant shares."""
-    _answer(connection, "acceptGrant", id, namespace)
+    _accept_or_decline(connection, "acceptGrant", id, namespace)
 
 
 @app.command
 def decline(id: str, /, *, namespace: Into = None, connection: Connection = LOCAL) -> None:
     """Stop receiving a grant, and withdraw what came with it."""
-    _answer(connection, "declineGrant", id, namespace)
+    _accept_or_decline(connection, "declineGrant", id, namespace)
 
 
 @app.command
 def revoke(id: str, /, *, connection: Connection = LOCAL) -> None:
-    """End a grant that you gave. A peer hears of it with its next bundle."""
+    """Revoke a grant that you gave. A peer learns of it with its next bundle."""
     query = f"mutation($id: ID!) {{ revokeGrant(id: $id) {{ {_GRANT} }} }}"
     with connection.client() as client:
         _show([client.query(query, id=id)["revokeGrant"]])
 
 
-def _answer(connection: Connection, mutation: str, id: str, namespace: str | None) -> None:
+def _accept_or_decline(connection: Connection, mutation: str, id: str, namespace: str | None) -> None:
     query = f"mutation($id: ID!, $n: String) {{ {mutation}(id: $id, namespace: $n) {{ {_GRANT} }} }}"
     with connection.client() as client:
         _show([client.query(query, id=id, n=namespace)[mutation]])

@@ -66,7 +66,7 @@ def import_logs(
 
 
 def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
-    """Small enough that a tenant's other writers never wait long."""
+    """Split entries into batches small enough that a tenant's other writers never wait long."""
     batch: list[Entry] = []
     size = 0
     for entry in entries:
@@ -81,7 +81,7 @@ def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
 
 
 def about_the_run(error: WellwornError) -> str:
-    """The server's words, without the run's place in its request."""
+    """The server's error message, without its `runs[n]` or `works[n]` prefix."""
     return re.sub(r"^(runs|works)\[\d+\][.:] ?", "", str(error))
 
 

@@ -64,7 +64,7 @@ def whoami(*, json: AsJson = False, connection: Connection = LOCAL) -> None:
 
 @app.command
 def revoke(id: str, /, *, connection: Connection = LOCAL) -> None:
-    """Revoke a key. When this ends, no worker takes it."""
+    """Revoke a key. Once the command returns, no worker accepts it."""
     with connection.client() as client:
         client.query("mutation($id: ID!) { revokeKey(id: $id) { id } }", id=id)
     show(f"Revoked {id}.")

@@ -81,7 +81,7 @@ def _line(node: Json) -> Text:
 
 
 def _tree(found: Json, relation: str, outward: bool) -> Iterator[Text]:
-    """Each node once, under a nearer one. Where a filter hid all of those, it hangs from the top."""
+    """Draw each node once, under a node nearer the start, or at the top level if a filter hid all of those."""
     nodes = {node["id"]: node for node in found["nodes"] if node["relation"] == relation}
     parents: dict[str, str] = {}
     for edge in found["edges"]:

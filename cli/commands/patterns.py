@@ -138,7 +138,7 @@ def show(
 
 
 def _template(template: Json) -> Table:
-    # Decay can end a template's replays before the stored state follows.
+    # As evidence ages, a template can stop replaying before its stored state is updated.
     lapsed = template["state"] == "CRYSTALLIZED" and not template["crystallized"]
     return output.fields(
         {
@@ -154,7 +154,7 @@ def _template(template: Json) -> Table:
 
 
 def criteria(figures: list[Json]) -> Table:
-    """C1 to C4, each as a bar that is full once it holds."""
+    """The crystallization criteria C1 to C4, each as a bar that is full once it is met."""
     rows = []
     for figure in figures:
         value, threshold = figure["value"], figure["threshold"]
@@ -186,22 +186,22 @@ def deprecate(id: str, /, *, reason: str, connection: Connection = LOCAL, json: 
     reason
         Why, for its history.
     """
-    _moved(connection.client().query(_DEPRECATE, id=id, reason=reason)["deprecate"], json)
+    _show_new_state(connection.client().query(_DEPRECATE, id=id, reason=reason)["deprecate"], json)
 
 
 @app.command
 def reinstate(id: str, /, *, connection: Connection = LOCAL, json: AsJson = False) -> None:
-    """Take back a deprecation by hand.
+    """Undo a manual deprecation.
 
     Parameters
     ----------
     id
         The pattern.
     """
-    _moved(connection.client().query(_REINSTATE, id=id)["reinstate"], json)
+    _show_new_state(connection.client().query(_REINSTATE, id=id)["reinstate"], json)
 
 
-def _moved(pattern: Json, json: bool) -> None:
+def _show_new_state(pattern: Json, json: bool) -> None:
     if json:
         output.show_json(pattern)
     else:

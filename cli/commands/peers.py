@@ -68,9 +68,9 @@ def list_peers(*, json: AsJson = False, connection: Connection = LOCAL) -> None:
 
 
 def _row(peer: Json) -> list[object]:
-    came = peer["received"] or {}
-    held = [came.get("patterns", 0), came.get("templates", 0), minute(came.get("checkedAt"))]
-    return [peer["namespace"], peer["name"], peer["url"], *held, came.get("problem")]
+    received = peer["received"] or {}
+    held = [received.get("patterns", 0), received.get("templates", 0), minute(received.get("checkedAt"))]
+    return [peer["namespace"], peer["name"], peer["url"], *held, received.get("problem")]
 
 
 @app.command
@@ -85,7 +85,7 @@ def pull(org: str, name: str, /, *, json: AsJson = False, connection: Connection
 def export(
     org: str, name: str, file: Path, /, *, valid_days: int = 7, connection: Connection = LOCAL
 ) -> None:
-    """Write all that a peer may have to a signed file.
+    """Write everything that is shared with a peer to a signed file.
 
     Parameters
     ----------
@@ -102,7 +102,7 @@ def export(
 
 @app.command(name="import")
 def import_file(org: str, file: Path, /, *, json: AsJson = False, connection: Connection = LOCAL) -> None:
-    """Take in a peer's signed file."""
+    """Import a peer's signed file."""
     with naming_faults(file):
         if file.stat().st_size > limits.BUNDLE_BYTES:
             raise TooLarge(f"{file}: a bundle is at most {limits.BUNDLE_BYTES // 2**20} MB")

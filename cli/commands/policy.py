@@ -43,7 +43,7 @@ def set_policy(
     node_type
         Set --max-error for this node type only. A decorated function's node type is its name.
     preset
-        solo or default. It replaces what the namespace sets, and the fields are laid over it.
+        solo or default. It replaces what the namespace sets, and the fields are applied on top.
     """
     changes = dict(map(_field, fields))
     if max_error is not None:

@@ -51,7 +51,7 @@ def serve(*, home: Path | None = None, host: str = "127.0.0.1", port: int = 8470
             stop_after(lambda: os.read(0, 1))
         taken = f"Wellworn is already running in {home}. Stop it, or choose another folder with --home."
         stack.enter_context(claim(home, taken))
-        # An address left behind means that the last server was killed: its workers may still be leaving.
+        # A leftover address file means that the last server was killed. Its workers may still hold the port.
         patience = ORPHAN_SECONDS if address_file.exists() else 0
         address_file.unlink(missing_ok=True)
         listener = stack.enter_context(listen(host, port, patience=patience))
@@ -95,7 +95,7 @@ def read_settings() -> Settings:
 
 
 def stop_on_signals() -> None:
-    """Unwind on SIGTERM and on a closed terminal as on Ctrl-C, or Neo4j would be left running."""
+    """Treat SIGTERM and a closed terminal like Ctrl-C, so that clean-up runs and stops Neo4j."""
     stops = (signal.SIGINT, signal.SIGTERM)
 
     def unwind(*_: object) -> NoReturn:

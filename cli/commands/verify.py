@@ -5,18 +5,18 @@ from wellworn.cli.inputs.options import LOCAL, AsJson, Connection
 
 QUERY = """query($org: String) { verify(org: $org) {
     orgs runs differenceCount differences { kind id field stored expected } skipped } }"""
-_PATIENCE_SECONDS = 6 * 3600.0
+_TIMEOUT_SECONDS = 6 * 3600.0
 
 
 def verify(org: str | None = None, /, *, connection: Connection = LOCAL, json: AsJson = False) -> int:
-    """Work out every count, trust and state again from the runs and verdicts. Exits with 1 if any differs.
+    """Recompute every count, trust and state from the runs and verdicts. Exits with 1 if any differs.
 
     Parameters
     ----------
     org
         Default: all that the key covers. An org's writes wait while it is read.
     """
-    with connection.client(_PATIENCE_SECONDS) as client:
+    with connection.client(_TIMEOUT_SECONDS) as client:
         found = client.query(QUERY, org=org)["verify"]
     if json:
         show_json(found)

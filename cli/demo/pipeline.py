@@ -109,7 +109,7 @@ class Database:
     def write_sql(self, question: str, number: int) -> str:
         return QUESTIONS[question][1].format(orders=self.orders, number=number)
 
-    def complaint(self, sql: str) -> str | None:
+    def sql_error(self, sql: str) -> str | None:
         with closing(sqlite3.connect(":memory:")) as database:
             database.execute(f"CREATE TABLE {self.orders} (id, total, customer, state)")
             database.execute("CREATE TABLE stock (site, quantity, article)")

@@ -1,4 +1,4 @@
-"""The last part of the demo: nobody checks how tickets are sorted, and an error budget takes the work over."""
+"""The last part of the demo: tickets are sorted with no verifier, so replay relies on an error budget."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _TOTALS = """query($namespace: String) { flywheel(namespace: $namespace) { total
 
 def scenes(client: Client, org: str, now: datetime) -> Iterator[Scene]:
     namespace, random = f"{org}/helpdesk", Random(7)
-    _sort(client, namespace, now, random, WATCHED)
+    _triage_tickets(client, namespace, now, random, WATCHED)
     (savings,) = client.savings(namespace, NODE_TYPE)
     curve: dict[str, object] = {
         f"a budget of {budgets.as_percent(point.max_error)}": f"would save {point.saved:.0%} of calls"
@@ -33,7 +33,7 @@ def scenes(client: Client, org: str, now: datetime) -> Iterator[Scene]:
     yield Scene("The trade", story, curve)
 
     client.set_policy(namespace, max_error=BUDGET)
-    counts = _sort(client, namespace, now, random, BUDGETED)
+    counts = _triage_tickets(client, namespace, now, random, BUDGETED)
     (savings,) = client.savings(namespace, NODE_TYPE)
     totals = client.query(_TOTALS, namespace=namespace)["flywheel"]["totals"]
     facts = {
@@ -48,7 +48,9 @@ def scenes(client: Client, org: str, now: datetime) -> Iterator[Scene]:
     yield Scene("A budget", story, {**facts, **spending})
 
 
-def _sort(client: Client, namespace: str, now: datetime, random: Random, tickets: int) -> Counter[str]:
+def _triage_tickets(
+    client: Client, namespace: str, now: datetime, random: Random, tickets: int
+) -> Counter[str]:
     counts: Counter[str] = Counter()
     for _ in range(tickets // _BATCH):
         texts = [random.choice(TICKETS).format(random.randrange(10_000, 100_000)) for _ in range(_BATCH)]

@@ -106,7 +106,7 @@ def _cell(value: object) -> RenderableType:
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
-    """A column whose name starts with ">" is set to the right. One named "id" is never broken."""
+    """A column whose name starts with ">" is right-aligned. A column named "id" never wraps."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name in columns:
         right = name.startswith(">")
@@ -155,7 +155,7 @@ def section(title: str, *parts: RenderableType) -> None:
 
 
 def show_json(value: Any) -> None:
-    """In ASCII, which every pipe carries exactly and no terminal obeys."""
+    """Print ASCII-only JSON, which survives any pipe's encoding and holds no terminal control codes."""
     print(json.dumps(value, indent=2, default=str))
 
 

@@ -1,4 +1,4 @@
-"""The first so many nodes of a GraphQL connection."""
+"""Shows the first nodes of a paginated GraphQL connection."""
 
 from collections.abc import Callable
 

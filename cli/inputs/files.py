@@ -43,7 +43,7 @@ def opened(path: Path, encoding: str, on_bytes: Callable[[int], None] | None) ->
 
 @contextmanager
 def naming_faults(path: Path) -> Iterator[None]:
-    """Turn a fault of the whole file into an error that names it."""
+    """Turn an error that affects the whole file into a BadInput that names the file."""
     try:
         yield
     except OSError as error:

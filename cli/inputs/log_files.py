@@ -1,4 +1,4 @@
-"""The logs that `import` and `backtest` are given: one stream of runs, with its problems told as they come."""
+"""Reads the logs given to `import` and `backtest` as one stream of runs, and prints problems as they occur."""
 
 import shlex
 from collections import Counter
@@ -50,9 +50,9 @@ class LogFiles:
             for file, problem in reader.batches.unpaired():
                 self.report(f"{file}, {problem.where}", problem.message)
         for note, count in self.notes.most_common(NOTES_SHOWN):
-            self._tell(f"{note} ({output.counted(count, 'run')})")
+            self._print(f"{note} ({output.counted(count, 'run')})")
         if len(self.notes) > NOTES_SHOWN:
-            self._tell(f"There are {len(self.notes) - NOTES_SHOWN:,} more notes like these.")
+            self._print(f"There are {len(self.notes) - NOTES_SHOWN:,} more notes like these.")
 
     def _read(self, reader: LogReader, path: Path, on_bytes: Callable[[int], None]) -> Iterator[Entry]:
         item, halves = None, reader.batches.halves
@@ -72,7 +72,7 @@ class LogFiles:
         self.failed += 1
         if len(self.problems) < PROBLEMS_KEPT:
             self.problems.append({"where": where, "message": message})
-        self._tell(f"{where}: {message}")
+        self._print(f"{where}: {message}")
 
-    def _tell(self, line: str) -> None:
+    def _print(self, line: str) -> None:
         self._progress.console.print(output.text(line), soft_wrap=True)

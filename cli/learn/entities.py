@@ -1,4 +1,4 @@
-"""What a file is about, spelled as its code spells it."""
+"""Finds a file's entity (the thing that it is about, such as User), spelled as in its code."""
 
 import re
 
@@ -14,7 +14,7 @@ _NAMES_READ = 40
 
 
 def declared_names(content: str) -> list[str]:
-    """Top-level names. Finding them by their keywords takes a small part of the time of a signature."""
+    """Top-level names, found by keyword, which is much faster than parsing the file."""
     return _DECLARATION.findall(content)[:_NAMES_READ]
 
 

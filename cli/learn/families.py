@@ -1,4 +1,4 @@
-"""Which reading of its path each file takes, and so which files are siblings."""
+"""Groups files into families, such as every `*/service.py`, by choosing one reading of each file's path."""
 
 import re
 from collections import Counter, defaultdict
@@ -14,12 +14,12 @@ from wellworn.cli.learn.files import SourceFile
 from wellworn.cli.learn.roles import FAMILY_SIZE, INDEX_NAMES, Form, Reading, readings_of
 from wellworn.core.naming import words
 
-# How alike the files must be where no convention vouches for their role. The vaguer the form, the more.
-_LEAST_LIKENESS = {Form.NAME: 0.25, Form.SUFFIX: 0.35, Form.PREFIX: 0.5, Form.FOLDER: 0.4, Form.TEST: 0.0}
+# The least similarity for files whose role is not a conventional one. Vaguer forms need more.
+_MIN_SIMILARITY = {Form.NAME: 0.25, Form.SUFFIX: 0.35, Form.PREFIX: 0.5, Form.FOLDER: 0.4, Form.TEST: 0.0}
 # Files of one folder are also a family if this share declare a type of one kind, such as `*EngineSpec`.
 _LEAST_SHARE_OF_ONE_KIND = 0.75
 _SAMPLE_FILES, _SAMPLE_CHARS = 10, 8_000
-_PROSE = re.compile(r'/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|(?:#|//)[^\n]*', re.DOTALL)
+_COMMENTS = re.compile(r'/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|(?:#|//)[^\n]*', re.DOTALL)
 _KEYWORDS = frozenset(
     """as class const def else export false for from func function if import in int nil none not null package
     pass private public return self str string this true var void""".split()  # noqa: SIM905
@@ -49,11 +49,11 @@ def find_families(files: Iterable[SourceFile], learned: Mapping[str, str]) -> di
         for reading in readings:
             groups[reading.form, reading.node_type, reading.conventional][by_path[path]] = reading
 
-    chooser = _Chooser()
-    for group in sorted(filter(None, map(_without_fixed_names, groups.values())), key=chooser.rank):
-        chooser.take(group)
+    assigner = _FamilyAssigner()
+    for group in sorted(filter(None, map(_without_fixed_names, groups.values())), key=assigner.rank):
+        assigner.take(group)
     families: dict[str, Group] = defaultdict(dict)
-    for file, reading in (chooser.chosen | _as_learned(groups.values(), chooser.chosen, learned)).items():
+    for file, reading in (assigner.chosen | _as_learned(groups.values(), assigner.chosen, learned)).items():
         families[reading.node_type][file] = reading
     return {
         node_type: [
@@ -86,7 +86,7 @@ def _as_learned(groups: Iterable[Group], chosen: Group, learned: Mapping[str, st
 
 
 def _without_fixed_names(group: Group) -> Group:
-    """A name that recurs more than the names vary holds no entity: `*/config_flow.py` is not the config of Flow."""
+    """Drop files whose entity repeats too often to be one: `*/config_flow.py` is not the config of Flow."""
     counts = Counter(reading.entity for reading in group.values())
     most = max(min(len(counts), len(group) // 2), FAMILY_SIZE - 1)
     return {
@@ -103,8 +103,8 @@ def _without_shared_prefix(family: Group) -> Group:
     return {file: replace(reading, entity=reading.entity[shared:]) for file, reading in family.items()}
 
 
-class _Chooser:
-    """Gives each file to the first group that is a family without the files already given."""
+class _FamilyAssigner:
+    """Assigns each file to the first group whose unassigned files still form a family."""
 
     def __init__(self) -> None:
         self.chosen: Group = {}
@@ -118,7 +118,7 @@ class _Chooser:
             tier, score = {Form.DOTTED: 0, Form.FOLDER: 2}.get(reading.form, 1), float(len(group))
         else:
             # A few files of a large family are often more alike than the whole.
-            tier, score = 3, self._likeness(group) * len(group) ** 0.15
+            tier, score = 3, self._similarity(group) * len(group) ** 0.15
         return tier, -score, reading.node_type, reading.form.value
 
     def take(self, group: Group) -> None:
@@ -137,11 +137,11 @@ class _Chooser:
             return True
         if reading.form is Form.FOLDER and _is_one_feature(group):
             return False
-        if self._likeness(group) >= _LEAST_LIKENESS[reading.form]:
+        if self._similarity(group) >= _MIN_SIMILARITY[reading.form]:
             return True
         return reading.form is Form.FOLDER and _share_of_one_kind(group) >= _LEAST_SHARE_OF_ONE_KIND
 
-    def _likeness(self, group: Group) -> float:
+    def _similarity(self, group: Group) -> float:
         """The mean cosine between the words of two files, without their entities."""
         if len(group) < FAMILY_SIZE:
             return 0.0
@@ -170,5 +170,5 @@ def _share_of_one_kind(group: Group) -> float:
 
 
 def _words_of(file: SourceFile) -> frozenset[str]:
-    code = _PROSE.sub(" ", file.content)[:_SAMPLE_CHARS]
+    code = _COMMENTS.sub(" ", file.content)[:_SAMPLE_CHARS]
     return frozenset(words(code.encode("ascii", "replace").decode())) - _KEYWORDS

@@ -21,7 +21,18 @@ CONVENTIONAL_ROLES = frozenset(
     view worker""".split()  # noqa: SIM905
 )
 _CONVENTIONAL_PREFIXES = CONVENTIONAL_ROLES | {"cmd", "data_source", "datasource", "use"}
-_MISCELLANY = {"base", "common", "conftest", "constant", "helper", "main", "misc", "setup", "shared", "util"}
+_GENERIC_NAMES = {
+    "base",
+    "common",
+    "conftest",
+    "constant",
+    "helper",
+    "main",
+    "misc",
+    "setup",
+    "shared",
+    "util",
+}
 _JOINING_WORDS = {"and", "by", "for", "from", "of", "to", "with"}
 INDEX_NAMES = ("__init__", "index")
 _TEST_FOLDERS = {"__tests__", "test", "tests"}
@@ -49,8 +60,8 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class _Place:
-    """A path without its marks of a test. A file that stands for its folder has the folder's place."""
+class _NormalizedPath:
+    """A path with its test markers removed. An index file, such as `__init__.py`, takes its folder's name."""
 
     folders: tuple[str, ...]
     stem: str
@@ -59,7 +70,7 @@ class _Place:
     is_marked: bool
 
     @classmethod
-    def of(cls, path: PurePosixPath) -> "_Place":
+    def of(cls, path: PurePosixPath) -> "_NormalizedPath":
         folders = [folder for folder in path.parts[:-1] if folder not in _TEST_FOLDERS]
         stem, marks = _TEST_MARK.subn("", path.stem, count=1)
         is_test = bool(marks) or len(folders) < len(path.parts) - 1
@@ -78,14 +89,14 @@ class _Place:
 
 
 def readings_of(paths: Iterable[PurePosixPath]) -> dict[PurePosixPath, list[Reading]]:
-    places = {path: _Place.of(path) for path in paths}
+    normalized_paths = {path: _NormalizedPath.of(path) for path in paths}
     above: dict[tuple[object, ...], set[str]] = defaultdict(set)
-    for place in places.values():
-        for depth, folder in enumerate(reversed(place.folders)):
-            above[place.tail(depth)].add(folder)
+    for normalized in normalized_paths.values():
+        for depth, folder in enumerate(reversed(normalized.folders)):
+            above[normalized.tail(depth)].add(folder)
     return {
-        path: [each for each in (*_by_name(place, above), *_by_words(place)) if words(each.entity)]
-        for path, place in places.items()
+        path: [each for each in (*_by_name(normalized, above), *_by_words(normalized)) if words(each.entity)]
+        for path, normalized in normalized_paths.items()
     }
 
 
@@ -93,48 +104,48 @@ def _is_conventional(role: list[str]) -> bool:
     return bool(role) and singular(role[-1]) in CONVENTIONAL_ROLES
 
 
-def _by_name(place: _Place, above: dict[tuple[object, ...], set[str]]) -> Iterator[Reading]:
+def _by_name(normalized: _NormalizedPath, above: dict[tuple[object, ...], set[str]]) -> Iterator[Reading]:
     """The entity is a folder. One that recurs, as in `*/api/views.py`, is part of the role instead."""
-    if not place.folders or place.stem[:1].isdigit() or "." in place.stem:
+    if not normalized.folders or normalized.stem[:1].isdigit() or "." in normalized.stem:
         return
-    role, depth = words(place.stem), 0
+    role, depth = words(normalized.stem), 0
     conventional = len(role) == 1 and _is_conventional(role)
-    while len(outer := above.get(place.tail(depth + 1), ())) >= FAMILY_SIZE:
-        folder = words(place.folders[-1 - depth])
-        if len(outer) < len(above[place.tail(depth)]) and not _is_conventional(folder):
+    while len(outer := above.get(normalized.tail(depth + 1), ())) >= FAMILY_SIZE:
+        folder = words(normalized.folders[-1 - depth])
+        if len(outer) < len(above[normalized.tail(depth)]) and not _is_conventional(folder):
             break
         role, depth = (role if folder == role else folder + role), depth + 1
     if role:
-        yield place.reading(Form.NAME, role, place.folders[-1 - depth], conventional)
+        yield normalized.reading(Form.NAME, role, normalized.folders[-1 - depth], conventional)
 
 
-def _by_words(place: _Place) -> Iterator[Reading]:
+def _by_words(normalized: _NormalizedPath) -> Iterator[Reading]:
     """The entity is in the file's name."""
-    subject, _, dotted = place.stem.rpartition(".")
+    subject, _, dotted = normalized.stem.rpartition(".")
     if subject and words(dotted):
-        yield place.reading(Form.DOTTED, words(dotted), subject, conventional=True)
-    parts = words(place.stem)
-    if not parts or singular("_".join(parts)) in _MISCELLANY:
+        yield normalized.reading(Form.DOTTED, words(dotted), subject, conventional=True)
+    parts = words(normalized.stem)
+    if not parts or singular("_".join(parts)) in _GENERIC_NAMES:
         return
     if len(parts) > 1 and not parts[0].isdigit():
-        yield from _by_affix(place, parts)
-    if place.is_marked:
-        yield place.reading(Form.TEST, [], place.stem)
+        yield from _by_affix(normalized, parts)
+    if normalized.is_marked:
+        yield normalized.reading(Form.TEST, [], normalized.stem)
     # In Button/Button.tsx, the folder above says what it is.
-    folders = place.folders[:-1] if place.folders[-1:] == (place.stem,) else place.folders
+    folders = normalized.folders[:-1] if normalized.folders[-1:] == (normalized.stem,) else normalized.folders
     folder = words(folders[-1]) if folders else []
-    if _is_conventional(folder) or not place.is_test:
+    if _is_conventional(folder) or not normalized.is_test:
         is_repeated = len(parts) > 1 and folder and singular(parts[-1]) == singular(folder[-1])
-        entity = "_".join(parts[:-1]) if is_repeated else place.stem
-        yield place.reading(Form.FOLDER, folder or ["file"], entity, _is_conventional(folder))
+        entity = "_".join(parts[:-1]) if is_repeated else normalized.stem
+        yield normalized.reading(Form.FOLDER, folder or ["file"], entity, _is_conventional(folder))
 
 
-def _by_affix(place: _Place, parts: list[str]) -> Iterator[Reading]:
+def _by_affix(normalized: _NormalizedPath, parts: list[str]) -> Iterator[Reading]:
     length = 2 if parts[-1] == "impl" and len(parts) > 2 else 1
     suffix = parts[-length:]
     if not suffix[0].isdigit() and parts[-length - 1] not in _JOINING_WORDS:
-        yield place.reading(Form.SUFFIX, suffix, "_".join(parts[:-length]), _is_conventional(suffix[:1]))
+        yield normalized.reading(Form.SUFFIX, suffix, "_".join(parts[:-length]), _is_conventional(suffix[:1]))
     length = 2 if "_".join(parts[:2]) in _CONVENTIONAL_PREFIXES else 1
     # A class's name starts with its subject, as in ClientMapper.
-    conventional = "_".join(parts[:length]) in _CONVENTIONAL_PREFIXES and place.stem[0].islower()
-    yield place.reading(Form.PREFIX, parts[:length], "_".join(parts[length:]), conventional)
+    conventional = "_".join(parts[:length]) in _CONVENTIONAL_PREFIXES and normalized.stem[0].islower()
+    yield normalized.reading(Form.PREFIX, parts[:length], "_".join(parts[length:]), conventional)

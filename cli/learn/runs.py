@@ -38,7 +38,7 @@ def conventions_of(path: PurePosixPath) -> dict[str, str]:
 
 
 def run_for(member: Member, node_type: str, namespace: str, source: str) -> Run:
-    """Its thread is a digest of the rest, so an unchanged file is known without being sent."""
+    """The run's thread is a digest of the file, so an unchanged file is recognized without being sent."""
     path, content = str(member.file.path), member.file.content
     work = Work(
         namespace=namespace,
@@ -58,10 +58,12 @@ def run_for(member: Member, node_type: str, namespace: str, source: str) -> Run:
 
 
 def stored_runs(client: Client, namespace: str) -> Iterator[StoredRun]:
-    place = {"hasNextPage": True, "endCursor": None}
-    while place["hasNextPage"]:
-        page = client.query(_RUNS, namespace=namespace, first=limits.PAGE, after=place["endCursor"])["impls"]
-        place = page["pageInfo"]
+    page_info = {"hasNextPage": True, "endCursor": None}
+    while page_info["hasNextPage"]:
+        page = client.query(_RUNS, namespace=namespace, first=limits.PAGE, after=page_info["endCursor"])[
+            "impls"
+        ]
+        page_info = page["pageInfo"]
         for run in (edge["node"] for edge in page["edges"]):
             if run["actor"] == ACTOR and run["namespace"] == namespace:
                 last = {verdict["evaluator"]: verdict["accepted"] for verdict in run["verdicts"]}
@@ -72,7 +74,7 @@ def stored_runs(client: Client, namespace: str) -> Iterator[StoredRun]:
 def source_of(folder: Path, paths: Collection[str], stored: Sequence[StoredRun]) -> str:
     """A name for the folder, so that learning one folder never withdraws another's files.
 
-    A checkout at another place takes the name of the earlier one, most of whose files it has.
+    A checkout at another path reuses an earlier name if it holds most of that source's files.
     """
     own = f"learn {folder.name[:40]} {digest(folder.as_uri(), size=4)}".encode(errors="replace").decode()
     present: dict[str, list[bool]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""The server's routes beside GraphQL, which the SDK does not speak."""
+"""Calls the server's HTTP routes that the SDK does not cover."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +14,7 @@ _CONNECT_SECONDS = 10
 
 @contextmanager
 def posted(url: str, key: str | None, path: str, seconds: float) -> Iterator[urllib3.BaseHTTPResponse]:
-    """A successful answer, with its body still to be read. It may fall silent for `seconds`."""
+    """POST, and yield the successful response with its body unread. `seconds` is the read timeout."""
     headers = {"authorization": f"Bearer {key}"} if key else {}
     timeout = urllib3.Timeout(connect=_CONNECT_SECONDS, read=seconds)
     try:

@@ -24,16 +24,20 @@ def on_stop(handle: Callable[[], None]) -> Iterator[None]:
 
 @contextmanager
 def scratch_server() -> Iterator[RunningServer]:
-    leaving = False
+    stopping = False
 
-    def leave() -> None:
-        nonlocal leaving
-        if not leaving:  # A second signal must not cut the clean-up short.
-            leaving = True
+    def interrupt() -> None:
+        nonlocal stopping
+        if not stopping:  # A second signal must not cut the clean-up short.
+            stopping = True
             raise KeyboardInterrupt
 
-    with on_stop(leave), TemporaryDirectory(prefix="wellworn-") as home, running_server(Path(home)) as server:
+    with (
+        on_stop(interrupt),
+        TemporaryDirectory(prefix="wellworn-") as home,
+        running_server(Path(home)) as server,
+    ):
         try:
             yield server
         finally:
-            leaving = True
+            stopping = True

@@ -22,11 +22,11 @@ from wellworn.graph.settings import Settings
 APP_FACTORY = "wellworn.api.app:create_app"
 DRAIN_SECONDS = 20
 _OBJECTS_BETWEEN_COLLECTIONS = 150_000
-"""More than a batch of a thousand runs keeps alive, so that it stops no match for a collection."""
+"""More objects than a batch of a thousand runs keeps alive, so that such a batch triggers no collection."""
 
 
 def listen(host: str, port: int, *, patience: float = 0) -> socket.socket:
-    """Take the port, waiting up to `patience` seconds for whoever holds it to let go."""
+    """Bind the port, waiting up to `patience` seconds for it to become free."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     deadline = time.monotonic() + patience
     while True:
@@ -85,17 +85,17 @@ def run_workers(listener: socket.socket, count: int) -> None:
 class _Supervisor(Multiprocess):
     def terminate_all(self) -> None:
         for listener in self.sockets:
-            listener.close()  # Or clients would connect during the drain, and wait for nobody.
+            listener.close()  # Otherwise clients could connect during shutdown and hang.
         super().terminate_all()
 
 
 def worker_app() -> Any:
     if parent := multiprocessing.parent_process():
         stop_after(parent.join)  # An orphan of a killed supervisor would keep the port from the next start.
-    # At Python's own pace, looking for cycles takes half of the time that a large file needs.
+    # At the default threshold, garbage collection takes half of the time spent on a large file.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     app = import_from_string(APP_FACTORY)()
-    gc.freeze()  # Or each full collection would stop matches to look through every imported module.
+    gc.freeze()  # Otherwise each full collection would scan every imported module, and delay matches.
     return app
 
 

@@ -1,4 +1,4 @@
-"""Which of a pattern's field names a reader is shown: those that the reader's own work or runs have."""
+"""Hides a pattern's field names from a reader, except those that occur in the reader's own work or runs."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Audience:
 
     @classmethod
     def of_work(cls, work: Work) -> "Audience":
-        """A seed goes into the work's prompt, so it shows no more under a wider key."""
+        """Limited to the work's project even if the API key sees more, because a seed goes into the work's prompt."""
         return cls(lambda namespace: project_of(namespace) == project_of(work.namespace), work)
 
     @lazy
@@ -47,11 +47,11 @@ class Audience:
         return keys_in(self.work.input, self.work.conventions, *steps)
 
     @lazy
-    def _unsealed(self) -> dict[str, str]:
+    def _own_keys_by_hash(self) -> dict[str, str]:
         return {seal(key): key for key in self._own_keys}
 
     def known_names(self, pattern: PatternTemplate) -> set[str] | None:
-        """The names that it may see because of who ran the pattern. None stands for all of them."""
+        """The field names that the reader may see, given which projects ran the pattern. None means all."""
         if self.reads(pattern.tenant) or all(map(self.reads, _contributors(pattern))):
             return None
         known: set[str] = set()
@@ -70,8 +70,8 @@ class Audience:
 
     def _renamer(self, pattern: PatternTemplate) -> Rename | None:
         """How to show each of the pattern's names, or None to show them as they are."""
-        if pattern.origin_id:  # Its giver has sealed what was not to be read.
-            return lambda name: self._unsealed.get(name, HIDDEN) if is_sealed(name) else name
+        if pattern.origin_id:  # A shared copy: its owner has sealed (hashed) the private names.
+            return lambda name: self._own_keys_by_hash.get(name, HIDDEN) if is_sealed(name) else name
         if (known := self.known_names(pattern)) is None:
             return None
         return lambda name: name if name in known or name in self._own_keys else HIDDEN
@@ -91,7 +91,7 @@ class Audience:
 
 
 def _contributors(pattern: PatternTemplate) -> set[str]:
-    """The projects that its names came from. Where that is not certain, the whole tenant is among them."""
+    """The projects that the pattern's field names came from. If that is uncertain, it includes the tenant."""
     projects = {*pattern.projects, *pattern.constraints.sources}
     # Runs that are no longer evidence leave names behind until a rebuild, and pruned ones for good.
     stale = pattern.pending or pattern.set_aside or pattern.pruned_constraints

@@ -1,4 +1,4 @@
-"""One worker's hold on the graph: its connection, index, writer and embedding model."""
+"""One worker's access to the graph: its connection, cache, writer and embedding model."""
 
 import asyncio
 import time

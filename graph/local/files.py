@@ -13,7 +13,7 @@ from wellworn.core.errors import Conflict, Unavailable
 
 @contextmanager
 def claim(folder: Path, taken: str) -> Iterator[None]:
-    """Make the folder and lock it until the block or the process ends. If it is locked, say `taken`."""
+    """Create the folder and lock it until the block or the process ends. `taken` is the error if it is locked."""
     lock = FileLock(folder / "lock", blocking=False)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -29,7 +29,7 @@ def claim(folder: Path, taken: str) -> Iterator[None]:
 
 
 def write_private(path: Path, text: str) -> None:
-    """Write a file that only its owner can read. A reader, or a crash, finds all of it or none."""
+    """Atomically write a file that only its owner can read."""
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     with os.fdopen(descriptor, "w", encoding="utf-8") as file:
         file.write(text)

@@ -23,7 +23,7 @@ def stop(process: psutil.Process) -> None:
 
 
 def stop_orphan(pid_file: Path, argument: str) -> None:
-    """Stop the process that the file names, unless its id has since gone to one without this argument."""
+    """Stop the process in the pid file, if its command line has `argument`: the pid may have been reused."""
     with suppress(FileNotFoundError, ValueError, psutil.NoSuchProcess, psutil.AccessDenied):
         process = psutil.Process(int(pid_file.read_text()))
         if argument in process.cmdline():

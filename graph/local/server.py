@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 START_SECONDS = 600
 _CHECK_SECONDS = 10
-_STOPPED = (
+_DATABASE_STOPPED_CODES = (
     "Neo.DatabaseError.Transaction.TransactionStartFailed",
     "Neo.TransientError.General.DatabaseUnavailable",
 )
@@ -69,11 +69,11 @@ class LocalNeo4j:
             self._launch()
             stack.callback(self._stop)
             self._wait_until_ready()
-            leaving = threading.Event()
-            watcher = threading.Thread(target=self._keep_running, args=[leaving], daemon=True)
+            stopping = threading.Event()
+            watcher = threading.Thread(target=self._restart_on_failure, args=[stopping], daemon=True)
             watcher.start()
             stack.callback(watcher.join)
-            stack.callback(leaving.set)
+            stack.callback(stopping.set)
             self._cleanup = stack.pop_all()
         return self
 
@@ -128,7 +128,7 @@ class LocalNeo4j:
 
     def _wait_until_ready(self) -> None:
         deadline = time.monotonic() + START_SECONDS
-        while not self._answers():
+        while not self._is_ready():
             if self._process.poll() is not None:
                 raise self._failure("stopped while starting")
             if time.monotonic() > deadline:
@@ -148,17 +148,17 @@ class LocalNeo4j:
         ):
             session.run("RETURN 1").consume()
 
-    def _has_given_up(self) -> bool:
+    def _database_has_stopped(self) -> bool:
         """After a failed write, as on a full disk, the process lives on but its database stays stopped."""
         try:
             self._ping()
         except neo4j.exceptions.Neo4jError as error:
-            return error.code in _STOPPED
+            return error.code in _DATABASE_STOPPED_CODES
         except (OSError, neo4j.exceptions.DriverError):
             pass
         return False
 
-    def _answers(self) -> bool:
+    def _is_ready(self) -> bool:
         try:
             self._ping()
         except (OSError, neo4j.exceptions.DriverError):
@@ -171,18 +171,18 @@ class LocalNeo4j:
             raise self._failure(f"could not open its database ({error.message})") from error
         return True
 
-    def _keep_running(self, leaving: threading.Event) -> None:
+    def _restart_on_failure(self, stopping: threading.Event) -> None:
         for second in count(1):
-            if leaving.wait(1):
+            if stopping.wait(1):
                 return
-            if second % _CHECK_SECONDS == 0 and self._has_given_up():
+            if second % _CHECK_SECONDS == 0 and self._database_has_stopped():
                 log.warning("Neo4j has stopped its database. Is the disk full?")
                 self._process.kill()
             if (status := self._process.poll()) is not None:
                 log.warning("Neo4j ended with status %d; starting it again. See %s", status, self._log_file)
                 try:
                     self._launch()
-                except OSError as error:  # A full disk must not end the watch.
+                except OSError as error:  # Keep monitoring even if the disk is full.
                     log.warning("Neo4j could not be started again in full: %s", error)
 
     def _stop(self) -> None:

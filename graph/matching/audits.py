@@ -15,7 +15,7 @@ def replay_or_audit(
     last_audit: int,
     rate: float,
 ) -> Decision:
-    """`source` is the template or measurement whose audits these are."""
+    """Replay the proposal, or withhold it at random as an audit. `source` is the audited template or measurement."""
     store = context.caller.store
     rate = store.unaudited.audit_rate(source, last_audit, rate)
     if store.random.random() >= rate:

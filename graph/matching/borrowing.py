@@ -1,4 +1,6 @@
-"""A match's use of copies and loans. Each is checked as it is offered, in memory, against its grant and its owner."""
+"""Offers what others share: copies (shared patterns) and loans (shared templates). Each is checked in memory
+against its grant and its owner before it is offered.
+"""
 
 import logging
 from functools import partial
@@ -24,18 +26,20 @@ _LOANS_TRIED = 12
 
 
 async def check_shared_seed(context: MatchContext) -> None:
-    """Pass over copies that are no longer shared, and have not yet been cleared away.
+    """Skip seeds that are copies which are no longer shared, but have not been removed yet.
 
-    A replay needs no seed, so there this is left to whoever asks for one.
+    A replay needs no seed, so after a replay this runs only if the seed is requested.
     """
     if not context.tenant_cache.residents.receivers:
         return
-    while (seed := context.seed) and seed.pattern.origin_id and not await _copy_holds(context, seed.pattern):
+    while (
+        (seed := context.seed) and seed.pattern.origin_id and not await _copy_is_valid(context, seed.pattern)
+    ):
         context.pass_over(seed.pattern.id)
 
 
 async def shared_boundary(context: MatchContext) -> PatternTemplate | None:
-    """A shared pattern whose work takes and gives what this does."""
+    """A shared pattern with the same boundary (input fields and product) as this work."""
     if not context.tenant_cache.residents.receivers:
         return None
     boundary = work_hash(context.work, 3)
@@ -44,7 +48,7 @@ async def shared_boundary(context: MatchContext) -> PatternTemplate | None:
         await context.tenant_cache.pattern_cache(UNDISCLOSED, UNDISCLOSED),
     ):
         for pattern_id in sorted(pattern_cache.boundaries.get(boundary, ())):
-            if (copy := pattern_cache.pattern(pattern_id)) and await _copy_holds(context, copy):
+            if (copy := pattern_cache.pattern(pattern_id)) and await _copy_is_valid(context, copy):
                 return copy
     return None
 
@@ -92,15 +96,17 @@ async def _propose(context: MatchContext, loan: Loan, offer: templates.Offer) ->
         return None
     if context.is_barred(offer.outcome):
         return None
-    origin = await _in_force(context, loan.origin_id, shared.until, loan.source)
+    origin = await _valid_origin(context, loan.origin_id, shared.until, loan.source)
     if origin is None:
         return None
     template = loan.as_template(scope_of(context.work.namespace))
-    sources = await _founder(context, origin, loan.source)
+    sources = await _founding_run_ids(context, origin, loan.source)
     return Proposal(offer.outcome, template, pattern, offer.template.guard.success, sources, origin.name)
 
 
-async def _founder(context: MatchContext, origin: Origin, source: SharedSource | None) -> tuple[str, ...]:
+async def _founding_run_ids(
+    context: MatchContext, origin: Origin, source: SharedSource | None
+) -> tuple[str, ...]:
     """The earliest run of a template that another project of the same org lent. Lineage stays within an org."""
     if origin.owner != context.tenant_cache.tenant or source is None or source.scope is None:
         return ()
@@ -115,14 +121,14 @@ def _usable(context: MatchContext, pattern: PatternTemplate) -> bool:
     return pattern.live and not stopped
 
 
-async def _copy_holds(context: MatchContext, copy: PatternTemplate) -> bool:
+async def _copy_is_valid(context: MatchContext, copy: PatternTemplate) -> bool:
     terms = copy.terms
     if terms is None or not _usable(context, copy):
         return False
-    return await _in_force(context, copy.origin_id, terms.until, terms.source) is not None
+    return await _valid_origin(context, copy.origin_id, terms.until, terms.source) is not None
 
 
-async def _in_force(
+async def _valid_origin(
     context: MatchContext, origin_id: str | None, until: float | None, source: SharedSource | None
 ) -> Origin | None:
     origin = context.tenant_cache.resident(Origin, origin_id)
@@ -132,14 +138,14 @@ async def _in_force(
         return None
     if origin.owner and not (source and await _owner_offers(context, origin.owner, source)):
         return None
-    agreed = await consents(context.caller.store.index)
-    if grant := agreed.grant(origin.consent_id):
+    consent_cache = await consents(context.caller.store.index)
+    if grant := consent_cache.grant(origin.consent_id):
         return origin if grant.in_force(context.now) and origin.into in grant.accepted else None
-    return origin if agreed.peer(origin.consent_id) else None
+    return origin if consent_cache.peer(origin.consent_id) else None
 
 
 async def _owner_offers(context: MatchContext, owner: str, source: SharedSource) -> bool:
-    """The owner's tenant cache is under the same lease, so what it takes away is gone here when it is acknowledged."""
+    """Whether the owner still shares it. Its cache is under the same lease, so a withdrawal applies here at once."""
     tenant_cache = await context.caller.tenant_cache(owner)
     pattern_cache = await tenant_cache.pattern_cache(source.node_type, source.layer)
     scope = await tenant_cache.scope(source.scope) if source.scope else None

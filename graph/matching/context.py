@@ -1,4 +1,4 @@
-"""One piece of work held against the index: its seed, and what its project's templates propose."""
+"""The state of one match: the work, the caches, its seed, and what the project's templates propose."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ MOST_DRAFTS = 3
 
 @dataclass(slots=True)
 class Proposal:
-    """An outcome that may be replayed or drafted, with what it rests on."""
+    """An outcome that may be replayed or drafted, with the template and pattern that it came from."""
 
     outcome: Outcome
     template: Template
@@ -73,11 +73,11 @@ class MatchContext:
         self.withheld: list[str] = []
         """Why a template that fits this work is not proposed."""
         self.passed_over: list[str] = []
-        """Copies that are no longer shared."""
+        """The ids of patterns to skip as seeds: copies that are no longer shared."""
         self.known: list[Proposal] = []
-        """Answers of crystallized templates that were accepted for this very work, and yet may not replay."""
+        """Answers of crystallized templates that were accepted for this exact work, but may not replay."""
         self.question: Question | None = None
-        """This very work's evidence. It is read only where a crystallized template fits."""
+        """The evidence for this exact work. It is loaded only if a crystallized template fits."""
         self.measurement: MeasurementCache | None = None
         self.over_budget: list[str] = []
         """Why the error budget allows no replay."""
@@ -100,21 +100,21 @@ class MatchContext:
 
     @lazy
     def seed(self) -> Seed | None:
-        return own_first(self, self._ranked()) if self.examples.runs else self._ranked()
+        return own_first(self, self._ranked_seed()) if self.examples.runs else self._ranked_seed()
 
-    def _ranked(self) -> Seed | None:
+    def _ranked_seed(self) -> Seed | None:
         ranking = self.pattern_cache.rankings[self.development]
         if not self.passed_over:
-            return self._best(ranking)
+            return self._best_seed(ranking)
         hidden = list(filter(None, map(ranking.get, self.passed_over)))
         try:
             for candidate in hidden:
                 ranking.remove(candidate.id)
-            return self._best(ranking)
+            return self._best_seed(ranking)
         finally:
             ranking.put(*hidden)
 
-    def _best(self, ranking: Ranking) -> Seed | None:
+    def _best_seed(self, ranking: Ranking) -> Seed | None:
         policy = self.policy
         while Zone.ADAPT in policy.zones:
             best = ranking.best(
@@ -130,7 +130,7 @@ class MatchContext:
                 break
             if not policy.expired(pattern.founded_at, self.now):
                 return Seed(best, pattern)
-            if not self._expired(pattern):
+            if not self._pattern_expired(pattern):
                 break
             ranking.remove(pattern.id)
         return None
@@ -138,7 +138,7 @@ class MatchContext:
     def recalled(self, pattern_id: str | None, seq: int) -> bool:
         return self.recalls is not None and self.recalls.stops(pattern_id, seq)
 
-    def _expired(self, pattern: PatternTemplate) -> bool:
+    def _pattern_expired(self, pattern: PatternTemplate) -> bool:
         return self.tenant_cache.policies.of(self.tenant_cache.tenant).expired(pattern.founded_at, self.now)
 
     @lazy
@@ -166,12 +166,12 @@ class MatchContext:
         return False
 
     def has_ended(self, template: Template) -> bool:
-        """Whether it is gone for good, so that later runs found another."""
+        """Whether the template has ended permanently, so that later runs start a new one."""
         pattern = self.pattern_cache.pattern(template.pattern_id)
-        return pattern is None or bool(pattern.closed) or self._has_expired(template, pattern)
+        return pattern is None or bool(pattern.closed) or self._template_expired(template, pattern)
 
-    def _has_expired(self, template: Template, pattern: PatternTemplate) -> bool:
-        return self.policy.expired(template.founded_at, self.now) or self._expired(pattern)
+    def _template_expired(self, template: Template, pattern: PatternTemplate) -> bool:
+        return self.policy.expired(template.founded_at, self.now) or self._pattern_expired(pattern)
 
     def pattern_of(self, template: Template, *, draft: bool) -> PatternTemplate | None:
         """The template's pattern, unless something stops the template."""
@@ -180,7 +180,7 @@ class MatchContext:
             self.withheld.append(f"Pattern {template.pattern_id} is stopped by a recall or an erasure.")
         elif pattern is None or not pattern.live:
             self.withheld.append(f"Pattern {template.pattern_id} is deprecated.")
-        elif self._has_expired(template, pattern):
+        elif self._template_expired(template, pattern):
             self.withheld.append(f"Template {template.id} has expired.")
         elif template.pending:
             self.withheld.append(f"Template {template.id} is being rebuilt, as evidence was taken away.")
@@ -206,7 +206,7 @@ class MatchContext:
         return Proposal(offer.outcome, template, pattern, template.guard.success, sources)
 
     def forbidden(self, outcome: Outcome) -> Iterator[str]:
-        """What the policy has against any replay of this outcome."""
+        """The reasons why the policy forbids any replay of this outcome."""
         for step in outcome.steps:
             if not self.policy.may_replay(step):
                 yield f"The step {step.op} has effects, and the policy's replayOperations does not list it."

@@ -1,4 +1,4 @@
-"""What a match answers. Whatever the zone does not rest on is worked out only when it is asked for."""
+"""The result of a match. Parts that do not affect the zone are computed only on request."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -38,10 +38,10 @@ class Decision:
     replay: Proposal | None = None
     drafts: list[Proposal] = field(default_factory=list)
     withheld: Audit | None = None
-    """The replay that an audit holds back. Only the signed id knows of it."""
+    """The replay that an audit withholds. It is recorded only in the decision's signed id."""
     found: list[Impl] | None = None
     shared: PatternTemplate | None = None
-    """Another's pattern with this boundary. It gave nothing to follow, so the token does not name it."""
+    """A shared pattern with this boundary. It offers nothing to follow, so the signed id omits it."""
 
     @property
     def audit(self) -> bool:
@@ -61,7 +61,7 @@ class Decision:
         if self.replay:
             return self.outcome_id(self.replay)
         if audit := self.withheld:
-            # The run will owe nothing to the withheld answer, so the claim gives it no lineage.
+            # The caller never sees the withheld answer, so the claim gives its run no lineage.
             claim = self._claim(audit.proposal)._replace(pattern=None, sources=(), first_step=None)
             return self._sign(claim._replace(audit=True, weight=audit.weight))
         seed, pattern = self.context.seed, None if self.shared else self.pattern

@@ -1,4 +1,4 @@
-"""Why work does not replay: first the cause with the one change that would help most, then the details."""
+"""Explains why work does not replay: first the main cause and its best fix, then the details."""
 
 from wellworn.core.policy import PRESETS
 from wellworn.core.templates.rules import is_ignorable
@@ -7,7 +7,7 @@ from wellworn.graph.matching.context import MatchContext, Proposal
 from wellworn.graph.matching.decision import Decision
 
 _BUDGETS = (0.02, 0.05)
-_WORTH_NAMING = 0.05
+_MIN_SAVINGS_TO_SUGGEST = 0.05
 
 
 def lacking(decision: Decision) -> list[str]:
@@ -23,7 +23,7 @@ def lacking(decision: Decision) -> list[str]:
 
 def _advice(context: MatchContext, best: Proposal | None) -> str:
     measurement = context.measurement
-    if best and (advice := _for_template(context, best)):
+    if best and (advice := _template_advice(context, best)):
         return advice
     if not (best or (measurement and measurement.rows)):
         return (
@@ -37,14 +37,14 @@ def _advice(context: MatchContext, best: Proposal | None) -> str:
     else:
         cause = "No accepted answer can be filled from this work."
     for budget in _BUDGETS:
-        if measurement and (share := measurement.calibration.savings(budget)) >= _WORTH_NAMING:
+        if measurement and (share := measurement.calibration.savings(budget)) >= _MIN_SAVINGS_TO_SUGGEST:
             return f"{cause} Set an error budget: a maxError of {budget:g} would save about {share:.0%} of calls."
     if best:
         return f"{cause} For new work, set an error budget (maxError), or check drafts with a conclusive verifier."
     return f"{cause} Set an error budget (maxError), and work replays once answers prove predictable."
 
 
-def _for_template(context: MatchContext, best: Proposal) -> str | None:
+def _template_advice(context: MatchContext, best: Proposal) -> str | None:
     template, library = best.template, context.scope.library
     learned = library.template(template.id)
     if learned and (path := library.likely_noise(context.thread, learned)) and is_ignorable(path):

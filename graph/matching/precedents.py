@@ -24,11 +24,11 @@ async def boundary_known(context: MatchContext) -> bool:
         return False
     # A key limited to one job must not learn what the others have done.
     sees_all = context.recalls is None and context.caller.sees(scope_of(context.work.namespace))
-    return sees_all or bool(await _latest(context))
+    return sees_all or bool(await _latest_runs(context))
 
 
-def _offered(context: MatchContext, impls: list[Impl]) -> list[Impl]:
-    """One end user's run is no precedent for another."""
+def _showable(context: MatchContext, impls: list[Impl]) -> list[Impl]:
+    """Drop recalled runs, and runs of other end users."""
     return [
         impl
         for impl in impls
@@ -36,15 +36,15 @@ def _offered(context: MatchContext, impls: list[Impl]) -> list[Impl]:
     ]
 
 
-async def _latest(context: MatchContext) -> list[Impl]:
+async def _latest_runs(context: MatchContext) -> list[Impl]:
     where = {"id": _boundary(context.work), "subtree": context.caller.key.namespace}
-    return _offered(
+    return _showable(
         context, await select(context.caller, Impl, "impls/with_boundary", limit=_CONSIDERED, **where)
     )
 
 
 async def with_boundary(context: MatchContext) -> list[Impl]:
-    """Those with the nearest text; then, of the latest, those that share most of the input."""
+    """Runs with this boundary: those with the nearest text, then the recent ones with the most similar input."""
     boundary = _boundary(context.work)
     found = {
         impl.id: impl
@@ -52,13 +52,15 @@ async def with_boundary(context: MatchContext) -> list[Impl]:
         if impl.boundary_id == boundary
     }
     if len(found) < MOST:
-        facts = _facts(context.work)
-        for impl in sorted(await _latest(context), key=lambda impl: delta(facts, _facts(impl.run().work))):
+        terms = _input_terms(context.work)
+        for impl in sorted(
+            await _latest_runs(context), key=lambda impl: delta(terms, _input_terms(impl.run().work))
+        ):
             found.setdefault(impl.id, impl)
     return list(found.values())[:MOST]
 
 
-def _facts(work: Work) -> set[bytes]:
+def _input_terms(work: Work) -> set[bytes]:
     fields: list[Json] = list(work.input.items()) if isinstance(work.input, dict) else [work.input]
     return {*map(canonical, fields), *(word.encode() for word in wording_text(work).lower().split())}
 
@@ -77,10 +79,10 @@ async def nearest_wordings(context: MatchContext) -> list[tuple[str, float]]:
 async def with_similar_text(context: MatchContext, at_least: float, enough: int = MOST) -> list[Impl]:
     ids = [wording for wording, cosine in await nearest_wordings(context) if cosine >= at_least]
     where, found = {"subtree": context.caller.key.namespace}, list[Impl]()
-    # The spare wordings are read only if a run of the nearest may not be shown.
+    # Read the further texts only if the nearest ones give too few runs that may be shown.
     for some in filter(None, (ids[:enough], ids[enough:])):
         if len(found) < enough:
-            found += _offered(
+            found += _showable(
                 context, await select(context.caller, Impl, "impls/with_wording", ids=some, **where)
             )
     return sorted(found, key=lambda impl: ids.index(impl.wording_id or ""))

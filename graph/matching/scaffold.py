@@ -1,4 +1,4 @@
-"""A decision's scaffold, and the lineage of a run that followed one."""
+"""Builds a decision's scaffold: files merged from the project's nearest accepted runs."""
 
 import asyncio
 from dataclasses import dataclass
@@ -19,20 +19,20 @@ class Scaffold:
 
 
 def must_wait(decision: Decision) -> bool:
-    """Whether building it would hold the event loop for long, as when a run has yet to be parsed."""
-    return _has_one(decision) and not is_quick(decision.context.own.voters)
+    """Whether building the scaffold would block the event loop, as when a run has yet to be parsed."""
+    return _has_scaffold(decision) and not is_quick(decision.context.own.voters)
 
 
 async def scaffold_of(decision: Decision) -> Scaffold | None:
     return await asyncio.to_thread(built, decision) if must_wait(decision) else built(decision)
 
 
-def _has_one(decision: Decision) -> bool:
+def _has_scaffold(decision: Decision) -> bool:
     return not decision.audit and bool(decision.context.own.runs)
 
 
 def built(decision: Decision) -> Scaffold | None:
-    if not _has_one(decision):
+    if not _has_scaffold(decision):
         return None
     context, own = decision.context, decision.context.own
     files, used = build(own.voters, context.examples.merged)

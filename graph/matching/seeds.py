@@ -1,4 +1,4 @@
-"""Puts the project's own style before another's in the choice of a seed, and works out the seed's signature."""
+"""Chooses a seed, preferring the project's own style to another project's, and computes its signature."""
 
 import asyncio
 import json
@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from wellworn.graph.matching.context import MatchContext
 
 OWN_RUNS = 3
-"""From this many accepted spec nodes on, a project's own runs seed it."""
-_ANOTHER_STYLE = 0.6
-_OWN_SHARE = 30.0
+"""With at least this many accepted spec nodes, a project is seeded from its own runs."""
+_OTHER_STYLE_DISTANCE = 0.6
+_OWN_RUN_WEIGHT = 30.0
 _MOST_CHARS = 2**20
 
 
@@ -36,13 +36,13 @@ class Seed:
     scored: Scored
     pattern: PatternTemplate
     own: bool = False
-    """Whether the pattern is that of the project's nearest run, and did not rank."""
+    """Whether the pattern came from the project's nearest run, and not from the ranking."""
 
 
 def own_first(context: "MatchContext", ranked: Seed | None) -> Seed | None:
-    """The pattern that ranked, unless none did or the project writes such work in another way."""
+    """The top-ranked seed, unless there is none or the project writes such work in another style."""
     own = context.own
-    if not own.runs or not (_writes_otherwise(context, ranked) if ranked else len(own.runs) >= OWN_RUNS):
+    if not own.runs or not (_has_other_style(context, ranked) if ranked else len(own.runs) >= OWN_RUNS):
         return ranked
     for run in own.nearest:
         pattern = own.patterns[run.id]
@@ -55,7 +55,7 @@ def _scored(context: "MatchContext", pattern: PatternTemplate) -> Scored:
     return score(candidate_of(pattern), context.work, context.policy.weights)
 
 
-def _writes_otherwise(context: "MatchContext", ranked: Seed) -> bool:
+def _has_other_style(context: "MatchContext", ranked: Seed) -> bool:
     own, pattern = context.own, ranked.pattern
     if not pattern.code or project_of(context.work.namespace) in pattern.projects:
         return False
@@ -63,10 +63,11 @@ def _writes_otherwise(context: "MatchContext", ranked: Seed) -> bool:
     for run in nearest:
         theirs = score(ranked.scored.candidate, run.example.work, context.policy.weights)
         if not theirs.dropped and theirs.constraint_satisfaction >= ranked.scored.constraint_satisfaction:
-            # A run cannot join a copy of a shared pattern, or any if its project opted out, and may still keep to it.
+            # Compare signatures, not membership: a run can follow a pattern without joining it, if the
+            # pattern is a shared copy or the project opted out of sharing.
             return _distance(pattern, own.patterns[run.id]) > context.policy.extraction_threshold
     return len(nearest) == OWN_RUNS and all(
-        _distance(pattern, own.patterns[run.id]) > _ANOTHER_STYLE for run in nearest
+        _distance(pattern, own.patterns[run.id]) > _OTHER_STYLE_DISTANCE for run in nearest
     )
 
 
@@ -75,7 +76,7 @@ def _distance(pattern: PatternTemplate, other: PatternTemplate) -> float:
 
 
 async def signature_of(context: "MatchContext", seed: Seed) -> Json:
-    """What the runs behind the seed share under this work's flags, in this work's names."""
+    """The structure common to the seed's runs, given this work's flags and filled with this work's names."""
     pattern = seed.pattern
     if not pattern.code:
         return pattern.describe()
@@ -88,7 +89,7 @@ async def signature_of(context: "MatchContext", seed: Seed) -> Json:
     except (ValueError, LookupError, TypeError):
         if pattern.origin_id is None:
             raise
-        # A peer wrote these placeholders.
+        # A peer wrote these placeholders, and a bad one must not fail the match.
         return described
 
 
@@ -97,21 +98,23 @@ def outline_of(seed: Seed, signature: Json) -> str:
 
 
 async def _voters(context: "MatchContext", seed: Seed) -> Voters | None:
-    """The project's nearest runs, unless the pattern speaks for most of them or is new to the project."""
+    """The runs that vote on the signature: the pattern's runs, or the project's nearest runs if the project
+    uses the pattern but mostly writes something else.
+    """
     own = context.own
     joined = [run for run in own.runs if run.pattern_id == seed.pattern.id]
-    if seed.own or (joined and len(own.runs) >= OWN_RUNS and _share(context, seed.pattern) < 0.5):
+    if seed.own or (joined and len(own.runs) >= OWN_RUNS and _vote_share(context, seed.pattern) < 0.5):
         return own.voters
     others = await _runs_of(context, seed.pattern) if len(joined) < seed.pattern.observations else []
     ids, nodes = {run.id for run in joined}, {(run.namespace, run.spec_node) for run in own.runs}
     others = [run for run in others if run.id not in ids and (run.namespace, run.spec_node) not in nodes]
     # Other projects have a vote each, however many runs they have.
     sizes = Counter(project_of(run.namespace) for run in others)
-    shares = [_OWN_SHARE] * len(joined) + [1 / sizes[project_of(run.namespace)] for run in others]
+    shares = [_OWN_RUN_WEIGHT] * len(joined) + [1 / sizes[project_of(run.namespace)] for run in others]
     return Voters(context.work, [run.example for run in joined + others], shares) if shares else None
 
 
-def _share(context: "MatchContext", pattern: PatternTemplate) -> float:
+def _vote_share(context: "MatchContext", pattern: PatternTemplate) -> float:
     weights = context.own.voters.weights
     within = (w for run, w in zip(context.own.nearest, weights, strict=True) if run.pattern_id == pattern.id)
     return sum(within) / sum(weights)

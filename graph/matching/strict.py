@@ -1,4 +1,4 @@
-"""Strict replay: a crystallized template answers the very work that an independent run answered before."""
+"""Strict replay: a crystallized template answers exactly the same work that an independent run answered."""
 
 from collections.abc import Iterator
 
@@ -65,7 +65,7 @@ def unmet_criteria(context: MatchContext, template: Template) -> list[Criterion]
 
 
 def obstacles(context: MatchContext, proposal: Proposal) -> Iterator[str]:
-    """All that keeps a proposal from a strict replay. It is replayed only if this yields nothing."""
+    """The reasons why a proposal may not be strictly replayed. It is replayed only if there are none."""
     template, question = proposal.template, context.question or context.dispute
     yield from map(str, unmet := unmet_criteria(context, template))
     if template.state is not TemplateState.CRYSTALLIZED:
@@ -87,7 +87,7 @@ def obstacles(context: MatchContext, proposal: Proposal) -> Iterator[str]:
 
 
 def _is_new_answer(context: MatchContext, question: Question, outcome: Outcome) -> bool:
-    """Whether the world changed: an audit failed after every other answer, and this one has been given since."""
+    """Whether the right answer has changed: an audit failed after all other answers and before this one."""
     answer = context.answer(outcome)
     if question.accepted.get(answer, 0) < _RUNS_OF_A_NEW_ANSWER:
         return False

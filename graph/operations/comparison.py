@@ -1,4 +1,4 @@
-"""The caller's word that a run's answer, though it differs from the one withheld, means the same."""
+"""Lets a caller report that a run's answer means the same as the withheld one, although they differ."""
 
 from dataclasses import replace
 

@@ -21,14 +21,14 @@ async def match(
     began = perf_counter()
     tenant_cache = await caller.tenant_cache(tenant_of(work.namespace))
     needed = scope_of(work.namespace), work.node_type, work.layer, development
-    while (parts := tenant_cache.cached_for_match(*needed)) is None:
+    while (partitions := tenant_cache.cached_for_match(*needed)) is None:
         await tenant_cache.scope(needed[0])
         await tenant_cache.pattern_cache(*needed[1:])
         await tenant_cache.examples(*needed[:3])
         tenant_cache = await caller.tenant_cache(
             tenant_cache.tenant
-        )  # Loading a part may have outlasted the lease.
-    context = MatchContext(caller, work, development, max_error, tenant_cache, *parts)
+        )  # The lease may have expired while the partitions loaded.
+    context = MatchContext(caller, work, development, max_error, tenant_cache, *partitions)
     decision = await strict.replay(context)
     if decision is None:
         predictions = await predicted.predictions_for(context)
@@ -45,12 +45,12 @@ async def match_many(
 ) -> list[Decision]:
     caller.require(Role.READ)
     decisions: list[Decision] = []
-    allowance, turns = Allowance(), TimeSlicer()
+    allowance, slicer = Allowance(), TimeSlicer()
     for work in works:
-        if decisions:  # Only now, so that a batch of one pays nothing.
+        if decisions:  # Count the previous decision's size only now, so that a batch of one skips this.
             for proposal in filter(None, (decisions[-1].replay, *decisions[-1].drafts)):
                 allowance.spend_on(proposal.outcome)
-            await turns.yield_if_due()
+            await slicer.yield_if_due()
         decisions.append(await match(caller, work, development=development, max_error=max_error))
     return decisions
 
@@ -89,7 +89,7 @@ async def _explore(context: MatchContext) -> Decision | None:
     if found := await precedents.with_similar_text(context, context.policy.similarity):
         reason = "Work with similar text was accepted here."
         return Decision(context, Zone.EXPLORE, Level.SEMANTIC, reason, found=found[: precedents.MOST])
-    # After the project's own precedents, since this comes with none.
+    # Tried last, because a shared pattern comes with no precedents.
     if shared := await borrowing.shared_boundary(context):
         reason = f"Work with the same boundary is proven elsewhere: {shared.name}."
         return Decision(context, Zone.EXPLORE, Level.L3, reason, found=[], shared=shared)

@@ -31,8 +31,8 @@ from wellworn.graph.pipeline.writer import Writes
 from wellworn.graph.removal import clearing
 from wellworn.graph.unit_of_work import Write
 
-_RUNS_A_SAVE = 64
-"""Neo4j saves these while the next are studied."""
+_RUNS_PER_SAVE = 64
+"""Neo4j saves this many runs while the next ones are analysed."""
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Recorded:
 
 
 @dataclass(frozen=True)
-class _Arrival:
-    """A run, checked and turned into nodes, ready for the lock."""
+class _PreparedRun:
+    """A run that was validated and turned into nodes before the tenant's write lock is taken."""
 
     analysis: RunAnalysis
     impl: Impl
@@ -58,7 +58,7 @@ class _Arrival:
 
 
 async def record(caller: Caller, runs: Sequence[Run]) -> list[Recorded]:
-    """All or nothing."""
+    """Store all of the runs, or none if any fails."""
     caller.require(Role.RECORD)
     scorer = PredictionScorer(caller)
     try:
@@ -68,33 +68,35 @@ async def record(caller: Caller, runs: Sequence[Run]) -> list[Recorded]:
 
 
 async def _record(caller: Caller, runs: Sequence[Run], scorer: PredictionScorer) -> list[Recorded]:
-    arrivals, turns, size = [], TimeSlicer(), BatchSize(runs)
+    prepared_runs, slicer, size = [], TimeSlicer(), BatchSize(runs)
     for number, run in enumerate(runs):
-        arrivals.append(await _arrive(caller, run, f"runs[{number}]", scorer, size))
-        await turns.yield_if_due()
-    if not arrivals:
+        prepared_runs.append(await _prepare(caller, run, f"runs[{number}]", scorer, size))
+        await slicer.yield_if_due()
+    if not prepared_runs:
         return []
     accepted = (run.work for run in runs if run.verdict and run.verdict.accepted)
     vectors = await embedding.vectors_for(caller.store, accepted)
 
     async def store_all(writes: Writes) -> list[Recorded]:
         results = []
-        for number, arrival in enumerate(arrivals, 1):
-            write = writes[arrival.impl.tenant]
-            results.append(await _store(write, arrival))
-            embedding.attach(caller.store, write, arrival.analysis.wording_id, vectors)
-            if number % _RUNS_A_SAVE == 0:
+        for number, prepared in enumerate(prepared_runs, 1):
+            write = writes[prepared.impl.tenant]
+            results.append(await _store(write, prepared))
+            embedding.attach(caller.store, write, prepared.analysis.wording_id, vectors)
+            if number % _RUNS_PER_SAVE == 0:
                 await write.save_new()
-            await turns.yield_if_due()
+            await slicer.yield_if_due()
         return results
 
-    reads = list({row_id for arrival in arrivals for row_id in arrival.reads})
-    return await caller.write_all({arrival.impl.tenant for arrival in arrivals}, store_all, reads, len(runs))
+    reads = list({row_id for prepared in prepared_runs for row_id in prepared.reads})
+    return await caller.write_all(
+        {prepared.impl.tenant for prepared in prepared_runs}, store_all, reads, len(runs)
+    )
 
 
-async def _arrive(
+async def _prepare(
     caller: Caller, run: Run, field: str, scorer: PredictionScorer, size: BatchSize
-) -> _Arrival:
+) -> _PreparedRun:
     work, store = run.work, caller.store
     caller.require(Role.RECORD, work.namespace)
     caller.require_name(run.actor, f"{field}.actor")
@@ -155,39 +157,39 @@ async def _arrive(
         reads += [trust_id(tenant, impl.actor, impl.domain), analysis.boundary_id, analysis.wording_id or ""]
     reads += [*followed.sources, *(one.question or "" for one in impl.replayed if one.audit)]
     reads += [row_id for row in scored.examples for row_id in (row.id, row.measurement_id)]
-    return _Arrival(analysis, impl, spec, dependencies, followed, scored, reads)
+    return _PreparedRun(analysis, impl, spec, dependencies, followed, scored, reads)
 
 
-async def _store(write: Write, arrival: _Arrival) -> Recorded:
-    analysis = arrival.analysis
-    impl = await write.get(Impl, arrival.impl.id)
+async def _store(write: Write, prepared: _PreparedRun) -> Recorded:
+    analysis = prepared.analysis
+    impl = await write.get(Impl, prepared.impl.id)
     duplicate, was_founder = impl is not None, impl is not None and impl.founder
     if impl is None:
-        impl = write.put(arrival.impl.copy(seq=write.next_seq()))
+        impl = write.put(prepared.impl.copy(seq=write.next_seq()))
         for kind, target in (
-            ("IMPLEMENTS", arrival.spec),
-            *(("DEPENDS_ON", row) for row in arrival.dependencies),
+            ("IMPLEMENTS", prepared.spec),
+            *(("DEPENDS_ON", row) for row in prepared.dependencies),
         ):
             if await write.get(type(target), target.id) is None:
                 write.put(target)
             write.link(impl.id, kind, target.id)
-        await _store_new(write, impl, arrival)
+        await _store_new(write, impl, prepared)
     elif analysis.run.verdict:
         await add_verdict(write, impl, analysis, analysis.run.verdict, with_run=True)
     # Other workers must stop replaying the answer before this is acknowledged, on a retry too.
     write.revokes |= bool(impl.failed_audits())
     copied = impl.standing is Standing.ACCEPTED and not impl.is_evidence
     pattern = await write.get(PatternTemplate, impl.seed_id if copied else impl.pattern_id)
-    return Recorded(impl, pattern, impl.founder and not was_founder, duplicate, arrival.scored.withheld)
+    return Recorded(impl, pattern, impl.founder and not was_founder, duplicate, prepared.scored.withheld)
 
 
-async def _store_new(write: Write, impl: Impl, arrival: _Arrival) -> None:
-    analysis = arrival.analysis
+async def _store_new(write: Write, impl: Impl, prepared: _PreparedRun) -> None:
+    analysis = prepared.analysis
     await create_predicted_patterns(write, impl, analysis.work)
     link_seeds(write, impl)
     impl.verdicts = [analysis.run.verdict] if analysis.run.verdict else []
-    if await link_sources(write, impl, arrival.followed):
-        for row in arrival.scored.examples:
+    if await link_sources(write, impl, prepared.followed):
+        for row in prepared.scored.examples:
             await examples.add(write, impl, analysis.work, row.copy(seq=impl.seq))
     else:
         await clearing.drop_copied_content(write, impl)

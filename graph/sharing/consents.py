@@ -1,4 +1,6 @@
-"""Who agreed to share with whom: grants and peers. They are the root's, so a change holds on every worker."""
+"""Consents: the grants and peers that allow sharing. They are stored in the root tenant, which every worker
+caches.
+"""
 
 from math import inf
 
@@ -39,7 +41,7 @@ class Grant(Consent):
     accepted: list[str] = field(default_factory=list)
     """The namespaces that agreed to receive it."""
     delivered: list[str] = field(default_factory=list)
-    """Those that may hold copies, until these are cleared away."""
+    """The namespaces that may still hold copies."""
 
     def in_force(self, now: float) -> bool:
         return self.revoked_at is None and now < (self.expires_at or inf)

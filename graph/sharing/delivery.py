@@ -1,4 +1,4 @@
-"""Keeps the receivers of this instance's grants in step with their givers."""
+"""Keeps the copies that this instance's grants deliver up to date with their owners."""
 
 from collections.abc import Collection
 from time import monotonic
@@ -15,7 +15,7 @@ from wellworn.graph.sharing.listings import GrantListings, listings_of
 from wellworn.graph.sharing.packing import Packer
 from wellworn.graph.sharing.receiving import holdings, receive
 
-_REST_SECONDS = 2.0
+_MIN_PAUSE_SECONDS = 2.0
 
 
 class Delivery:
@@ -43,7 +43,7 @@ class Delivery:
             while await self._deliver(into):
                 pass
         if ended := [into for into in receivers if not await _receives(store, grant.id, into)]:
-            await _forget(store, grant.id, ended)
+            await _remove_receivers(store, grant.id, ended)
 
     async def _deliver(self, into: str) -> bool:
         """Returns whether more is to come."""
@@ -51,8 +51,8 @@ class Delivery:
         row_id = origin_id(grant.id, into)
         have = set((await holdings(store.db, row_id)).values())
         bundle = await self._packer.bundle(have, self._revision)
-        news = bundle.patterns or bundle.templates or bundle.recalled or len(bundle.kept) < len(have)
-        if not news:
+        has_changes = bundle.patterns or bundle.templates or bundle.recalled or len(bundle.kept) < len(have)
+        if not has_changes:
             return False
 
         async def take(writes: Writes) -> bool:
@@ -78,7 +78,7 @@ async def _receives(store: Store, grant_id: str, into: str) -> bool:
     return grant is not None and grant.in_force(store.clock()) and into in grant.accepted
 
 
-async def _forget(store: Store, grant_id: str, cleared: list[str]) -> None:
+async def _remove_receivers(store: Store, grant_id: str, cleared: list[str]) -> None:
     async def forget(writes: Writes) -> None:
         write = writes[ROOT]
         if grant := await write.get(Grant, grant_id):
@@ -90,9 +90,9 @@ async def _forget(store: Store, grant_id: str, cleared: list[str]) -> None:
 
 async def deliver(store: Store, grant: Grant, receivers: Collection[str]) -> dict[str, int]:
     """Returns the revisions that it wrote."""
-    shipment = await Delivery.of(store, grant)
-    await shipment.deliver(receivers)
-    return shipment.written
+    delivery = await Delivery.of(store, grant)
+    await delivery.deliver(receivers)
+    return delivery.written
 
 
 async def deliver_from(store: Store, orgs: Collection[str]) -> None:
@@ -102,7 +102,7 @@ async def deliver_from(store: Store, orgs: Collection[str]) -> None:
 
 
 class GrantDelivery:
-    """One worker's rounds. A grant is looked at when its giver has written, and delivered if that changed it."""
+    """A worker's background delivery. It checks a grant when its owner has written, and delivers any change."""
 
     def __init__(self) -> None:
         self._seen: dict[str, object] = {}
@@ -121,19 +121,19 @@ class GrantDelivery:
             state = revisions.get(grant.org), live, grant.accepted, grant.delivered
             if self._seen.get(grant.id) == state:
                 continue
-            # Noted first, so that a grant whose delivery fails holds up no other.
+            # Mark it as seen first, so that a grant whose delivery fails blocks no other.
             self._seen[grant.id] = state
             try:
                 await self._deliver(store, grant, live)
             except Unavailable:
                 del self._seen[grant.id]
                 raise
-        # However many grants there are, rounds take a small share of the worker's time.
-        self._next = monotonic() + max(_REST_SECONDS, 4 * (monotonic() - began))
+        # Pause in proportion to the time spent, so that delivery takes at most a fifth of the worker's time.
+        self._next = monotonic() + max(_MIN_PAUSE_SECONDS, 4 * (monotonic() - began))
         return False
 
     async def _deliver(self, store: Store, grant: Grant, live: bool) -> None:
-        shipment, sent = await Delivery.of(store, grant), self._sent.get(grant.id, {})
-        current = dict.fromkeys(grant.accepted if live else (), shipment.stamp)
-        await shipment.deliver([into for into in grant.delivered if sent.get(into, "") != current.get(into)])
+        delivery, sent = await Delivery.of(store, grant), self._sent.get(grant.id, {})
+        current = dict.fromkeys(grant.accepted if live else (), delivery.stamp)
+        await delivery.deliver([into for into in grant.delivered if sent.get(into, "") != current.get(into)])
         self._sent[grant.id] = current

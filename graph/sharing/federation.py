@@ -1,4 +1,4 @@
-"""The two ends of a pairing: signing what a peer may have, and taking in what it signed."""
+"""Federation with a peer (an org on another instance): signing bundles for it, and importing its bundles."""
 
 from collections.abc import Collection
 
@@ -18,7 +18,7 @@ from wellworn.graph.sharing.receiving import Receipt, receive
 from wellworn.graph.unit_of_work import Write
 
 LEASE_DAYS = 7
-"""How long copies hold without a newer bundle. A peer that is cut off cannot hear of a withdrawal."""
+"""How long copies stay valid without a newer bundle. They expire because an offline peer misses withdrawals."""
 MOST_DAYS = 365
 _SKEW_SECONDS = 300
 
@@ -39,7 +39,7 @@ async def answer(store: Store, text: str) -> str:
 
 
 async def bundle_for(store: Store, peer: Peer, have: Collection[str], valid_days: int) -> str:
-    # Dated before anything is read, so that of two bundles the later knows all that the earlier does.
+    # Take the time before reading, so that a bundle with a later date never holds older data.
     now = store.clock()
     given = (await consents(store.index, fresh=True)).grants()
     grants = [grant for grant in given if grant.peer_id == peer.id and grant.in_force(now)]
@@ -56,7 +56,7 @@ async def origin_of(write: Write, peer: Peer) -> Origin:
 
 
 async def take(store: Store, write: Write, peer: Peer, bundle: Bundle) -> Receipt:
-    """`bundle` is known to be the peer's, and addressed to this org."""
+    """Import a bundle. The caller must have checked that the peer signed it and addressed it to this org."""
     origin, until = await origin_of(write, peer), bundle.valid_until
     if not (await consents(store.index)).peer(peer.id):
         raise Conflict("The pairing has ended.")

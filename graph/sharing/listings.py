@@ -16,7 +16,7 @@ from wellworn.graph.sharing.consents import Grant
 
 
 class Stub(NamedTuple):
-    """As much of a template as tells whether it is shared, and whether it has changed."""
+    """The fields of a template that tell whether it is shared, and whether it has changed."""
 
     id: str
     pattern_id: str
@@ -34,7 +34,7 @@ class Stub(NamedTuple):
 
 @dataclass(frozen=True)
 class Listing:
-    """A pattern with what proves it or, if `lent`, one of its templates."""
+    """One shared item: a pattern with the template that proves it or, if `lent`, the template itself."""
 
     grant: Grant
     pattern: PatternTemplate
@@ -72,14 +72,14 @@ class GrantListings:
 
 
 def may_leave(tenant_cache: TenantCache, grant_namespace: str, scope: str) -> bool:
-    """What a project keeps to itself leaves it only under a grant that names it."""
+    """Whether a grant covers a scope. A project that opted out of sharing is covered only if the grant names it."""
     return within(scope, grant_namespace) and (
         grant_namespace != tenant_cache.tenant or tenant_cache.policies.of(project_of(scope)).share_structure
     )
 
 
 async def listings_of(store: Store, org: str, grants: Iterable[Grant]) -> GrantListings:
-    """Where several grants cover a pattern, the one that shows most holds."""
+    """If several grants cover a pattern, the one that discloses most applies."""
     tenant_cache, found = await store.index.tenant_cache(org), GrantListings()
     counts = {True: 0, False: 0}
     for grant in sorted(grants, key=lambda grant: (grant.level, grant.id)):
@@ -94,7 +94,7 @@ async def listings_of(store: Store, org: str, grants: Iterable[Grant]) -> GrantL
 
 async def _listings(store: Store, tenant_cache: TenantCache, grant: Grant) -> list[Listing]:
     now, lends = store.clock(), grant.level is ShareLevel.L0
-    at_home = grant.to is not None and tenant_of(grant.to) == grant.org
+    same_org = grant.to is not None and tenant_of(grant.to) == grant.org
     project = project_of(grant.namespace) if grant.namespace != grant.org else None
     # Templates that are still learning change with every run, so they do not leave the instance.
     states = ["CRYSTALLIZED", *(["LEARNING"] if lends and grant.to else [])]
@@ -121,7 +121,7 @@ async def _listings(store: Store, tenant_cache: TenantCache, grant: Grant) -> li
         if row.only in (None, project) and offered(tenant_cache, row, grant.org, now)
     }
     # Within a tenant the receiver has the pattern already, unless its project keeps it.
-    listings = [Listing(grant, row, proofs[row.id]) for row in patterns.values() if row.only or not at_home]
+    listings = [Listing(grant, row, proofs[row.id]) for row in patterns.values() if row.only or not same_org]
     return listings + [
         Listing(grant, patterns[stub.pattern_id], stub, lent=True)
         for stub in stubs
@@ -130,7 +130,7 @@ async def _listings(store: Store, tenant_cache: TenantCache, grant: Grant) -> li
 
 
 def offered(tenant_cache: TenantCache, pattern: PatternTemplate, namespace: str, now: float) -> bool:
-    """Whether its own tenant still offers it."""
+    """Whether the pattern's own tenant still offers it."""
     recalls = recall_filter(tenant_cache, namespace)
     return (
         pattern.live

@@ -1,4 +1,4 @@
-"""Turns a catalogue into a bundle: for each entry that the receiver lacks, as much as its level shows."""
+"""Packs a grant's listings into a bundle: each entry that the receiver lacks, cut down to the grant's level."""
 
 from collections.abc import Collection
 from functools import partial
@@ -22,32 +22,32 @@ from wellworn.graph.nodes.templates import Context, Template
 from wellworn.graph.sharing.listings import GrantListings, Listing, may_leave
 
 _PAGE = 50
-_ROOM = limits.BODY_BYTES * 2 // 3
+_MAX_BYTES = limits.BODY_BYTES * 2 // 3
 """A bundle that is carried as a file goes into a request's body, with its quotes escaped."""
-_ROOM_FOR_VALUES = limits.BUNDLE_VALUES - 10_000
-"""For entries. The lists of ids take the rest."""
+_MAX_VALUES = limits.BUNDLE_VALUES - 10_000
+"""The number of JSON values that entries may use. The lists of ids take the rest."""
 
 
 class Packer:
     def __init__(
         self, store: Store, tenant_cache: TenantCache, found: GrantListings, audience: str | None = None
     ) -> None:
-        """For an `audience` beyond this instance, ids are replaced by ones that tell nothing."""
-        self._store, self._view, self._found, self._audience = store, tenant_cache, found, audience
+        """`audience` is a peer's public key. If it is given, ids are replaced by keyed hashes."""
+        self._store, self._tenant_cache, self._found, self._audience = store, tenant_cache, found, audience
         self._readable = {listing.id: self._readable_names(listing) for listing in found.listings.values()}
         self._facts = {listing.id: self._facts_of(listing) for listing in found.listings.values()}
         self.versions = {
-            listing.id: self._keyed(
+            listing.id: self._keyed_hash(
                 [self._facts[listing.id], self._readable[listing.id], listing.source().model_dump()]
             )
             for listing in found.listings.values()
         }
 
-    def _keyed(self, value: Json) -> str:
+    def _keyed_hash(self, value: Json) -> str:
         return digest(["shared", self._audience, value], size=12, key=self._store.secret)
 
-    def _name(self, row_id: str) -> str:
-        return self._keyed(row_id) if self._audience else row_id
+    def _public_id(self, row_id: str) -> str:
+        return self._keyed_hash(row_id) if self._audience else row_id
 
     def _lends(self, listing: Listing, namespace: str) -> bool:
         """Whether the grant shows this namespace's content."""
@@ -55,11 +55,11 @@ class Packer:
         return (
             grant.level is ShareLevel.L0
             and "/" in namespace
-            and may_leave(self._view, grant.namespace, namespace)
+            and may_leave(self._tenant_cache, grant.namespace, namespace)
         )
 
     def _readable_names(self, listing: Listing) -> list[str] | None:
-        """The field names that travel unsealed. None stands for all of them."""
+        """The field names that are sent in clear, not hashed. None means all."""
         if listing.lent or listing.grant.level is ShareLevel.L3:
             return []
         known = Audience(partial(self._lends, listing)).known_names(listing.pattern)
@@ -72,11 +72,11 @@ class Packer:
     def _facts_of(self, listing: Listing) -> dict[str, Any]:
         """All of an entry that is known without reading content."""
         pattern, grant = listing.pattern, listing.grant
-        facts: dict[str, Any] = {"id": self._name(listing.id), "until": grant.expires_at}
+        facts: dict[str, Any] = {"id": self._public_id(listing.id), "until": grant.expires_at}
         named = {"nodeType": pattern.node_type, "layer": pattern.layer}
         if listing.stub and listing.lent:
             grown = min(listing.stub.observations, limits.SHARED_CONTEXTS)
-            return facts | named | {"pattern": self._name(pattern.id), "grown": grown}
+            return facts | named | {"pattern": self._public_id(pattern.id), "grown": grown}
         facts |= {
             "level": grant.level.value,
             "state": listing.state.value,
@@ -100,11 +100,11 @@ class Packer:
         bundle = Bundle(
             issued_at=issued_at,
             valid_until=valid_until,
-            kept=[self._name(row_id) for row_id, version in self.versions.items() if version in have],
-            recalled=list(map(self._name, self._found.recalled)),
+            kept=[self._public_id(row_id) for row_id, version in self.versions.items() if version in have],
+            recalled=list(map(self._public_id, self._found.recalled)),
         )
         lacking = [row for row in self._found.listings.values() if self.versions[row.id] not in have]
-        room, room_for_values = _ROOM, _ROOM_FOR_VALUES
+        bytes_left, values_left = _MAX_BYTES, _MAX_VALUES
         for start in range(0, len(lacking), _PAGE):
             for entry in await self._entries(lacking[start : start + _PAGE]):
                 written = entry.model_dump_json(by_alias=True)
@@ -112,8 +112,8 @@ class Packer:
                 too_large = size > limits.SHARED_ENTRY_BYTES or values > limits.SHARED_ENTRY_VALUES
                 if too_large or self._would_be_refused(entry):
                     continue
-                room, room_for_values = room - size, room_for_values - values
-                if min(room, room_for_values) < 0:
+                bytes_left, values_left = bytes_left - size, values_left - values
+                if min(bytes_left, values_left) < 0:
                     bundle.more = True
                     return bundle
                 if isinstance(entry, SharedPattern):
@@ -123,7 +123,7 @@ class Packer:
         return bundle
 
     def _would_be_refused(self, entry: SharedPattern | SharedTemplate) -> bool:
-        """A peer refuses a bundle whole, so one such entry would keep all the others from it."""
+        """A peer rejects a whole bundle for one unsound template, so such a template must be left out."""
         return bool(self._audience) and isinstance(entry, SharedTemplate) and not entry.is_sound()
 
     async def _entries(self, page: list[Listing]) -> list[SharedPattern | SharedTemplate]:
@@ -140,7 +140,9 @@ class Packer:
             entries.append(
                 SharedTemplate(
                     version=self.versions[row.id],
-                    template=templates.Template(id=self._name(row.id), program=row.program, guard=row.guard),
+                    template=templates.Template(
+                        id=self._public_id(row.id), program=row.program, guard=row.guard
+                    ),
                     contexts=[Context.of(context).seen for context in contexts],
                     **{name: fact for name, fact in self._facts[row.id].items() if name != "grown"},
                 )

@@ -30,7 +30,7 @@ async def pull(store: Store, peer: Peer) -> Receipt:
             if total.more:
                 total = total.then(await _pull_once(store, peer))
     except WellwornError as error:
-        await _note(store, peer, str(error))
+        await _record_failure(store, peer, str(error))
         raise
     return total
 
@@ -51,7 +51,7 @@ async def _pull_once(store: Store, peer: Peer) -> Receipt:
 
 
 async def _post(peer: Peer, request: str) -> str:
-    """No error quotes the answer: whatever listens at that address, none of it is shown."""
+    """Errors never quote the response, because the address might belong to some other, private service."""
     import aiohttp  # Only a server with peers needs it, and it would lengthen every start.
 
     try:
@@ -82,7 +82,7 @@ async def _post(peer: Peer, request: str) -> str:
         raise Unavailable(f"Peer {peer.name} cannot be reached ({type(error).__name__}).") from None
 
 
-async def _note(store: Store, peer: Peer, problem: str) -> None:
+async def _record_failure(store: Store, peer: Peer, problem: str) -> None:
     async def note(writes: Writes) -> None:
         origin = await federation.origin_of(writes[peer.org], peer)
         origin.checked_at, origin.problem = writes[peer.org].now, problem
@@ -91,21 +91,21 @@ async def _note(store: Store, peer: Peer, problem: str) -> None:
 
 
 async def pull_due_peers(store: Store) -> bool:
-    await asyncio.gather(*(_tend(store, peer) for peer in (await consents(store.index)).peers()))
+    await asyncio.gather(*(_pull_or_clean_up(store, peer) for peer in (await consents(store.index)).peers()))
     return False
 
 
-async def _tend(store: Store, peer: Peer) -> None:
+async def _pull_or_clean_up(store: Store, peer: Peer) -> None:
     row_id, now = origin_id(peer.id, peer.org), store.clock()
     origin = (await store.index.tenant_cache(peer.org)).resident(Origin, row_id)
     if peer.revoked_at is not None or (origin and origin.lapsed(now)):
         await federation.remove_copies(store, peer)
-    elif peer.url and peer.every_seconds and await _claim(store, peer, origin):
+    elif peer.url and peer.every_seconds and await _claim_pull(store, peer, origin):
         with suppress(WellwornError):
             await pull(store, peer)
 
 
-async def _claim(store: Store, peer: Peer, seen: Origin | None) -> bool:
+async def _claim_pull(store: Store, peer: Peer, seen: Origin | None) -> bool:
     """Whether a pull is due, and this worker is the one to make it."""
 
     def due(origin: Origin | None) -> bool:

@@ -1,4 +1,4 @@
-"""Takes a bundle into the receiving tenant, whole, in one write."""
+"""Imports a bundle into the receiving tenant, in one transaction."""
 
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass, replace
@@ -75,9 +75,9 @@ async def receive(
             receipt.recalled += row.id in recalled
             receipt.withdrawn += row.id not in recalled
     for pattern in bundle.patterns:
-        await _copy(write, origin, pattern, sources.get(pattern.id))
+        await _store_copy(write, origin, pattern, sources.get(pattern.id))
     for template in bundle.templates:
-        _lend(write, origin, template, sources.get(template.id))
+        _store_loan(write, origin, template, sources.get(template.id))
     origin.patterns, origin.templates = len(copies), len(loans)
     origin.issued_at, origin.valid_until = max(origin.issued_at, bundle.issued_at), bundle.valid_until
     # On one instance a match looks at the owner's own rows, so no worker can serve a stale copy.
@@ -92,7 +92,7 @@ def _withdraw(write: Write, copy: PatternTemplate, reason: str) -> None:
 
 
 async def _recall(write: Write, origin: Origin, copy: PatternTemplate) -> None:
-    """The owner's recall goes on here, through all that was made from the copy. An admin can undo it."""
+    """Apply the owner's recall to everything that was made here from the copy. An admin can undo it."""
     await begin_recall(
         write,
         Recall(
@@ -110,7 +110,9 @@ async def _recall(write: Write, origin: Origin, copy: PatternTemplate) -> None:
     )
 
 
-async def _copy(write: Write, origin: Origin, entry: SharedPattern, source: SharedSource | None) -> None:
+async def _store_copy(
+    write: Write, origin: Origin, entry: SharedPattern, source: SharedSource | None
+) -> None:
     copy_id = _copy_id(origin, entry.id)
     checks = [
         Constraint(**dict(check), origin=origin.into if holds_text(check.value) else None)
@@ -147,7 +149,7 @@ async def _copy(write: Write, origin: Origin, entry: SharedPattern, source: Shar
     write.mark_for_transition(copy)
 
 
-def _lend(write: Write, origin: Origin, entry: SharedTemplate, source: SharedSource | None) -> None:
+def _store_loan(write: Write, origin: Origin, entry: SharedTemplate, source: SharedSource | None) -> None:
     ours = source is not None and origin.owner == write.tenant and source.only is None
     write.put(
         Loan(

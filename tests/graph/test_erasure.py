@@ -167,7 +167,7 @@ def test_an_erased_project_leaves_the_others_as_they_were(api, traces, canary, c
 def test_an_erased_org_leaves_nothing_and_its_name_can_be_used_again(
     api, another_worker, cypher, org, monkeypatch
 ):
-    monkeypatch.setattr(erasure, "_NODES_A_WRITE", 10)
+    monkeypatch.setattr(erasure, "_NODES_PER_WRITE", 10)
     work, _ = crystallize(api)
     recall(api, family(api).founder)
     other = another_worker()

@@ -15,7 +15,7 @@ from wellworn.graph.unit_of_work import Write
 
 
 class AuditEntry(Row):
-    """It is the root's, so that erasing an org does not erase the record of that."""
+    """Stored in the root tenant, so that erasing an org does not erase the record of the erasure."""
 
     name: str
     seq: int
@@ -29,13 +29,13 @@ class AuditEntry(Row):
 
 @asynccontextmanager
 async def action(caller: Caller, name: str, arguments: Mapping[str, Json]) -> AsyncIterator[None]:
-    """Leave an entry if the block needs the admin role, and either writes or ends well.
+    """Write an audit entry if the block needs the admin role, and either writes or succeeds.
 
     The entry is part of the block's first write, so neither is ever stored without the other.
     """
     entry_id, before = f"audit_{secrets.token_hex(12)}", dict(caller.written)
 
-    def enter(write: Write, result: object) -> None:
+    def write_entry(write: Write, result: object) -> None:
         # With no narrower namespace named, an action on a tenant concerns all that the key sees of it.
         namespace = caller.administers or write.tenant
         write.put(
@@ -53,20 +53,20 @@ async def action(caller: Caller, name: str, arguments: Mapping[str, Json]) -> As
             )
         )
 
-    async def nothing(_: Write) -> None:
+    async def empty_write(_: Write) -> None:
         pass
 
-    caller.administers, caller.audit_writer = None, enter
+    caller.administers, caller.audit_writer = None, write_entry
     try:
         yield
         if caller.administers is not None and caller.audit_writer is not None:
-            await caller.write(ROOT, nothing)
+            await caller.write(ROOT, empty_write)
     finally:
         caller.audit_writer = None
     if caller.administers is not None:
-        # What an admin takes away is gone from other tenants' copies too by the time that is acknowledged.
+        # Update other tenants' copies now, so that what the admin removed is gone when the call returns.
         changed = {tenant for tenant, revision in caller.written.items() if revision != before.get(tenant)}
-        # The action stands either way. Matches check their owner, and the next round clears the copies.
+        # Safe to skip: matches check a copy's owner, and the background delivery removes the copies later.
         with suppress(Unavailable):
             await deliver_from(caller.store, changed)
 

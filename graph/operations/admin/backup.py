@@ -1,4 +1,4 @@
-"""Copies the whole instance into a backup file, holding the writes of as few orgs at once as it can.
+"""Copies the whole instance into a backup file, blocking the writes of as few orgs at once as it can.
 
 No edge joins two tenants, so each org is copied at a moment of its own. Orgs that share are the exception: copies
 must agree with their giver and with the root's grants and peers, so all of those are copied together, last.
@@ -20,7 +20,7 @@ from wellworn.graph.operations.admin.backup_file import BackupWriter
 
 async def back_up(caller: Caller, file: IO[bytes]) -> None:
     """An org's writes wait while it is copied, so the file should be a local one."""
-    # The entry comes first: its write makes the root's node, without which the root could not be held.
+    # Write the audit entry first: that creates the root tenant's node, which is needed to lock the root.
     async with audit.action(caller, "backup", {}):
         caller.require(Role.ADMIN, ROOT)
     db = caller.store.db
@@ -30,15 +30,15 @@ async def back_up(caller: Caller, file: IO[bytes]) -> None:
             closing(BackupWriter(file, made_at, await db.run("instance/read"))) as writer,
             tempfile.TemporaryFile() as edges,
         ):
-            copy = _Copy(writer, edges)
-            if await _copy_all(db, copy):
-                return await asyncio.to_thread(copy.end)
+            copier = _TenantCopier(writer, edges)
+            if await _copy_all(db, copier):
+                return await asyncio.to_thread(copier.end)
         file.seek(0)
         file.truncate()
 
 
-async def _copy_all(db: Database, copy: "_Copy") -> bool:
-    """False if an org began to give meanwhile: others may then hold what its own copy lacks."""
+async def _copy_all(db: Database, copier: "_TenantCopier") -> bool:
+    """Return False if an org began to share during the copy: its receivers might hold rows that its copy lacks."""
     tenants = await db.run("instance/tenants")
     together = {ROOT, *await db.run("backup/givers", tenants=tenants)}
     for org in sorted(set(tenants) - together):
@@ -46,17 +46,17 @@ async def _copy_all(db: Database, copy: "_Copy") -> bool:
             if "Origin" in await tx.run("backup/kinds", tenant=org):
                 together.add(org)
             else:
-                await copy.add(tx, org)
+                await copier.add(tx, org)
     async with db.hold_writes(list(together)) as tx:
         if not together.issuperset(await tx.run("backup/givers", tenants=list(together))):
             return False
         for tenant in sorted(together):
-            await copy.add(tx, tenant)
+            await copier.add(tx, tenant)
     return True
 
 
-class _Copy:
-    """The file lists edges after all nodes, so they wait in another."""
+class _TenantCopier:
+    """Writes tenants to the backup. Edges go after all nodes, so they are buffered in a temporary file."""
 
     def __init__(self, writer: BackupWriter, edges: IO[bytes]) -> None:
         self._writer, self._edges = writer, edges

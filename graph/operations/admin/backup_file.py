@@ -57,7 +57,7 @@ def _unwrap_bytes(value: dict[str, Any]) -> Any:
 
 
 def read(path: Path) -> Iterator[tuple[str, Any]]:
-    """The header, then each page of nodes or edges. Only a reader that reaches the end knows that they are whole."""
+    """Yield the header, then each page of nodes or edges. The digest is checked only at the end of the file."""
     digest = blake3()
     try:
         with gzip.open(path) as file:
@@ -89,7 +89,7 @@ def _require_readable(path: Path, header: dict[str, Any]) -> None:
 
 
 def check(path: Path) -> Contents:
-    """Read all of the file."""
+    """Read the whole file to verify its digest, and count its contents."""
     pages, counts = read(path), Counter[str]()
     _, header = next(pages)
     for part, page in pages:

@@ -9,7 +9,7 @@ from wellworn.graph.unit_of_work import Write
 
 
 async def deprecate(caller: Caller, pattern_id: str, reason: str | None) -> PatternTemplate:
-    """With no reason, reinstate it. A pattern is the whole tenant's, so this takes an admin of the org."""
+    """Deprecate a pattern, or reinstate it if `reason` is None. Patterns are org-wide, so this needs an org admin."""
     caller.require(Role.ADMIN)
     if len(reason or "") > limits.NAME_CHARS:
         raise TooLarge(f"reason: at most {limits.NAME_CHARS} characters", field="reason")

@@ -34,19 +34,19 @@ class GrantRequest(Model):
         return self
 
 
-def _whole(namespace: str, field: str) -> str:
+def _require_scope(namespace: str, field: str) -> str:
     if subtree(namespace, field) == ROOT or namespace != scope_of(namespace):
         raise BadInput(f"{field}: must be an org, a project or an environment", field=field)
     return namespace
 
 
 async def create_grant(caller: Caller, request: GrantRequest) -> Grant:
-    """A maker who is also an admin of the receiver accepts for it."""
+    """If the caller is also an admin of the receiver, the grant is accepted at once."""
     caller.require(Role.ADMIN, request.namespace)
-    org, now = tenant_of(_whole(request.namespace, "namespace")), caller.store.clock()
-    to = EVERYONE if request.everyone else None if request.to is None else _whole(request.to, "to")
+    org, now = tenant_of(_require_scope(request.namespace, "namespace")), caller.store.clock()
+    to = EVERYONE if request.everyone else None if request.to is None else _require_scope(request.to, "to")
     if to is None or tenant_of(to) != org:
-        # A pattern is the whole tenant's, so only the org lets one leave.
+        # Patterns belong to the whole org, so only an org admin may share them outside it.
         caller.require(Role.ADMIN, org)
     elif to == request.namespace:
         raise BadInput("to: is the namespace that gives", field="to")
@@ -72,15 +72,15 @@ async def create_grant(caller: Caller, request: GrantRequest) -> Grant:
     )
 
     async def store(write: Write) -> Grant:
-        agreed = await consents(caller.store.index)
-        if sum(grant.org == org and grant.in_force(now) for grant in agreed.grants()) >= limits.GRANTS:
+        consent_cache = await consents(caller.store.index)
+        if sum(grant.org == org and grant.in_force(now) for grant in consent_cache.grants()) >= limits.GRANTS:
             raise TooLarge(f"An org has at most {limits.GRANTS} grants in force. Revoke some first.")
-        if peer and not agreed.peer(peer.id):
+        if peer and not consent_cache.peer(peer.id):
             raise NotFound("peer: no such peer", field="peer")
         return write.put(wanted.copy())
 
     grant = await caller.write(ROOT, store)
-    return await _delivered(caller, grant, grant.accepted)
+    return await _deliver_now(caller, grant, grant.accepted)
 
 
 def _offered_to(caller: Caller, grant: Grant) -> bool:
@@ -88,7 +88,7 @@ def _offered_to(caller: Caller, grant: Grant) -> bool:
 
 
 async def list_grants(caller: Caller) -> list[Grant]:
-    """Those that the key's subtree gives, and those that it is offered."""
+    """The grants that the key's subtree gives, and those that it is offered."""
     caller.require(Role.ADMIN)
     grants = (await consents(caller.store.index, fresh=True)).grants()
     now = caller.store.clock()
@@ -103,7 +103,7 @@ async def list_grants(caller: Caller) -> list[Grant]:
 
 async def revoke_grant(caller: Caller, grant_id: str) -> Grant:
     grant = await revoke(caller, Grant, grant_id, "id: no such grant given from this key's subtree")
-    return await _delivered(caller, grant, grant.delivered)
+    return await _deliver_now(caller, grant, grant.delivered)
 
 
 async def answer_grant(caller: Caller, grant_id: str, namespace: str | None, *, accept: bool) -> Grant:
@@ -112,7 +112,7 @@ async def answer_grant(caller: Caller, grant_id: str, namespace: str | None, *, 
     found = (await consents(caller.store.index, fresh=True)).grant(grant_id)
     if found is None or not _offered_to(caller, found):
         raise NotFound("id: no such grant offered to this key's subtree", field="id")
-    into = _whole(namespace or max(found.audience, caller.key.namespace, key=len), "namespace")
+    into = _require_scope(namespace or max(found.audience, caller.key.namespace, key=len), "namespace")
     caller.require(Role.ADMIN, into)
     if not within(into, found.audience) or (found.to == EVERYONE and tenant_of(into) == found.org):
         raise BadInput(f"namespace: the grant is not offered to {into}", field="namespace")
@@ -137,10 +137,10 @@ async def answer_grant(caller: Caller, grant_id: str, namespace: str | None, *, 
         return grant
 
     grant = await caller.write(ROOT, answer)
-    return await _delivered(caller, grant, [other for other in grant.delivered if within(other, into)])
+    return await _deliver_now(caller, grant, [other for other in grant.delivered if within(other, into)])
 
 
-async def _delivered(caller: Caller, grant: Grant, receivers: list[str]) -> Grant:
+async def _deliver_now(caller: Caller, grant: Grant, receivers: list[str]) -> Grant:
     if receivers:
         written = await deliver(caller.store, grant, receivers)
         caller.written |= {tenant: number for tenant, number in written.items() if caller.sees_tenant(tenant)}

@@ -21,13 +21,13 @@ class KeyRequest(Model):
 
 
 async def create_key(caller: Caller, request: KeyRequest) -> tuple[Key, str]:
-    """The key and its secret, which is shown this once. No key outreaches or outlives the one that made it."""
+    """Return the key and its secret, which is shown only once. Its reach and expiry cannot exceed the caller's."""
     caller.require(Role.ADMIN, request.namespace)
-    now, maker = caller.store.clock(), caller.key
-    expires_at = request.expires_at.timestamp() if request.expires_at else maker.expires_at
+    now, creator = caller.store.clock(), caller.key
+    expires_at = request.expires_at.timestamp() if request.expires_at else creator.expires_at
     if expires_at is not None and expires_at <= now:
         raise BadInput("expiresAt: lies in the past", field="expiresAt")
-    if expires_at is not None and maker.expires_at is not None and expires_at > maker.expires_at:
+    if expires_at is not None and creator.expires_at is not None and expires_at > creator.expires_at:
         raise Forbidden("expiresAt: is later than this key's own expiry", field="expiresAt")
     if request.actor is not None:
         caller.require_name(request.actor, "actor")
@@ -39,7 +39,7 @@ async def create_key(caller: Caller, request: KeyRequest) -> tuple[Key, str]:
             tenant=ROOT,
             namespace=request.namespace,
             roles=sorted(set(request.roles)),
-            actor=request.actor or maker.actor,
+            actor=request.actor or creator.actor,
             created_at=now,
             expires_at=expires_at,
         )

@@ -22,7 +22,7 @@ from wellworn.graph.unit_of_work import Write
 PULL_SECONDS = 300
 
 
-def _plain(url: HttpUrl) -> HttpUrl:
+def _require_bare_url(url: HttpUrl) -> HttpUrl:
     if url.username or url.password or url.query or url.fragment:
         raise ValueError("must be the server's address alone, as in https://wellworn.example.com")
     return url
@@ -32,7 +32,7 @@ class Pairing(Model):
     namespace: Subtree
     peer: str = Field(pattern=r"^\w[\w.@-]{0,99}$")
     public_key: PublicKey
-    url: Annotated[HttpUrl, AfterValidator(_plain)] | None = None
+    url: Annotated[HttpUrl, AfterValidator(_require_bare_url)] | None = None
     every_seconds: int = Field(default=PULL_SECONDS, ge=0, le=86_400)
 
 
@@ -61,16 +61,18 @@ async def pair(caller: Caller, pairing: Pairing) -> Peer:
     row_id = peer_id(own_key, pairing.public_key)
 
     async def store(write: Write) -> Peer:
-        agreed = await consents(caller.store.index)
-        known = {row.id: row for row in (*agreed.peers(), *write.rows.values()) if isinstance(row, Peer)}
+        consent_cache = await consents(caller.store.index)
+        known = {
+            row.id: row for row in (*consent_cache.peers(), *write.rows.values()) if isinstance(row, Peer)
+        }
         own = [peer for peer in known.values() if peer.namespace == org and peer.revoked_at is None]
         if clash := next((peer for peer in own if (peer.name == pairing.peer) != (peer.id == row_id)), None):
             raise Conflict(
                 f"peer: {clash.name} has this name or this key already. Remove it first.", field="peer"
             )
-        if len(own) >= limits.PEERS and not agreed.peer(row_id):
+        if len(own) >= limits.PEERS and not consent_cache.peer(row_id):
             raise TooLarge(f"An org has at most {limits.PEERS} peers.")
-        before = agreed.peer(row_id)
+        before = consent_cache.peer(row_id)
         if before and before.url and caller.key.namespace != ROOT:
             raise Forbidden(
                 "peer: has an address, so only an admin of the whole instance changes it", field="peer"

@@ -1,4 +1,4 @@
-"""Revoking a key or a grant. It is acknowledged once no worker honours it."""
+"""Revoking a key or a grant. Once the call returns, no worker accepts it."""
 
 from typing import TypeVar
 

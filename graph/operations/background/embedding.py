@@ -1,4 +1,4 @@
-"""Gives the text of accepted work its vector, from the current model."""
+"""Embeds the text of accepted work with the current embedding model."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -11,7 +11,7 @@ from wellworn.graph.nodes.rows import revive
 from wellworn.graph.pipeline.writer import Writes
 from wellworn.graph.unit_of_work import Write
 
-_AT_ONCE = 32
+_BATCH_SIZE = 32
 
 Vectors = dict[str, bytes]
 
@@ -20,7 +20,7 @@ async def vectors_for(store: Store, works: Iterable[Work]) -> Vectors:
     """The first few texts of a write are embedded before it. The rest follow in the background."""
     if not store.embedder.ready:
         return {}
-    texts = list(islice(dict.fromkeys(filter(None, map(wording_text, works))), _AT_ONCE))
+    texts = list(islice(dict.fromkeys(filter(None, map(wording_text, works))), _BATCH_SIZE))
     return dict(zip(texts, await store.embed(texts), strict=True)) if texts else {}
 
 
@@ -38,7 +38,7 @@ async def embed_stale(store: Store) -> bool:
     """Embed some of the wordings and examples that a large write left, or that another model embedded."""
     if not store.embedder.ready:
         return False
-    found = await store.db.run("wordings/stale", model=store.embedder.name, limit=_AT_ONCE)
+    found = await store.db.run("wordings/stale", model=store.embedder.name, limit=_BATCH_SIZE)
     stale = [row for row in map(revive, found) if isinstance(row, Wording | Example)]
     vectors = {wording.text: (await store.embed([wording.text]))[0] for wording in stale}
     for tenant in {wording.tenant for wording in stale}:

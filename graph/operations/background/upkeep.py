@@ -18,16 +18,16 @@ from wellworn.graph.sharing.pulling import pull_due_peers
 
 log = logging.getLogger(__name__)
 
-_REST_SECONDS = 1.0
-_FAILED_SECONDS = 30.0
-_ROWS_A_WRITE = 10
-_MODEL_SECONDS = 3.0
+_IDLE_SECONDS = 1.0
+_RETRY_SECONDS = 30.0
+_ROWS_PER_WRITE = 10
+_MODEL_WAIT_SECONDS = 3.0
 
 
 @asynccontextmanager
 async def running(store: Store) -> AsyncIterator[Store]:
     """Open a store and keep it up until the block ends."""
-    # A first download of the model goes on behind the other levels, and never holds up an exit.
+    # Load the model in a daemon thread, so that a first download blocks neither matching nor exit.
     loading = Thread(target=store.embedder.load, daemon=True)
     if not store.embedder.ready:
         loading.start()
@@ -38,7 +38,7 @@ async def running(store: Store) -> AsyncIterator[Store]:
         await store.db.close()
         raise
     tasks = [asyncio.create_task(store.index.keep_current())]
-    chores = (
+    jobs = (
         _Resumer().resume_all,
         embed_stale,
         _catch_up,
@@ -47,10 +47,10 @@ async def running(store: Store) -> AsyncIterator[Store]:
         GrantDelivery().deliver_changes,
         pull_due_peers,
     )
-    tasks += [asyncio.create_task(_repeat(chore, store)) for chore in chores]
+    tasks += [asyncio.create_task(_repeat(job, store)) for job in jobs]
     try:
         if loading.is_alive():
-            await asyncio.to_thread(loading.join, _MODEL_SECONDS)
+            await asyncio.to_thread(loading.join, _MODEL_WAIT_SECONDS)
         yield store
     finally:
         for task in tasks:
@@ -74,7 +74,7 @@ async def _upgrade(store: Store) -> None:
 async def finish_pending(store: Store, tenant: str) -> None:
     """Review the tenant if that is due, and return when none of its resumable work is left."""
     await _resume(store, tenant, [])
-    while pending := await store.db.run("rows/pending", tenant=tenant, without=[], limit=_ROWS_A_WRITE):
+    while pending := await store.db.run("rows/pending", tenant=tenant, without=[], limit=_ROWS_PER_WRITE):
         await _resume(store, tenant, [row_id for _, row_id in pending])
 
 
@@ -89,20 +89,20 @@ async def _resume(store: Store, tenant: str, ids: list[str]) -> None:
 
 
 class _Resumer:
-    """An org whose work fails is left alone for a while, so that it holds up no other's."""
+    """Resumes unfinished work. An org whose work fails is skipped for a while, so that it blocks no other."""
 
     def __init__(self) -> None:
         self._failed_at: dict[str, float] = {}
 
     async def resume_all(self, store: Store) -> bool:
-        self._failed_at = {t: at for t, at in self._failed_at.items() if at > monotonic() - _FAILED_SECONDS}
+        self._failed_at = {t: at for t, at in self._failed_at.items() if at > monotonic() - _RETRY_SECONDS}
         today, failed = day_of(store.clock()), list(self._failed_at)
         due: dict[str, list[str]] = {
             t: []
             for t, tenant_cache in store.index.tenants.items()
             if t not in failed and review_due(tenant_cache, today)
         }
-        pending = await store.db.run("rows/pending", tenant=None, without=failed, limit=_ROWS_A_WRITE)
+        pending = await store.db.run("rows/pending", tenant=None, without=failed, limit=_ROWS_PER_WRITE)
         for tenant, row_id in pending:
             due.setdefault(tenant, []).append(row_id)
         for tenant, ids in due.items():
@@ -117,7 +117,7 @@ class _Resumer:
 
 
 async def _catch_up(store: Store) -> bool:
-    """A tenant cache that no request wakes would keep erased content in memory."""
+    """Refresh idle tenant caches, which would otherwise keep erased content in memory."""
     for tenant_cache in list(store.index.tenants.values()):
         if tenant_cache.behind:
             await tenant_cache.catch_up()
@@ -134,14 +134,14 @@ async def _sweep(store: Store) -> bool:
     return False
 
 
-async def _repeat(chore: Callable[[Store], Awaitable[bool]], store: Store) -> None:
-    """A chore returns whether it found work, and then goes again at once."""
+async def _repeat(job: Callable[[Store], Awaitable[bool]], store: Store) -> None:
+    """Run a job for ever. It returns whether it found work: if so, it runs again without a pause."""
     while True:
         try:
-            if await chore(store):
+            if await job(store):
                 continue
         except Unavailable:
             pass
         except Exception:
-            log.exception("%s failed, and will be tried again", chore.__name__)
-        await asyncio.sleep(_REST_SECONDS)
+            log.exception("%s failed, and will be tried again", job.__name__)
+        await asyncio.sleep(_IDLE_SECONDS)

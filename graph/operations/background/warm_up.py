@@ -1,4 +1,4 @@
-"""A rehearsal of the write path. Neo4j plans each query on its first use, which would cost a caller seconds.
+"""Warms Neo4j's query plan cache. Neo4j plans each query on first use, which would cost a caller seconds.
 
 Plans are cached by the types and sizes of their parameters, so real runs are recorded, and then rolled back.
 """
@@ -32,18 +32,18 @@ class _RolledBack(Exception):
     pass
 
 
-class _Forgetful(Database):
-    """The same connections, on which no transaction is committed."""
+class _RollbackDatabase(Database):
+    """Shares a database's connections, but rolls back every transaction."""
 
     def __init__(self, db: Database) -> None:
         vars(self).update(vars(db))
 
     async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
-        async def undone(tx: Transaction) -> T:
+        async def run_and_roll_back(tx: Transaction) -> T:
             await work(tx)
             raise _RolledBack
 
-        return await super().transact(undone)
+        return await super().transact(run_and_roll_back)
 
 
 @asynccontextmanager
@@ -59,16 +59,16 @@ async def warming_up(store: Store) -> AsyncIterator[None]:
 
 async def warm_up(store: Store) -> None:
     """Stores nothing, counts in no figure, and locks only orgs that do not exist."""
-    stage = copy(store)
-    stage.writer = Writer(_Forgetful(store.db), store.index, store.secret, store.clock)
-    stage.meter = Meter(store.db, "unreported")
-    caller, name = Caller(stage, ADMIN_KEY), f"_w{token_hex(8)}"
+    dry_store = copy(store)
+    dry_store.writer = Writer(_RollbackDatabase(store.db), store.index, store.secret, store.clock)
+    dry_store.meter = Meter(store.db, "unreported")
+    caller, name = Caller(dry_store, ADMIN_KEY), f"_w{token_hex(8)}"
     short, long = name[:10], name  # A string of up to ten characters has plans of its own.
     try:
-        for runs in [*_scenes(short), _scenes(long)[0]]:
+        for runs in [*_sample_batches(short), _sample_batches(long)[0]]:
             for _ in range(_TRIES):
                 with suppress(Unavailable):  # A cold database may take longer than a request can wait.
-                    await _rehearse(caller, runs)
+                    await _record_and_match(caller, runs)
                     break
     except Exception:
         log.exception("The queries could not be warmed")
@@ -77,13 +77,13 @@ async def warm_up(store: Store) -> None:
             store.index.tenants.pop(org, None)
 
 
-async def _rehearse(caller: Caller, runs: list[Run]) -> None:
+async def _record_and_match(caller: Caller, runs: list[Run]) -> None:
     with suppress(_RolledBack):
         await record(caller, runs)
     await match(caller, runs[0].work)
 
 
-def _scenes(org: str) -> list[list[Run]]:
+def _sample_batches(org: str) -> list[list[Run]]:
     """A first run, one that joins it, runs that await their verdicts, and code."""
 
     def run(name: str, **fields: Any) -> Run:

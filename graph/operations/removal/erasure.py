@@ -1,4 +1,4 @@
-"""Erasing a run, a namespace or a whole org. The answer comes once no worker can serve any of it."""
+"""Erasing a run, a namespace or a whole org. The call returns once no worker can serve any of it."""
 
 import secrets
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from wellworn.graph.operations.removal.resuming import run_to_completion
 from wellworn.graph.removal.erasure_stages import STAGES, Erasure, copies_of
 from wellworn.graph.unit_of_work import Write
 
-_NODES_A_WRITE = 10_000
+_NODES_PER_WRITE = 10_000
 
 
 class Erased(NamedTuple):
@@ -39,7 +39,7 @@ async def erase_namespace(caller: Caller, namespace: str, *, dry_run: bool = Fal
     tenant, db = tenant_in(caller, namespace), caller.store.db
     runs: int = await db.run("erasure/count", tenant=tenant, namespace=namespace)
     copies = 0 if namespace == tenant else (await copies_of(db, tenant, [], namespace))[0]
-    # A write to an org that was never used would bring it into being.
+    # Skip an org that was never used: a write would create it.
     if not dry_run and await db.run("changes/poll", tenants=[tenant]):
         await (_erase_org(caller, tenant) if namespace == tenant else _erase(caller, tenant, namespace, None))
     return Erased(runs, copies)
@@ -62,21 +62,23 @@ async def _erase(caller: Caller, tenant: str, namespace: str, impl_id: str | Non
 
 
 async def _erase_org(caller: Caller, tenant: str) -> None:
-    """Nothing is left to recount, so nodes are deleted in bulk. If this is cut short, the hold stays."""
+    """Delete an org's nodes in bulk, with no recount. If this is interrupted, the hold keeps the rest from
+    being served.
+    """
     store = caller.store
     await caller.write(
         tenant, lambda write: add_hold(write, Hold(id="org", namespace=tenant, after=0, erasing=True))
     )
 
     async def delete_some(tx: Transaction) -> int:
-        # This revision gets no entry in the log of changes, and at such a gap a worker drops what it holds.
+        # This revision has no change log entry. A worker that sees the gap drops its cache of the tenant.
         await tx.run("changes/lock", tenant=tenant)
-        deleted: int = await tx.run("erasure/tenant", tenant=tenant, limit=_NODES_A_WRITE)
-        if deleted < _NODES_A_WRITE:
+        deleted: int = await tx.run("erasure/tenant", tenant=tenant, limit=_NODES_PER_WRITE)
+        if deleted < _NODES_PER_WRITE:
             await tx.run("erasure/forget", tenant=tenant)
         return deleted
 
-    while await store.db.transact(delete_some) == _NODES_A_WRITE:
+    while await store.db.transact(delete_some) == _NODES_PER_WRITE:
         pass
     await store.index.poll()
     await store.index.wait_for_other_workers([tenant])

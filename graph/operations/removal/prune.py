@@ -18,7 +18,7 @@ class Ages(Model):
 
 
 async def prune(caller: Caller, namespace: str, ages: Ages, *, dry_run: bool) -> Pruning:
-    """With no age given, those of the namespace's policy hold."""
+    """If no age is given, use the ages in the namespace's policy."""
     caller.require(Role.ADMIN, subtree(namespace))
     tenant = tenant_in(caller, namespace)
     if ages == Ages():

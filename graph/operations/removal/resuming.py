@@ -1,4 +1,4 @@
-"""A request that waits for the staged work that it began, and does that work itself meanwhile."""
+"""Runs a staged job (a recall, an erasure or a pruning) inside the request that started it."""
 
 from math import inf
 from time import monotonic
@@ -24,7 +24,7 @@ async def run_to_completion(caller: Caller, row: S, seconds: float = inf) -> S:
         except Unavailable:
             if seconds == inf:
                 raise
-            break  # It has begun and will go on, and a caller told otherwise would begin it again.
+            break  # The job continues in the background. An error would make the caller start it again.
         if current is None:
             break
         row = current

@@ -45,7 +45,7 @@ async def follow(caller: Caller, namespace: str | None) -> AsyncGenerator[StateC
 
 
 async def _changes(caller: Caller, chosen: str, start: dict[str, int]) -> AsyncGenerator[StateChange, None]:
-    # A commit may be seen piece by piece, so each revision is read again until it is past doubt.
+    # A commit may become visible in pieces, so each revision is read again for REREAD_SECONDS.
     polls = deque([(monotonic(), start)])
     sent: set[str] = set()
     while True:

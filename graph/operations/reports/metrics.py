@@ -34,7 +34,7 @@ class Metrics:
 
 async def collect_metrics(caller: Caller) -> Metrics:
     own, store = events.readable(caller, None), caller.store
-    # This worker's counts are read back like the others', or a scrape of another would see them fall.
+    # Store this worker's counts first. Otherwise a later scrape of another worker would show them falling.
     await store.meter.report(now=True)
     workers = await store.db.run("analytics/matches")
     matches = [

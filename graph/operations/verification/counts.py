@@ -1,4 +1,4 @@
-"""Each sum as it is stored, and as the runs give it. This is a second account, so it does not use `sums`."""
+"""Each sum as stored, and as recomputed from the runs. It avoids `sums`, so that the check is independent."""
 
 from collections.abc import Iterator, Mapping
 
@@ -62,7 +62,7 @@ def stored(row: Row) -> Sums:
 
 
 def outlives_runs(name: str, stored: int, expected: int) -> bool:
-    """An erased run leaves the bar on its rejected answer."""
+    """Whether a surplus is expected: a rejected answer stays barred after its run is erased."""
     return name.startswith("rejected[") and stored > expected
 
 
@@ -86,10 +86,10 @@ def expected(snapshot: Snapshot, row: Row) -> Iterator[tuple[str | None, Sums]]:
         if replay.audit and not replay.budgeted and snapshot.get(Template, replay.template):
             yield replay.template, {"audits": 1, "failedAudits": row.fails(replay)}
     if row.standing is not Standing.UNJUDGED:
-        yield from _of_judged(snapshot, row, row.standing is Standing.ACCEPTED)
+        yield from _judged_run_sums(snapshot, row, row.standing is Standing.ACCEPTED)
 
 
-def _of_judged(snapshot: Snapshot, run: Impl, accepted: bool) -> Iterator[tuple[str | None, Sums]]:
+def _judged_run_sums(snapshot: Snapshot, run: Impl, accepted: bool) -> Iterator[tuple[str | None, Sums]]:
     verdict, trusted = _days(((run.day, accepted, 1),)), trust_id(run.tenant, run.actor, run.domain)
     first_attempt = run.attempts == 1
     for question, answer in run.counted_answers():

@@ -1,4 +1,4 @@
-"""Reads a node that may be damaged. The server's own reading trusts what it stored."""
+"""Validates a node that may be damaged. Ordinary reads skip validation."""
 
 from functools import cache
 from typing import Annotated, Any, get_type_hints

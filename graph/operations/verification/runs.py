@@ -1,4 +1,4 @@
-"""Whether a run is whole: its standing follows from its verdicts, and it has the places and edges that it should."""
+"""Checks that a run's standing follows from its verdicts, and that it has the right references and edges."""
 
 from collections.abc import Iterator
 
@@ -12,11 +12,17 @@ from wellworn.graph.operations.verification.snapshot import Difference, Node, Sn
 
 
 def check_standing(node: Node, run: Impl, in_force: list[Marker]) -> Iterator[Difference]:
-    near = [m for m in in_force if within(run.namespace, m.origin)]
-    void = {marker.subject for marker in near if marker.target is Target.EVALUATOR}
-    valid = [verdict for verdict in counting(run.verdicts, run.actor) if verdict.evaluator not in void]
-    due = {marker.id for marker in near if (marker.target, marker.subject) == (Target.ACTOR, run.actor)}
-    recalls = due | (set(run.recalls) & {marker.id for marker in in_force})
+    applicable = [m for m in in_force if within(run.namespace, m.origin)]
+    recalled_evaluators = {marker.subject for marker in applicable if marker.target is Target.EVALUATOR}
+    valid = [
+        verdict
+        for verdict in counting(run.verdicts, run.actor)
+        if verdict.evaluator not in recalled_evaluators
+    ]
+    expected = {
+        marker.id for marker in applicable if (marker.target, marker.subject) == (Target.ACTOR, run.actor)
+    }
+    recalls = expected | (set(run.recalls) & {marker.id for marker in in_force})
     yield from node.differs("recalls", sorted(run.recalls), sorted(recalls))
     yield from node.differs("recalled", run.recalled, bool(recalls))
     yield from node.differs("evaluators", run.evaluators, sorted(verdict.evaluator for verdict in valid))
@@ -41,18 +47,18 @@ def check_places(snapshot: Snapshot, node: Node, run: Impl) -> Iterator[Differen
 def check_edges(snapshot: Snapshot, node: Node, run: Impl) -> Iterator[Difference]:
     sent = run.run()
     names = {*sent.dependencies, *sent.work.dependencies}
-    due = {
+    expected = {
         "DEPENDS_ON": [derived_id("dep", run.tenant, name) for name in names],
         "INSTANCE_OF": [run.pattern_id] if run.pattern_id else [],
         "SEEDED_BY": [seed for seed in run.seeds if snapshot.get(PatternTemplate, seed)],
         "DRAFTED_FROM": [i for i in run.drafted_from if (old := snapshot.get(Impl, i)) and old.seq < run.seq],
     }
     yield from node.differs("IMPLEMENTS edges", len(node.linked("IMPLEMENTS")), 1)
-    for kind, targets in due.items():
+    for kind, targets in expected.items():
         yield from node.differs(f"{kind} edges", node.linked(kind), sorted(targets))
     # An undone recall keeps its edges.
-    tied = sorted(set(node.linked("RECALLED")) & set(run.reached_by))
-    yield from node.differs("RECALLED edges", tied, sorted(run.reached_by))
+    recalled_edges = sorted(set(node.linked("RECALLED")) & set(run.reached_by))
+    yield from node.differs("RECALLED edges", recalled_edges, sorted(run.reached_by))
 
 
 def check_founder(snapshot: Snapshot, node: Node, pattern: PatternTemplate) -> Iterator[Difference]:

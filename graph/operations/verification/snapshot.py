@@ -1,4 +1,4 @@
-"""One tenant at one revision, copied to a temporary file: its writes go on, and memory stays bounded."""
+"""A copy of one tenant at one revision, in a temporary file, so that checks block no writes and use little memory."""
 
 import pickle
 import sqlite3

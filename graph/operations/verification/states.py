@@ -1,4 +1,4 @@
-"""The states that a pattern's or a template's figures allow. Between a threshold and its floor there are two."""
+"""Checks each state against its figures. Between the demotion and promotion bounds, two states are valid."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ def _promotion_states(node: Node, pattern: PatternTemplate, policy: Policy, spec
 def check_template(
     snapshot: Snapshot, node: Node, template: Template, policy: Policy, day: int
 ) -> Iterator[Difference]:
-    """Retirement is for good, so it may outlast its reason. A template that is being rebuilt has no figures."""
+    """Skips retired templates, whose reason may no longer hold, and those being rebuilt, which have no figures."""
     if template.state is TemplateState.RETIRED or template.pending:
         return
     rejected = sum(not held for _, held in template.replays[-policy.retire_window :])
@@ -64,7 +64,7 @@ def check_template(
 
 
 def check_guard(node: Node, template: Template) -> Iterator[Difference]:
-    """A guard rests on no more runs than its template has. It may rest on fewer: a rebuild skips pruned ones."""
+    """A guard may count fewer runs than its template (a rebuild skips pruned ones), but never more."""
     if template.pending or template.state is TemplateState.RETIRED:
         return
     if (stored := template.guard.observations) > template.observations:

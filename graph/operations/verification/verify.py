@@ -30,7 +30,7 @@ class Verification:
     runs: int = 0
     difference_count: int = 0
     differences: list[Difference] = field(default_factory=list)
-    """The first of them."""
+    """The first page of differences."""
     skipped: list[str] = field(default_factory=list)
     """What could not be checked, because work on it is under way."""
 
@@ -54,13 +54,13 @@ async def verify(caller: Caller, org: str | None) -> Verification:
 
 def _check(snapshot: Snapshot, tenant: str, root: Mapping[str, Settings], report: Verification) -> None:
     report.orgs += 1
-    for difference in _Check(snapshot, tenant, root, report).differences():
+    for difference in _TenantChecker(snapshot, tenant, root, report).differences():
         report.difference_count += 1
         if len(report.differences) < limits.PAGE:
             report.differences.append(difference)
 
 
-class _Check:
+class _TenantChecker:
     def __init__(
         self, snapshot: Snapshot, tenant: str, root: Mapping[str, Settings], report: Verification
     ) -> None:
@@ -87,7 +87,7 @@ class _Check:
             self._report.skipped.append(f"{self._tenant}: states, while a new policy or day is applied")
         for node in self._snapshot.nodes():
             try:
-                yield from self._of_node(node, checked(node.properties))
+                yield from self._check_node(node, checked(node.properties))
             except ValidationError as error:
                 first = error.errors(include_input=False)[0]
                 yield from node.differs(
@@ -97,7 +97,7 @@ class _Check:
             if not counts.outlives_runs(name, stored, expected):
                 yield Difference(row_id, kind or "missing node", name, str(stored), str(expected))
 
-    def _of_node(self, node: Node, row: Row) -> Iterator[Difference]:
+    def _check_node(self, node: Node, row: Row) -> Iterator[Difference]:
         snapshot = self._snapshot
         snapshot.note_stored(row.id, counts.stored(row))
         for row_id, sums in counts.expected(snapshot, row):
