@@ -90,9 +90,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         build()(sys.argv[1:] if arguments is None else arguments)
     except WellwornError as error:
-        from wellworn.cli.display.output import complain
+        from wellworn.cli.display.output import print_error
 
-        complain(f"Error: {error}")
+        print_error(f"Error: {error}")
         sys.exit(EXIT_CODES.get(error.code, 1))
     except BrokenPipeError:
         # The pipe was closed, as by `head`. Redirect stdout, or Python fails again when it flushes at exit.

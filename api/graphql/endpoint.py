@@ -40,7 +40,7 @@ class Endpoint(GraphQL[RequestContext, None]):
         try:
             context = RequestContext(await web.caller_of(request))
             response = await self.run(request, context=context, root_value=None)
-            garbage_collection.note(body.size + int(response.headers.get("content-length", 0)))
+            garbage_collection.count_bytes(body.size + int(response.headers.get("content-length", 0)))
             web.note_revisions(response, context.caller)
         except WellwornError as error:
             response = web.error_response(error)

@@ -13,12 +13,12 @@ class _CollectionTrigger:
     def __init__(self) -> None:
         self._size = 0
 
-    def note(self, size: int) -> None:
+    def count_bytes(self, size: int) -> None:
         self._size += size
         if self._size > _BYTES_BETWEEN_COLLECTIONS:
             self._size = 0
             gc.collect()
 
 
-note = _CollectionTrigger().note
+count_bytes = _CollectionTrigger().count_bytes
 """Count the bytes of a request that graphql-core executes, or of its answer."""

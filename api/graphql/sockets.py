@@ -83,7 +83,7 @@ class Sockets(GraphQL[Any, None]):
         return {}
 
     def decode_json(self, data: str | bytes) -> object:
-        garbage_collection.note(len(data))
+        garbage_collection.count_bytes(len(data))
         with suppress(WellwornError):
             if isinstance(message := bodies.decode(data), Mapping):
                 return message

@@ -14,4 +14,6 @@ async def bundle(request: Request) -> Response:
         body += chunk
         if len(body) > limits.PULL_BYTES:
             break
-    return PlainTextResponse(await federation.answer(web.store_of(request), body.decode(errors="replace")))
+    return PlainTextResponse(
+        await federation.answer_pull(web.store_of(request), body.decode(errors="replace"))
+    )

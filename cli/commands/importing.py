@@ -52,7 +52,7 @@ def import_logs(
                 importer.store(batch)
     except (Unavailable, Unauthenticated, KeyboardInterrupt):
         stored = output.counted(importer.counts["runs"], "run")
-        output.complain(f"Stopped after {stored}. Run the same command again to finish.")
+        output.print_error(f"Stopped after {stored}. Run the same command again to finish.")
         raise
     counts = {name: importer.counts[name] for name in _COUNTS} | {"failed": entries.failed}
     if json:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from cyclopts import App
 
-from wellworn.cli.display.output import complain, minute, show, show_json, table
+from wellworn.cli.display.output import minute, print_error, show, show_json, table
 from wellworn.cli.inputs.expiry import Expires, expiry
 from wellworn.cli.inputs.options import LOCAL, AsJson, Connection
 from wellworn.core.canonical import Json
@@ -44,7 +44,7 @@ def create(
     if json:
         return show_json(made)
     # The secret alone goes to standard output, for KEY=$(wellworn key create ...).
-    complain(f"Made {made['id']}. Its secret is not shown again:")
+    print_error(f"Made {made['id']}. Its secret is not shown again:")
     return show(made["secret"])
 
 

@@ -159,7 +159,7 @@ def show_json(value: Any) -> None:
     print(json.dumps(value, indent=2, default=str))
 
 
-def complain(message: str) -> None:
+def print_error(message: str) -> None:
     console(stderr=True).print(text(message), soft_wrap=True)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from wellworn import Client
-from wellworn.cli.display.output import complain
+from wellworn.cli.display.output import print_error
 from wellworn.core import limits
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput
@@ -24,4 +24,4 @@ def show_first(
         more, after = page["pageInfo"]["hasNextPage"], page["pageInfo"]["endCursor"]
     show(nodes)
     if more:
-        complain(f"There are more than {limit:,}. Raise --limit to see them.")
+        print_error(f"There are more than {limit:,}. Raise --limit to see them.")

@@ -61,11 +61,11 @@ def learn(
     except (Unavailable, Unauthenticated) as error:
         if not dry_run:
             raise
-        output.complain(f"Every file is counted as new. {error}")
+        output.print_error(f"Every file is counted as new. {error}")
         stored = []
 
     with output.progress() as progress:
-        learner = Learner(progress, namespace, stored)
+        learner = RepositoryLearner(progress, namespace, stored)
         families, changes = learner.plan(folder.resolve(), encoding)
         refused = learner.apply(client, changes) if client and not dry_run else 0
     if json:
@@ -94,7 +94,7 @@ def _check_key(client: Client, needed: list[str]) -> None:
         raise Forbidden(f"This key acts only as {key['actor']}. Use a key that is bound to no actor.")
 
 
-class Learner:
+class RepositoryLearner:
     def __init__(self, progress: Progress, namespace: str, stored: list[StoredRun]) -> None:
         self._progress, self._namespace, self._stored = progress, namespace, stored
         self._skipped: set[PurePosixPath] = set()
@@ -131,7 +131,7 @@ class Learner:
                 importer.store(batch)
                 self._progress.advance(task, len(batch))
         except (Unavailable, Unauthenticated, KeyboardInterrupt):
-            output.complain("Stopped. Run the same command again to finish.")
+            output.print_error("Stopped. Run the same command again to finish.")
             raise
         return len(changes.new) - importer.counts["runs"]
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import psutil
 
-PATIENCE_SECONDS = 60.0
+STOP_TIMEOUT_SECONDS = 60.0
 
 
 def stop(process: psutil.Process) -> None:
     """Ask a process to end and wait for it. Kill it if it takes too long."""
     with suppress(psutil.NoSuchProcess):
         process.terminate()
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + STOP_TIMEOUT_SECONDS
         # Not `wait`: where nothing reaps orphans, as in many containers, a zombie stays for ever.
         while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
             if time.monotonic() > deadline:

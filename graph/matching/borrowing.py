@@ -35,7 +35,7 @@ async def check_shared_seed(context: MatchContext) -> None:
     while (
         (seed := context.seed) and seed.pattern.origin_id and not await _copy_is_valid(context, seed.pattern)
     ):
-        context.pass_over(seed.pattern.id)
+        context.skip_seed(seed.pattern.id)
 
 
 async def shared_boundary(context: MatchContext) -> PatternTemplate | None:

@@ -20,7 +20,7 @@ from wellworn.graph.learning import holds
 from wellworn.graph.learning.review import learned_under_policy
 from wellworn.graph.matching.own_runs import OwnRuns
 from wellworn.graph.matching.seeds import Seed as Seed
-from wellworn.graph.matching.seeds import own_first
+from wellworn.graph.matching.seeds import prefer_own_style
 from wellworn.graph.nodes.patterns import PatternTemplate
 from wellworn.graph.nodes.questions import Question, question_id
 from wellworn.graph.nodes.runs import user_digest
@@ -72,7 +72,7 @@ class MatchContext:
         self.offers = scope.library.offers(self.thread) if scope.library.contexts else []
         self.withheld: list[str] = []
         """Why a template that fits this work is not proposed."""
-        self.passed_over: list[str] = []
+        self.skipped_seeds: list[str] = []
         """The ids of patterns to skip as seeds: copies that are no longer shared."""
         self.known: list[Proposal] = []
         """Answers of crystallized templates that were accepted for this exact work, but may not replay."""
@@ -90,8 +90,8 @@ class MatchContext:
     def thread(self) -> templates.WorkFacts:
         return templates.WorkFacts(self.work, self.policy.rules)
 
-    def pass_over(self, pattern_id: str) -> None:
-        self.passed_over.append(pattern_id)
+    def skip_seed(self, pattern_id: str) -> None:
+        self.skipped_seeds.append(pattern_id)
         del self.seed
 
     @lazy
@@ -100,13 +100,13 @@ class MatchContext:
 
     @lazy
     def seed(self) -> Seed | None:
-        return own_first(self, self._ranked_seed()) if self.examples.runs else self._ranked_seed()
+        return prefer_own_style(self, self._ranked_seed()) if self.examples.runs else self._ranked_seed()
 
     def _ranked_seed(self) -> Seed | None:
         ranking = self.pattern_cache.rankings[self.development]
-        if not self.passed_over:
+        if not self.skipped_seeds:
             return self._best_seed(ranking)
-        hidden = list(filter(None, map(ranking.get, self.passed_over)))
+        hidden = list(filter(None, map(ranking.get, self.skipped_seeds)))
         try:
             for candidate in hidden:
                 ranking.remove(candidate.id)
@@ -158,7 +158,7 @@ class MatchContext:
             self.withheld.append("An answer was rejected for this work, or failed an audit, and is barred.")
         return barred
 
-    def keeps_to_switches(self, draft: Proposal) -> bool:
+    def matches_flags(self, draft: Proposal) -> bool:
         files = draft.outcome.files
         if not files or draft in self.known or self.own.switches.allow(files):
             return True

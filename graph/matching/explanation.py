@@ -40,7 +40,7 @@ def nearest_miss(context: MatchContext) -> Seed | None:
         context.work, development=context.development, weights=context.policy.weights
     )
     pattern = context.pattern_cache.pattern(scored.candidate.id) if scored else None
-    shown = pattern and pattern.id not in context.passed_over and may_see(context.caller, pattern)
+    shown = pattern and pattern.id not in context.skipped_seeds and may_see(context.caller, pattern)
     shown = shown and pattern and not context.recalled(pattern.id, pattern.seq)
     return Seed(scored, pattern) if scored and pattern and shown else None
 

@@ -18,20 +18,24 @@ class Scaffold:
     """The ids of the runs that gave it a line, nearest first."""
 
 
-def must_wait(decision: Decision) -> bool:
+def is_slow_to_build(decision: Decision) -> bool:
     """Whether building the scaffold would block the event loop, as when a run has yet to be parsed."""
     return _has_scaffold(decision) and not is_quick(decision.context.own.voters)
 
 
 async def scaffold_of(decision: Decision) -> Scaffold | None:
-    return await asyncio.to_thread(built, decision) if must_wait(decision) else built(decision)
+    return (
+        await asyncio.to_thread(_build_scaffold, decision)
+        if is_slow_to_build(decision)
+        else _build_scaffold(decision)
+    )
 
 
 def _has_scaffold(decision: Decision) -> bool:
     return not decision.audit and bool(decision.context.own.runs)
 
 
-def built(decision: Decision) -> Scaffold | None:
+def _build_scaffold(decision: Decision) -> Scaffold | None:
     if not _has_scaffold(decision):
         return None
     context, own = decision.context, decision.context.own

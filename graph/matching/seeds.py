@@ -39,7 +39,7 @@ class Seed:
     """Whether the pattern came from the project's nearest run, and not from the ranking."""
 
 
-def own_first(context: "MatchContext", ranked: Seed | None) -> Seed | None:
+def prefer_own_style(context: "MatchContext", ranked: Seed | None) -> Seed | None:
     """The top-ranked seed, unless there is none or the project writes such work in another style."""
     own = context.own
     if not own.runs or not (_has_other_style(context, ranked) if ranked else len(own.runs) >= OWN_RUNS):

@@ -13,7 +13,7 @@ from wellworn.graph.pipeline.writer import Writes
 from wellworn.graph.sharing.consents import Grant, consents
 from wellworn.graph.sharing.listings import GrantListings, listings_of
 from wellworn.graph.sharing.packing import Packer
-from wellworn.graph.sharing.receiving import holdings, receive
+from wellworn.graph.sharing.receiving import receive, received_versions
 
 _MIN_PAUSE_SECONDS = 2.0
 
@@ -49,7 +49,7 @@ class Delivery:
         """Returns whether more is to come."""
         store, grant, tenant = self._store, self._grant, tenant_of(into)
         row_id = origin_id(grant.id, into)
-        have = set((await holdings(store.db, row_id)).values())
+        have = set((await received_versions(store.db, row_id)).values())
         bundle = await self._packer.bundle(have, self._revision)
         has_changes = bundle.patterns or bundle.templates or bundle.recalled or len(bundle.kept) < len(have)
         if not has_changes:

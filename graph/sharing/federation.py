@@ -23,7 +23,7 @@ MOST_DAYS = 365
 _SKEW_SECONDS = 300
 
 
-async def answer(store: Store, text: str) -> str:
+async def answer_pull(store: Store, text: str) -> str:
     """The bundle for a peer's signed request."""
     envelope = Envelope.read(text, "request", limits.PULL_BYTES)
     peer = (await consents(store.index)).peer(peer_id(envelope.audience, envelope.issuer))
@@ -55,7 +55,7 @@ async def origin_of(write: Write, peer: Peer) -> Origin:
     return await write.ensure(Origin, origin_id(peer.id, peer.org), **fields)
 
 
-async def take(store: Store, write: Write, peer: Peer, bundle: Bundle) -> Receipt:
+async def import_bundle(store: Store, write: Write, peer: Peer, bundle: Bundle) -> Receipt:
     """Import a bundle. The caller must have checked that the peer signed it and addressed it to this org."""
     origin, until = await origin_of(write, peer), bundle.valid_until
     if not (await consents(store.index)).peer(peer.id):

@@ -15,7 +15,7 @@ from wellworn.graph.nodes.templates import TemplateState
 from wellworn.graph.sharing.consents import Grant
 
 
-class Stub(NamedTuple):
+class TemplateSummary(NamedTuple):
     """The fields of a template that tell whether it is shared, and whether it has changed."""
 
     id: str
@@ -38,7 +38,7 @@ class Listing:
 
     grant: Grant
     pattern: PatternTemplate
-    stub: Stub | None
+    stub: TemplateSummary | None
     lent: bool = False
 
     @property
@@ -71,7 +71,7 @@ class GrantListings:
     recalled: list[str] = field(default_factory=list)
 
 
-def may_leave(tenant_cache: TenantCache, grant_namespace: str, scope: str) -> bool:
+def grant_covers(tenant_cache: TenantCache, grant_namespace: str, scope: str) -> bool:
     """Whether a grant covers a scope. A project that opted out of sharing is covered only if the grant names it."""
     return within(scope, grant_namespace) and (
         grant_namespace != tenant_cache.tenant or tenant_cache.policies.of(project_of(scope)).share_structure
@@ -102,13 +102,13 @@ async def _listings(store: Store, tenant_cache: TenantCache, grant: Grant) -> li
     stubs = [
         stub
         for stub in map(
-            Stub._make,
+            TemplateSummary._make,
             await store.db.run("sharing/templates", subtree=grant.namespace, states=states, **where),
         )
-        if may_leave(tenant_cache, grant.namespace, stub.scope)
+        if grant_covers(tenant_cache, grant.namespace, stub.scope)
         and not tenant_cache.policies.of(stub.scope).expired(stub.founded_at, now)
     ]
-    proofs: dict[str, Stub | None] = {}
+    proofs: dict[str, TemplateSummary | None] = {}
     for stub in stubs:
         proofs.setdefault(stub.pattern_id, stub)
     # A pairing alone, which stands here as a grant with no receiver, shows only what has crystallized.

@@ -19,7 +19,7 @@ from wellworn.graph.access.audience import Audience
 from wellworn.graph.access.store import Store
 from wellworn.graph.cache.tenant import TenantCache
 from wellworn.graph.nodes.templates import Context, Template
-from wellworn.graph.sharing.listings import GrantListings, Listing, may_leave
+from wellworn.graph.sharing.listings import GrantListings, Listing, grant_covers
 
 _PAGE = 50
 _MAX_BYTES = limits.BODY_BYTES * 2 // 3
@@ -55,7 +55,7 @@ class Packer:
         return (
             grant.level is ShareLevel.L0
             and "/" in namespace
-            and may_leave(self._tenant_cache, grant.namespace, namespace)
+            and grant_covers(self._tenant_cache, grant.namespace, namespace)
         )
 
     def _readable_names(self, listing: Listing) -> list[str] | None:

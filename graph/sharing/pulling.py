@@ -12,7 +12,7 @@ from wellworn.graph.nodes.shared import Origin, origin_id
 from wellworn.graph.pipeline.writer import Writes
 from wellworn.graph.sharing import federation
 from wellworn.graph.sharing.consents import Peer, consents
-from wellworn.graph.sharing.receiving import Receipt, holdings
+from wellworn.graph.sharing.receiving import Receipt, received_versions
 
 PATH = "/federation"
 _MOST_ROUNDS = 20
@@ -37,7 +37,7 @@ async def pull(store: Store, peer: Peer) -> Receipt:
 
 async def _pull_once(store: Store, peer: Peer) -> Receipt:
     own = Identity(store.secret, peer.org)
-    have = await holdings(store.db, origin_id(peer.id, peer.org))
+    have = await received_versions(store.db, origin_id(peer.id, peer.org))
     request = Request(issued_at=store.clock(), have=list(have.values()))
     answer = await _post(peer, own.seal(request, peer.public_key))
     envelope = Envelope.read(answer, "bundle", limits.BUNDLE_BYTES)
@@ -45,7 +45,7 @@ async def _pull_once(store: Store, peer: Peer) -> Receipt:
         raise BadInput(f"bundle: is not from {peer.name} to {peer.org}", field="bundle")
     bundle = await asyncio.to_thread(envelope.open, Bundle, "bundle")
     taken = await store.writer.submit(
-        [peer.org], lambda writes: federation.take(store, writes[peer.org], peer, bundle)
+        [peer.org], lambda writes: federation.import_bundle(store, writes[peer.org], peer, bundle)
     )
     return taken.result
 

@@ -36,7 +36,7 @@ class Receipt:
         return replace(Receipt(*map(add, astuple(self), astuple(later))), more=later.more)
 
 
-async def holdings(db: Database | Transaction, origin_id: str) -> dict[str, str]:
+async def received_versions(db: Database | Transaction, origin_id: str) -> dict[str, str]:
     """The version of each copy and loan that came from an origin, by its id here."""
     return dict(await db.run("sharing/held", id=origin_id))
 
@@ -54,7 +54,7 @@ async def receive(
 ) -> Receipt:
     """`origin` is this write's own row. `sources` are known only for a giver on this instance."""
     await write.flush()
-    held = await holdings(write.tx, origin.id)
+    held = await received_versions(write.tx, origin.id)
     copies = {_copy_id(origin, entry.id) for entry in bundle.patterns}
     loans = {_loan_id(origin, entry.id) for entry in bundle.templates}
     replaced = held.keys() & (copies | loans)

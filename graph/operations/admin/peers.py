@@ -148,4 +148,4 @@ async def import_bundle(caller: Caller, org: str, text: str) -> Receipt:
     if peer is None:
         raise BadInput(f"bundle: comes from a key that {org} is not paired with", field="bundle")
     bundle = await asyncio.to_thread(envelope.open, Bundle, "bundle")
-    return await caller.write(org, lambda write: federation.take(caller.store, write, peer, bundle))
+    return await caller.write(org, lambda write: federation.import_bundle(caller.store, write, peer, bundle))
