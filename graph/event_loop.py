@@ -1,4 +1,4 @@
-"""Long work on the event loop: it lets other requests go on, and waits for Neo4j no more than it must."""
+"""Tools for long work on the event loop: yielding to other requests, and prefetching pages from Neo4j."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
@@ -18,14 +18,14 @@ class TimeSlicer:
         self._until = perf_counter() + _TURN_SECONDS
 
     async def yield_if_due(self) -> None:
-        """Pause if the event loop has been held for a turn."""
+        """Yield to the event loop if the current time slice is used up."""
         if perf_counter() > self._until:
             await asyncio.sleep(0)
             self._until = perf_counter() + _TURN_SECONDS
 
 
 async def collect_yielding(items: Iterable[T]) -> list[T]:
-    """The items of a generator that takes time over each."""
+    """Collect the items of a slow generator, yielding to the event loop between them."""
     taken, turns = [], TimeSlicer()
     for item in items:
         taken.append(item)
@@ -34,7 +34,10 @@ async def collect_yielding(items: Iterable[T]) -> list[T]:
 
 
 async def read_ahead(read: Callable[[K], Awaitable[tuple[T, K | None]]], first: K) -> AsyncGenerator[T, None]:
-    """Each page that `read` gives, with the key of the next. That one is on its way while this one is used."""
+    """Yield pages, prefetching the next.
+
+    `read(key)` returns a page and the next key, or None for the last.
+    """
     reading = asyncio.ensure_future(read(first))
     try:
         while True:

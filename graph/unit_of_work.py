@@ -1,4 +1,4 @@
-"""One tenant's share of a transaction: rows are read, changed in memory, and saved together."""
+"""The unit of work for one tenant in a transaction: rows are read, changed in memory, and saved together."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -21,11 +21,14 @@ R = TypeVar("R", bound=Row)
 
 SEQS_A_REVISION = 2**24
 PAGE = 200
-"""How many rows one step of resumable work takes on."""
+"""How many rows one step of a resumable job processes."""
 
 
 class Write:
-    """Every row that it hands out is its own copy, and what is assigned to one is saved."""
+    """Tracks one tenant's changes.
+
+    It returns its own copies of rows, and saves whatever is assigned to them.
+    """
 
     def __init__(
         self, tx: Transaction, tenant_cache: TenantCache, revision: int, now: float, secret: bytes
@@ -41,7 +44,10 @@ class Write:
             id=change_id(self.tenant, revision), tenant=self.tenant, revision=revision, ids=[], parts=[]
         )
         self.revokes = False
-        """Whether it takes something away, and so is acknowledged only once no worker can serve that."""
+        """Whether this write withdraws something that may be cached, as a rejection or a recall does.
+
+        If so, the caller is answered only after other workers' leases have expired: see `cache/worker.py`.
+        """
         self.rows: dict[str, Row] = {}
         self.awaiting_transition: dict[str, Row] = {}
         """Rows whose change may move a state, which is then decided again before the commit."""
@@ -54,7 +60,10 @@ class Write:
         self._stored: dict[str, Row | None] = {}
         self._absent: set[str] = set()
         self._new: set[str] = set()
-        """Ids that were read, and have never had a node. Any other is merged, which is slower."""
+        """Ids that were looked up and not found.
+
+        These are saved by CREATE, and others by the slower MERGE.
+        """
         self._put: dict[str, None] = {}
         """Ids that were put since the last save, in order."""
         self._deleted: set[str] = set()
@@ -74,13 +83,16 @@ class Write:
         return self._seq - count + 1
 
     async def revoked_at(self, seq: int) -> bool:
-        """Whether the write that gave out this number took something away, if it is recent enough to tell."""
+        """Whether the write that issued this `seq` had `revokes` set. False if it has left the change log."""
         revision = seq // SEQS_A_REVISION
         change = await self.get(Change, change_id(self.tenant, revision))
         return change is not None and change.revision == revision and change.revokes
 
     def adopt(self, row: R) -> R:
-        """Take in a stored row that was read elsewhere; if it is here already, this write's copy stands."""
+        """Track a stored row that was read elsewhere, and return this write's copy.
+
+        An existing copy is kept.
+        """
         if row.id not in self.rows:
             self._originals[row.id] = self._stored[row.id] = row
             self.rows[row.id] = row.copy()
@@ -89,7 +101,7 @@ class Write:
         return own
 
     async def select(self, kind: type[R], query: str, /, **parameters: Any) -> list[R]:
-        """The rows that a query returns. It sees all that was changed so far."""
+        """Return the rows of a query. Pending changes are saved first, so that it sees them."""
         await self.flush()
         return [self.adopt(kind.of(found)) for found in await self.tx.run(query, **parameters)]
 
@@ -121,7 +133,7 @@ class Write:
         return row if isinstance(row, kind) else None
 
     def held(self, kind: type[R], row_id: str, part_rows: dict[str, Row]) -> R | None:
-        """`get` without a round trip, for a row that this part of the index would hold."""
+        """Like `get`, but read from a cache partition's rows instead of Neo4j."""
         if row_id not in self.rows and row_id not in self._absent and row_id in part_rows:
             self.adopt(part_rows[row_id])
         row = self.rows.get(row_id)
@@ -164,11 +176,11 @@ class Write:
         return row
 
     def moved(self, row: PatternTemplate | Template, state: Any) -> None:
-        """Follow a transition that Cypher has made."""
+        """Update a row to the state that a Cypher query has already stored."""
         self._log(row)
         row.state = state
         self._log(row)
-        # A row that has left the index is saved again, to clear its `part`.
+        # A row that is no longer cached must be saved again, to clear its `part` property.
         if row.part:
             self._stored[row.id] = row.copy()
 
@@ -178,7 +190,10 @@ class Write:
         return original if isinstance(original, type(row)) else None
 
     def versions(self, kinds: tuple[type[Row], ...]) -> list[tuple[Row | None, Row | None]]:
-        """Each row of these kinds in hand, as it was and as it is. A new row was None, and a deleted one is."""
+        """The (before, after) pair of each tracked row of these kinds.
+
+        None stands for a row that does not exist.
+        """
         ids = [row.id for row in (self._originals | self.rows).values() if type(row) in kinds]
         return [(self._originals.get(row_id), self.rows.get(row_id)) for row_id in ids]
 
@@ -198,12 +213,12 @@ class Write:
         return held or await self.get(Template, template_id)
 
     async def flush(self) -> None:
-        """Send what has changed. Neo4j saves it while this goes on, and before any later query."""
+        """Send all changes without waiting. Neo4j applies them before any later query of this transaction."""
         await self.save_learned()
         await self._save(self.rows.values(), logging=True)
 
     async def save_new(self) -> None:
-        """Send only the rows that were put, which a large batch does as it goes."""
+        """Send only the rows that were `put`. A large batch calls this as it goes."""
         await self._save([self.rows[row_id] for row_id in self._put], logging=False)
 
     async def _save(self, rows: Iterable[Row], *, logging: bool) -> None:

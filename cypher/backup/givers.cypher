@@ -1,4 +1,4 @@
-// The orgs of this instance from which any of these tenants has received.
+// The orgs on this instance that share with any of these tenants.
 CYPHER 5
 UNWIND $tenants AS tenant
 MATCH (origin:Wellworn)

@@ -1,4 +1,4 @@
-// The kinds of node that a tenant has. Its own node has none, nor have workers and tickets, which do not last.
+// The kinds of node that a tenant has. The Tenant node, workers and tickets have no `kind`, and are left out.
 CYPHER 5
 MATCH (n:Wellworn)
 USING INDEX n:Wellworn(tenant, kind, id)

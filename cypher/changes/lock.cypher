@@ -1,4 +1,5 @@
-// Begins a write. The tenant's node has no edges, so writers queue on it and never deadlock.
+// Begins a write: locks the tenant's node and returns its next revision (its write counter).
+// The node has no edges, so writers queue on it and never deadlock.
 CYPHER 5
 MERGE (t:Wellworn {id: 'tenant:' + $tenant})
 ON CREATE SET t:Tenant, t.tenant = $tenant, t.name = $tenant

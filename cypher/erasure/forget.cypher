@@ -1,5 +1,5 @@
 // Deletes the node of a tenant that has nothing left. The tenant's lock is held.
-// Tenants made later begin above its revision, so that no worker takes a namesake for this one.
+// Later tenants start above its revision, so that no worker mistakes a new tenant of the same name for this one.
 CYPHER 5
 MATCH (t:Wellworn {id: 'tenant:' + $tenant}), (instance:Wellworn {id: 'instance'})
 SET instance.locked = true

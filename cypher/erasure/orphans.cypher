@@ -1,5 +1,5 @@
-// Takes one page of the patterns whose founder was erased, as [id, whether any run still points to it or founded it].
-// The members that a seeded run dropped were that founder's, so they leave the edges. The tenant's lock is held.
+// Unlinks one page of the patterns whose founder was erased, and returns each as [id, whether any run is linked to it].
+// `removed` on their SEEDED_BY edges names members of the erased founder, so it is cleared. The tenant's lock is held.
 CYPHER 5
 MATCH (:Wellworn {id: $erasure})-[tie:ORPHANED]->(pattern)
 WITH tie, pattern LIMIT $limit

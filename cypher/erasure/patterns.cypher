@@ -1,4 +1,4 @@
-// Clears up before patterns are deleted: their events go, and what descends from one is tied to its ancestors.
+// Prepares patterns for deletion: deletes their events, and links their descendants to their ancestors.
 // The tenant's lock is held.
 CYPHER 5
 UNWIND $ids AS id

@@ -1,6 +1,6 @@
-// Of the runs within a namespace after $after, up to $limit that may have something to prune, oldest first:
-// content from before $contentBefore, or a pattern from before $patternsBefore that nothing else has used.
-// Returns [how many have content, how many have such a pattern, and if $listed each as [id, whether it has]].
+// Finds up to $limit runs to prune in a namespace, oldest first, with a `seq` above $after. A run qualifies if it has
+// content from before $contentBefore, or founded a one-off pattern (that nothing else used) before $patternsBefore.
+// Returns [runs with content, one-off patterns, and if $withIds each run as [id, whether its pattern is one-off]].
 CYPHER 5
 MATCH (run:Impl)
 USING INDEX run:Impl(tenant, seq)

@@ -1,8 +1,8 @@
 // Deletes runs, and the spec nodes, dependencies and evaluators that only they pointed to. The tenant's lock is held.
-// A pattern that came from one of them is tied to the erasure, and to what the run itself came from.
+// A pattern derived from one of the runs is marked ORPHANED for a later stage, and linked to that run's ancestors.
 CYPHER 5
 MATCH (erasure:Wellworn {id: $erasure})
-// So is a pattern that lost its founder to an earlier erasure, and was kept for the sake of these runs.
+// Also mark patterns that lost their founder in an earlier erasure, and were kept only because these runs used them.
 CALL (erasure) {
   UNWIND $patterns AS id
   MATCH (pattern:Wellworn {id: id})

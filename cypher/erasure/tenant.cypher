@@ -1,5 +1,6 @@
 // Deletes up to $limit of a tenant's nodes, and returns how many. The tenant's lock is held.
-// Runs go first, so that no node with a million edges is deleted at once. The markers, which stop offers, go last.
+// Runs go first, so that no node is deleted with a million edges. The Markers node goes last, as its hold blocks
+// offers.
 CYPHER 5
 CALL () {
   MATCH (n:Wellworn) USING INDEX n:Wellworn(pending) WHERE n.pending = true AND n.tenant = $tenant

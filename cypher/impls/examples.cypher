@@ -1,4 +1,4 @@
-// The newest accepted runs with files in one part of the in-memory index, as [id, characters of content].
+// The newest accepted runs with files in one cache partition, as [id, characters of content].
 CYPHER 5
 MATCH (n:Wellworn)
 USING INDEX n:Wellworn(part, id)

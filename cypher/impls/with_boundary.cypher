@@ -1,4 +1,4 @@
-// The latest accepted runs with one L3 boundary, within a namespace subtree.
+// The latest accepted runs with one L3 hash, within a namespace subtree. $id is that hash's Boundary node.
 CYPHER 5
 MATCH (i:Impl)
 USING INDEX i:Impl(boundaryId, admitted)

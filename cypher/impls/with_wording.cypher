@@ -1,4 +1,4 @@
-// For each wording in turn, its latest accepted run within a namespace subtree.
+// For each Wording (a distinct text of accepted work), its latest accepted run within a namespace subtree.
 CYPHER 5
 UNWIND $ids AS id
 CALL (id) {

@@ -1,4 +1,5 @@
-// Takes the instance's lock. If the restore under way is $was (null for none), it becomes $now, and this returns true.
+// Compare-and-set of the restore in progress, under the instance's lock.
+// If it is $expected (null for none), sets it to $replacement and returns true.
 CYPHER 5
 MATCH (i:Wellworn {id: 'instance'})
 SET i.locked = true

@@ -1,4 +1,4 @@
-// The orgs whose runs have yet to be counted under this format, as [tenant, id of the note].
+// The orgs whose upgrade to this format is unfinished, as [tenant, id of the Upgrade node].
 CYPHER 5
 MATCH (n:Wellworn)
 USING INDEX n:Wellworn(pending)

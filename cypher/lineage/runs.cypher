@@ -1,5 +1,6 @@
-// The ids of one page of the runs that a pattern seeded, that implement a spec node or that have a dependency, newest first.
-// Few are gathered and sorted. Many are met sooner by reading the tenant's runs in order.
+// The ids of one page of the runs that a pattern seeded, that implement a spec node or that have a dependency, newest
+// first.
+// Up to $few such runs are collected and sorted. With more, it is faster to scan the tenant's runs in index order.
 CYPHER 5
 MATCH (n:Wellworn {id: $id})
 WITH n, COUNT { (n)<-[:SEEDED_BY|IMPLEMENTS|DEPENDS_ON]-() } > $few AS many

@@ -1,4 +1,5 @@
-// Drops the supersessions, to or from these patterns, whose successor has fallen or is no longer clearly better.
+// Deletes SUPERSEDED_BY edges to or from these patterns if the successor is no longer validated or clearly better.
+// Returns the ids of the patterns that are no longer superseded.
 CYPHER 5
 UNWIND $ids AS id
 MATCH (:Wellworn {id: id})-[r:SUPERSEDED_BY]-()

@@ -1,4 +1,4 @@
-// Ties nodes to a recall. Each is given as [id, whether the recall stops it being evidence]. The tenant's lock is held.
+// Links nodes to a recall. Each is given as [id, whether it stops counting as evidence]. The tenant's lock is held.
 CYPHER 5
 MATCH (recall:Wellworn {id: $recall})
 UNWIND $nodes AS row

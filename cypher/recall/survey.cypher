@@ -1,5 +1,7 @@
-// All that descends from a recall's target, within $tenant and $subtree: counts, and one page of its runs' ids, newest first.
-// With the id of a stored $recall, also the nodes that it has not marked yet, and the patterns that their runs are evidence for.
+// Finds the descendants of a recall's target within $tenant and $subtree. Returns their counts, and:
+// page: the ids of up to $limit runs, newest first.
+// unmarked: up to $maxUnmarked nodes that the stored $recall has not marked yet.
+// affected: the ids of up to $maxAffected patterns that were reached, or that the runs are evidence for.
 CYPHER 5
 CALL () {
   MATCH (root:Wellworn {id: $id}) WHERE $origin IS NULL

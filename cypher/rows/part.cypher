@@ -1,4 +1,4 @@
-// One page of the nodes that a worker keeps in memory together.
+// One page of the nodes in one cache partition.
 CYPHER 5
 MATCH (n:Wellworn)
 USING INDEX n:Wellworn(part, id)

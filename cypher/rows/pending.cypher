@@ -1,4 +1,4 @@
-// Nodes with resumable work left, as [tenant, id]. A null tenant stands for all, but those in $without.
+// Nodes with resumable work left, as [tenant, id]. A null $tenant means all tenants. $excludedTenants are skipped.
 CYPHER 5
 MATCH (n:Wellworn)
 USING INDEX n:Wellworn(pending)

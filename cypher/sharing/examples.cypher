@@ -1,4 +1,5 @@
-// For each pattern, [id, content] of its earliest run that is whole and may shape it. Only shapes are taken from it.
+// For each pattern, [id, content] of its earliest run that is neither pruned nor from a project that opted out.
+// The caller shares only the shape of that content.
 CYPHER 5
 UNWIND $ids AS id
 MATCH (p:Wellworn {id: id})

@@ -1,4 +1,4 @@
-// The templates, in one state, that rest on one actor's trust and have enough observations to be moved by it.
+// The templates in one state that depend on one actor's trust, and have at least $observations observations.
 CYPHER 5
 MATCH (t:Template)
 USING INDEX t:Template(trustId, observations)

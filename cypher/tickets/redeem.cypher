@@ -1,4 +1,4 @@
-// Uses up a sign-in ticket. Counting its uses takes its lock, so only the first of two at once gets it.
+// Redeems a sign-in ticket. Incrementing `uses` locks the node, so only one of two concurrent requests succeeds.
 CYPHER 5
 MATCH (t:Ticket:Wellworn {id: $id})
 SET t.uses = coalesce(t.uses, 0) + 1

@@ -1,4 +1,4 @@
-// Announces that a worker answers for these tenants for $millis more.
+// Registers a worker as serving these tenants for the next $millis milliseconds.
 CYPHER 5
 MERGE (w:Wellworn {id: $id})
 SET w:Worker, w.tenant = '', w.tenants = $tenants, w.until = timestamp() + $millis

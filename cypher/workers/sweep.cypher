@@ -1,4 +1,5 @@
-// Clears away the workers that stopped announcing themselves. One may be coming back, so each is tested again under its lock.
+// Deletes workers whose registration expired over a minute ago. Each is checked again under its lock, in case it just
+// renewed.
 CYPHER 5
 MATCH (gone:Worker:Wellworn)
 WHERE gone.until < timestamp() - 60000

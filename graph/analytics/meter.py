@@ -27,7 +27,7 @@ class Meter:
     def note(self, namespace: str, zone: str, level: str, seconds: float) -> None:
         key = (scope_of(namespace), zone, level)
         if key not in self._series:
-            # A key may match in any number of namespaces that do not exist.
+            # Limit the number of series: a caller can match in any number of made-up namespaces.
             key = key if len(self._series) < _MOST_SERIES else (ROOT, zone, level)
             self._series.setdefault(key, [0] * (len(BUCKETS) + 2))
         series = self._series[key]

@@ -1,4 +1,4 @@
-"""What a write added to the analytics' sums is applied once, for all its runs."""
+"""Applies a write's changes to the analytics sums, once for all of its runs."""
 
 from collections import defaultdict
 from itertools import islice
@@ -21,7 +21,7 @@ _SUMS_READ_AHEAD = 16
 
 
 async def apply_tallies(write: Write) -> None:
-    """Those of the runs that were counted since the last call."""
+    """Update the sums for the runs that were counted since the last call."""
     additions: dict[SumKey, Addition] = defaultdict(Addition)
     for place, own in write.tallied.items():
         for level in levels(place):
@@ -33,7 +33,7 @@ async def apply_tallies(write: Write) -> None:
 
 
 async def apply_state_counts(write: Write) -> None:
-    """The last step of a write, once every state is decided."""
+    """Update the counts of patterns and templates by state. Call it last, once every state is decided."""
     additions: dict[SumKey, Addition] = defaultdict(Addition)
     for before, after in write.versions((PatternTemplate, Template)):
         was, now = state_counts(before), state_counts(after)

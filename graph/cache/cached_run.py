@@ -7,7 +7,7 @@ from wellworn.core.scaffold.sibling import Sibling
 from wellworn.graph.nodes.runs import Impl
 
 _CHARS_A_ROW = 100
-"""Once it is split into members, this much content takes about the memory of one row of another part."""
+"""This many characters of parsed file content take about as much memory as one cached row."""
 
 
 @dataclass(slots=True)

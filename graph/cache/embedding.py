@@ -70,7 +70,7 @@ class Embedder:
 
 
 def _load_tokenizer(path: Path) -> Callable[[str], Sequence[int]]:
-    """It works before and after the API change of tokenizers 1.0, which litellm and transformers exclude."""
+    """Load a tokenizer with either API. litellm and transformers need a `tokenizers` older than 1.0."""
     tokenizer: Any = tokenizers.Tokenizer.from_file(str(path))
     if tokenizers.__version__.startswith("0."):
         tokenizer.no_padding()

@@ -29,7 +29,7 @@ class FileRunCache(CachePartition):
 
     @property
     def depleted(self) -> bool:
-        """Whether so many were taken away that older runs, which it left out, should be loaded."""
+        """Whether removals have left so few runs that the cache should be reloaded to include older ones."""
         return self._partial and len(self.runs) < MOST_RUNS / 4 and self._chars < MOST_CHARS / 4
 
     async def load(self, db: Database) -> None:

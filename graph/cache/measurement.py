@@ -22,7 +22,9 @@ class MeasurementCache(CachePartition):
         self.last_audit = 0
         self._predictor = prediction.Predictor()
         self._generalizers: dict[str, generalization.Generalizer] = {}
-        """By namespace: a generator mixes its examples, and a caller may not see those of every namespace."""
+        """One for each namespace: a generator combines its examples, and a caller may not read every
+        namespace.
+        """
         self._generalizing: asyncio.Task[None] | None = None
         self._known: dict[str, Example] = {}
         """The stored examples, and those of batches that are being recorded."""
@@ -75,7 +77,7 @@ class MeasurementCache(CachePartition):
                 self._unlearn(old, evicted=old.seq <= self._evicted_to)
 
     def drop_unless_stored(self, row: Example) -> None:
-        """For an example that was put ahead of its write, which may have failed."""
+        """Drop an example that was added before its write committed, if that write failed."""
         if row.id not in self.rows:
             self.drop(row)
 
@@ -93,7 +95,7 @@ class MeasurementCache(CachePartition):
                 del self._generalizers[row.namespace]
 
     def _generalizer(self) -> generalization.Generalizer | None:
-        """That of the namespace with the most accepted runs."""
+        """The generalizer of the namespace with the most accepted runs."""
         return max(self._generalizers.values(), key=lambda each: len(each.stored), default=None)
 
     def _unlearn(self, row: Example, *, evicted: bool) -> None:
@@ -110,7 +112,10 @@ class MeasurementCache(CachePartition):
         return generalizer.predict(request, predictions)[:limit] if generalizer else predictions
 
     async def learn(self, model: str, *, patient: bool) -> None:
-        """Bring the predictors up to date. Unless `patient`, a fit that can wait goes on in the background."""
+        """Bring the predictors up to date.
+
+        Unless `patient`, a fit that is not urgent runs in the background.
+        """
         await self._generalize(patient=patient)
         await self._learn_examples(model, patient=patient)
 

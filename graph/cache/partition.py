@@ -1,4 +1,8 @@
-"""The parts of the in-memory index. Each is loaded when first needed, and kept current from the change log."""
+"""The base class of cache partitions.
+
+A partition ("part" for short) is the set of nodes with the same `part` property. A worker loads it on first
+use, and keeps it current from the tenant's change log.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
@@ -8,7 +12,11 @@ from wellworn.graph.nodes.rows import Row
 
 class CachePartition:
     most_rows: ClassVar[int | None] = None
-    """Only a part whose rows forbid nothing may leave some out."""
+    """Stop loading after about this many rows. None loads all.
+
+    Set it only where a missing row can at worst lose a match. A partition with rows that block an answer,
+    such as rejections or recalls, must be complete, or that answer could be replayed.
+    """
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -17,7 +25,7 @@ class CachePartition:
 
     @property
     def weight(self) -> int:
-        """The memory that it takes, in rows."""
+        """Its approximate memory use, counted in rows."""
         return len(self.rows)
 
     async def apply(self, rows: Sequence[Row], gone: Iterable[str]) -> None:

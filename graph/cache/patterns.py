@@ -22,7 +22,7 @@ _SEEDING_STATES = {
     False: [PromotionState.VALIDATED, PromotionState.PROMOTED],
     True: [PromotionState.CANDIDATE, PromotionState.VALIDATED, PromotionState.PROMOTED],
 }
-"""By whether the match is in development."""
+"""The states in which a pattern may seed work, keyed by whether the match is in development mode."""
 
 
 class PatternCache(CachePartition):
@@ -34,7 +34,9 @@ class PatternCache(CachePartition):
         self.boundaries: dict[str, set[str]] = {}
         """The copies of shared patterns, by the L3 hash of their work."""
         self.samples: dict[str, tuple[PatternTemplate, list[CachedRun]]] = {}
-        """The newest runs of the last few patterns that were seeds, each with the row that they were read for."""
+        """The newest runs of the last few patterns used as seeds, each with the pattern's row when they were
+        read.
+        """
         self._db = db
         self._filter = {"tenant": tenant, "nodeType": node_type, "layer": layer}
         self._members: MemberIndex | None = None

@@ -1,4 +1,7 @@
-"""A cache of the exact work that has an accepted answer. There is too much of it to load, so it is read on demand."""
+"""A cache of Questions (exact work with its answers).
+
+There are too many to preload, so each is read on demand.
+"""
 
 from collections.abc import Iterable, Sequence
 

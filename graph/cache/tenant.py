@@ -1,4 +1,4 @@
-"""What one worker knows of one tenant, at one revision."""
+"""One worker's cache of one tenant, as of one revision (the tenant's write counter)."""
 
 import asyncio
 from collections import defaultdict
@@ -34,8 +34,8 @@ R = TypeVar("R", bound=Row)
 
 _PAGE = 2_000
 _ROWS_A_TURN = 100
-# Neo4j shows a commit piece by piece, so a revision may be seen before all that it wrote.
-# The newest revision of another worker is therefore read again, on each poll, for this long.
+# Neo4j does not make a commit visible atomically, so a reader may see a new revision before all of its rows.
+# Each poll therefore rereads another worker's newest revision for this long.
 REREAD_SECONDS = 1.5
 
 
@@ -46,7 +46,7 @@ class ResidentCache(CachePartition):
         super().__init__(resident_part(tenant))
         self.settings: dict[str, Settings] = {}
         self.receivers: dict[str, set[str]] = {}
-        """The namespaces that hold something of others', each with the origins that it came from."""
+        """For each namespace that has received shared patterns or templates, the ids of their Origins."""
 
     def put(self, row: Row) -> None:
         if isinstance(row, PolicySettings):
@@ -77,7 +77,7 @@ class TenantCache:
         self.locks = 0
         """How many of this worker's writes hold the tenant's lock, or are committing."""
         self.last_sums: list[str] = []
-        """Some of the analytics' sums that the last write changed. The next reads them along with its own rows."""
+        """The ids of some analytics sums that the last write changed. The next write prefetches them."""
         self.committing: asyncio.Future[None] | None = None
         """Pending from the start of this worker's own commit until that is applied here, or has failed."""
         self._db = db
@@ -119,7 +119,10 @@ class TenantCache:
     async def pattern_cache(
         self, node_type: str, layer: str, development: bool | None = None
     ) -> PatternCache:
-        """With a mode, the pattern cache also holds the ranking for it."""
+        """Return the patterns of a node type and layer.
+
+        If `development` is given, also build that mode's ranking.
+        """
         name = patterns_part(self.tenant, node_type, layer)
         pattern_cache = await self.part(name, lambda: PatternCache(self._db, self.tenant, node_type, layer))
         if development is not None and development not in pattern_cache.rankings:
@@ -137,7 +140,7 @@ class TenantCache:
     def cached_for_match(
         self, scope: str, node_type: str, layer: str, development: bool
     ) -> tuple[TemplateCache, PatternCache, FileRunCache] | None:
-        """The parts that a match needs, if they are in memory."""
+        """The partitions that a match needs, or None unless all are in memory."""
         content = self.parts.get(scope_part(scope))
         pattern_cache = self.parts.get(patterns_part(self.tenant, node_type, layer))
         examples = self.parts.get(file_runs_part(scope, node_type, layer))
@@ -187,15 +190,18 @@ class TenantCache:
                 self._reread_until = 0.0
 
     async def rewind(self, revision: int) -> None:
-        """The database has gone back, as when an older copy takes its place, so all is loaded again."""
+        """Force a full reload, because the database's revision went backwards, as after a restore."""
         async with self._lock:
             self.revision, self.target = -1, revision
 
     async def catch_up(self, *, locked: bool = False) -> None:
-        """Reach `target`. Under the tenant's lock no commit is under way, so what is read is whole."""
+        """Apply changes up to `target`.
+
+        `locked` means that the caller holds the tenant's lock, so no commit is partly visible.
+        """
         if self.committing and not (
             locked or self.committing.done()
-        ):  # Its rows are in hand, and need not be read back.
+        ):  # Wait for our own commit, which applies its rows without reading them back.
             await asyncio.wait([self.committing], timeout=REREAD_SECONDS)
         async with self._lock:
             self._reread |= locked and bool(self._reread_until)
@@ -216,7 +222,10 @@ class TenantCache:
                 self.revision = target
 
     async def _replay_log(self, first: int, last: int) -> bool:
-        """False if the log has a gap."""
+        """Apply the logged changes from revision `first` to `last`.
+
+        Return False if any is missing from the log.
+        """
         revisions = range(first, last + 1)
         if len(revisions) > CHANGES_KEPT:
             return False
@@ -225,7 +234,7 @@ class TenantCache:
             log = await self._read([change_id(self.tenant, revision) for revision in revisions])
             changes = [row for row in log.values() if isinstance(row, Change) and row.revision in revisions]
             missing = set(revisions) - {change.revision for change in changes}
-            # The newest change may still be on its way. Taking that for a gap would reload the whole tenant.
+            # The newest change may not be visible yet. Treating that as a gap would reload the whole tenant.
             if missing != {last} or monotonic() > patient_until:
                 break
             await asyncio.sleep(0.02)
@@ -237,7 +246,7 @@ class TenantCache:
         return True
 
     async def committed(self, change: Change, rows: Mapping[str, Row]) -> None:
-        """Apply this worker's own write from the rows in hand."""
+        """Apply this worker's own committed write, without reading its rows back."""
         async with self._lock:
             try:
                 if self.revision == change.revision - 1:
@@ -247,7 +256,10 @@ class TenantCache:
                 self.target = max(self.target, change.revision)
 
     def holds(self, *parts: CachePartition) -> bool:
-        """False once the tenant cache has been reloaded, or has dropped one of these parts."""
+        """Whether these partitions are still cached.
+
+        One that was evicted or reloaded gets no more updates.
+        """
         return all(self.parts.get(part.name) is part for part in parts)
 
     def _held(self, name: str) -> CachePartition | None:

@@ -1,4 +1,9 @@
-"""A worker's in-memory index of all tenants, and the lease under which it may answer from it."""
+"""A worker's cache of all tenants, kept current by polling their revisions.
+
+Each poll gives the worker a lease: it may answer from memory for `LEASE_SECONDS` after sending the poll. A
+write that withdraws something waits for other workers' leases to expire before it returns, so that no worker
+serves the old data afterwards.
+"""
 
 import asyncio
 import logging
@@ -18,7 +23,7 @@ LEASE_SECONDS = 1.0
 POLL_SECONDS = 0.25
 _REGISTERED_SECONDS = 8.0
 _PATIENCE_SECONDS = 15.0
-"""For a slow Neo4j. The watchdog gives up on a silent one sooner."""
+"""How long a poll waits for a slow Neo4j. The watchdog gives up sooner if Neo4j does not answer at all."""
 _SWEEP_SECONDS = 30.0
 _IDLE_SECONDS = 3600.0
 _MOST_PARTS = 20_000
@@ -43,12 +48,16 @@ class WorkerCache:
         return monotonic() < min(self._polled_at + LEASE_SECONDS, self._registered_until)
 
     async def tenant_cache(self, tenant: str, at_least: int = 0) -> TenantCache:
-        """The tenant as of the last poll, or of a new one if the caller has seen a later revision."""
+        """Return a tenant's cache, up to date with the last poll.
+
+        Poll first if it is older than revision `at_least`.
+        """
         tenant_cache = self._known(tenant)
         asked_at = tenant_cache.used_at
         if tenant_cache.revision < 0 or tenant not in self._registered or at_least > tenant_cache.target:
             await self.poll()
-        # A poll sent after the question serves it however long it took, or a slow Neo4j would starve it.
+        # A poll sent after this call began is recent enough even if its lease has expired. Otherwise a slow
+        # Neo4j would block every request.
         if self._polled_at <= asked_at and not self.leased:
             await self.poll()
         while tenant_cache.behind or self.root.behind:
@@ -59,7 +68,9 @@ class WorkerCache:
 
     @asynccontextmanager
     async def locked_tenant(self, tenant: str, revision: int) -> AsyncIterator[TenantCache]:
-        """The tenant exactly as it stands, for a write that holds its lock and will commit `revision`."""
+        """Yield a fully current tenant cache, for a write that holds the tenant's lock and will commit
+        `revision`.
+        """
         tenant_cache = self._known(tenant)
         tenant_cache.locks += 1
         try:
@@ -81,13 +92,13 @@ class WorkerCache:
         return tenant_cache
 
     async def poll(self, patience: float | None = None) -> None:
-        """Learn every tenant's revision as of now, and so renew the lease. Callers at one moment share a poll."""
+        """Read every cached tenant's revision, which renews the lease. Concurrent callers share one poll."""
         asked_at = monotonic()
         try:
             async with asyncio.timeout(patience or _PATIENCE_SECONDS), self._polling:
                 if self._polled_at > asked_at:
                     return
-                # They share its failure too, or each in the queue would wait for all those before it.
+                # Waiting callers share a failure too, or each would wait for the timeouts of all before it.
                 if self._failed_at > asked_at:
                     raise Unavailable(self._failure)
                 try:
@@ -109,7 +120,8 @@ class WorkerCache:
             if sent_at > self._registered_until:
                 self._sweep_at = sent_at + _SWEEP_SECONDS
             self._registered, self._registered_until = set(tenants), sent_at + _REGISTERED_SECONDS
-        # An org's first write knows a revision that no poll can see yet, and that is no erasure.
+        # During an org's first write, its revision is not yet visible to a poll. Do not mistake that for an
+        # erasure.
         reached = {
             tenant: (tenant_cache.revision, tenant_cache.target > 0 and not tenant_cache.locks)
             for tenant, tenant_cache in tenants.items()
@@ -126,14 +138,17 @@ class WorkerCache:
         self._polled_at = sent_at
 
     async def _register(self, tenants: list[str], seconds: float) -> None:
-        """Writers wait for the workers that are registered for their tenant, so this comes before any answer."""
+        """Register this worker for these tenants.
+
+        Do so before serving them: writers wait only for registered workers.
+        """
         millis = int(seconds * 1000)
         await self._db.transact(
             lambda tx: tx.run("workers/register", id=self.worker_id, tenants=tenants, millis=millis)
         )
 
     async def wait_for_other_workers(self, tenants: Sequence[str]) -> None:
-        """Return once no other worker can still serve what a commit, just made, took away."""
+        """Call after a commit. Returns once no other worker can still serve what that commit withdrew."""
         committed_at = monotonic()
         if await self._db.run("workers/others", id=self.worker_id, tenants=tenants):
             await asyncio.sleep(committed_at + LEASE_SECONDS + POLL_SECONDS - monotonic())
@@ -155,7 +170,10 @@ class WorkerCache:
             await asyncio.sleep(POLL_SECONDS)
 
     async def sweep(self) -> None:
-        """Forget dead workers. After an outage all look dead, so they first get time to come back."""
+        """Delete dead workers' nodes.
+
+        After an outage all look dead, so they first get time to register again.
+        """
         if self.leased and monotonic() > self._sweep_at:
             self._sweep_at = monotonic() + _SWEEP_SECONDS
             await self._db.run("workers/sweep")
@@ -183,7 +201,7 @@ class WorkerCache:
         if rows <= self._most_rows and parts <= _MOST_PARTS:
             return
         for part, tenant_cache in sorted(held, key=lambda pair: pair[0].used_at):
-            # A part used more recently than a write can last may be in one.
+            # Keep recently used partitions: a write that is still running may be using them.
             if (rows <= self._most_rows and parts <= _MOST_PARTS) or part.used_at > now - 2 * WRITE_SECONDS:
                 break
             del tenant_cache.parts[part.name]

@@ -1,4 +1,4 @@
-"""The connection to Neo4j: sessions, transactions, retries, and its errors as ours."""
+"""The connection to Neo4j: sessions, transactions, retries, and translation of the driver's errors."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -24,12 +24,15 @@ from wellworn.graph.settings import Settings
 
 T = TypeVar("T")
 
-# Below the local server's lock timeout, so that a paused worker lets go before others give up.
+# Below the local server's lock timeout, so that a paused worker releases its locks before other writers time
+# out.
 WRITE_SECONDS = 25.0
 STANDSTILL_SECONDS = 4 * 3600.0
+"""The longest that `hold_writes` may block a tenant's writes."""
 PAGE = {"limit": 250, "chars": 4 * 2**20}
-"""How many whole nodes, and about how much content, to read at once in a walk over all of them."""
-# Out of time, out of order as on a full disk, or overtaken by another transaction's deletion.
+"""The page size for reading all nodes: at most `limit` nodes, and about `chars` characters of content."""
+# Errors that are not the request's fault: a timeout, a database failure such as a full disk, or a node that
+# another transaction deleted.
 _NOT_THE_REQUEST = (
     "Neo.ClientError.Transaction.",
     "Neo.DatabaseError.Transaction.",
@@ -49,12 +52,18 @@ def _distrusts(error: BaseException | None) -> bool:
 
 
 def bounds(tenant: str, namespace: str) -> dict[str, str]:
-    """The parameters that keep a walk within a namespace. A whole org needs no test of each run's own."""
+    """The query parameters that limit a traversal to a namespace.
+
+    For a whole org, the tenant test is enough.
+    """
     return {"tenant": tenant, "subtree": ROOT if namespace == tenant else namespace}
 
 
 async def _value(result: AsyncResult) -> Any:
-    """Every query returns one value in one row, or nothing: the driver is slow by the row."""
+    """Return a query's single value, or None.
+
+    Queries collect results into one row, since the driver's cost per row is high.
+    """
     rows = [row async for row in result]
     value = rows[0][0] if rows else None
     # A node that another transaction deletes while it is read comes back with no properties.
@@ -62,7 +71,10 @@ async def _value(result: AsyncResult) -> Any:
 
 
 class Bulk(dict[str, Any]):
-    """A large parameter. The driver spells out every other for its debug log, even when that is off."""
+    """A large query parameter with a short repr.
+
+    The driver calls repr on parameters even when its debug log is off.
+    """
 
     def __repr__(self) -> str:
         return "…"
@@ -78,7 +90,10 @@ class Transaction:
         return await self._run(query, parameters)
 
     async def send(self, query: str, /, **parameters: Any) -> None:
-        """Start a query, and go on. If it fails, so does whatever comes next."""
+        """Start a query without waiting for it.
+
+        If it fails, the next call on this transaction raises its error.
+        """
         await self.finish()
         self._sent = asyncio.create_task(self._run(query, parameters))
 
@@ -98,7 +113,7 @@ class Transaction:
         return await _value(await self._managed.run(cypher.load(query), parameters))
 
     async def stream(self, query: str, /, **parameters: Any) -> AsyncIterator[Any]:
-        """For a result that no index can cut into pages. The driver holds a thousand rows at a time."""
+        """Stream a result that cannot be paged by an index. The driver buffers a thousand rows at a time."""
         await self.finish()
         async for row in await self._managed.run(cypher.load(query), parameters):
             yield row[0]
@@ -138,7 +153,7 @@ class Database:
 
     @asynccontextmanager
     async def session(self) -> AsyncIterator[AsyncSession]:
-        # Reads go to the leader too: a lease must not rest on a follower that lags.
+        # Reads also go to the cluster's leader: a lagging follower could report a stale cache as current.
         try:
             async with self._watchdog.guard(), self._driver.session(database=self._name) as session:
                 yield session

@@ -20,7 +20,7 @@ def statements(migration: str) -> list[str]:
 
 
 async def migrate(db: Database) -> bytes:
-    """Returns the instance's signing secret."""
+    """Apply any missing migrations, and return the instance's signing secret."""
     stored = await stored_instance(db)
     if "restoring" in stored:
         raise Conflict(
@@ -32,7 +32,10 @@ async def migrate(db: Database) -> bytes:
 
 
 async def stored_instance(db: Database) -> dict[str, Any]:
-    """The properties of the instance's node, if this version can use the database. A new one has none."""
+    """Return the instance node's properties, empty for a new database.
+
+    Raise if this version cannot use it.
+    """
     await _require_supported(db)
     stored: dict[str, Any] = await db.run("instance/read") or {}
     if (current := stored.get("format", 0)) > len(MIGRATIONS):
@@ -66,7 +69,7 @@ def check_version(version: str) -> None:
     needed = "Wellworn needs 5.26.4 or a later 5.26 LTS, or 2025.03 or later."
     if release < OLDEST_NEO4J:
         raise Conflict(f"Neo4j {version} is too old: {needed}")
-    # These keep the first type that `CREATE ()-[:$(type)]->()` is given (neo4j/neo4j#13597).
+    # In these releases `CREATE ()-[:$(type)]->()` reuses the first type it was given (neo4j/neo4j#13597).
     if release[:2] in ((2025, 1), (2025, 2)) or (5, 26, 0) <= release <= (5, 26, 3):
         raise Conflict(f"Neo4j {version} has a bug that stores relationships under the wrong type: {needed}")
 

@@ -1,4 +1,4 @@
-"""Ends the calls that wait on a Neo4j that has frozen or been cut off, which no socket error would."""
+"""Cancels calls to a frozen or disconnected Neo4j, which would otherwise hang without a socket error."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine

@@ -1,4 +1,4 @@
-"""Brings runs and verdicts under the recalls in force, whenever they arrive."""
+"""Applies active recalls to runs and verdicts that arrive after the recall began."""
 
 from wellworn.core.errors import Conflict
 from wellworn.core.evidence.verdicts import Standing, counting, standing_of
@@ -11,7 +11,9 @@ from wellworn.graph.unit_of_work import Write
 
 
 async def apply_active_recalls(write: Write, impl: Impl, run: Run) -> None:
-    """A new run is recalled with its actor or dependency, or if it followed what has been recalled since."""
+    """Recall a new run if its actor or a dependency is recalled, or if an offer that it used was recalled
+    since.
+    """
     if (markers := active_markers(write)) is None:
         return
     for hold in markers.holds:
@@ -50,7 +52,10 @@ def _valid(impl: Impl, voiding: list[Marker]) -> list[Verdict]:
 
 
 async def valid_verdicts(write: Write, impl: Impl) -> list[Verdict]:
-    """The verdicts that count. A recall that voids one is tied to the run, so that its undoing finds it."""
+    """Return the verdicts that count.
+
+    A recall that voids one is linked to the run, so that an undo finds the run.
+    """
     voiding = _voiding(write, impl)
     valid = _valid(impl, voiding)
     for marker in voiding:
@@ -61,7 +66,7 @@ async def valid_verdicts(write: Write, impl: Impl) -> list[Verdict]:
 
 
 def stays_accepted(write: Write, impl: Impl) -> bool:
-    """Whether an accepted run stays so when the recounts under way come to it."""
+    """Whether an accepted run will still be accepted once the recalls in progress have recounted it."""
     return not impl.recalls and bool(_valid(impl, _voiding(write, impl)))
 
 

@@ -1,4 +1,7 @@
-"""Works out C1 to C4 for the templates that a write touched, and has Cypher decide their state."""
+"""Computes the crystallization criteria (C1 to C4) of changed templates.
+
+A Cypher query then sets their state.
+"""
 
 from wellworn.core.evidence.criteria import Criterion, criteria
 from wellworn.core.evidence.trust import trust
@@ -22,7 +25,7 @@ def criteria_of(template: Template, contributor: Trust | None, policy: Policy, t
 
 
 async def retirement_reason(write: Write, template: Template) -> str | None:
-    """Why the template takes no more evidence, if it does not."""
+    """Why the template must be retired, or None if it may still gain evidence."""
     if template.ended:
         return template.ended
     if write.policy(template.scope).expired(template.founded_at, write.now):
@@ -75,7 +78,8 @@ async def apply_template_transitions(write: Write, templates: list[Template]) ->
 
 
 async def _case(write: Write, template: Template) -> dict[str, object] | None:
-    """The figures for the transition. Most templates are too young to need one."""
+    """The template's input to `templates/transition`, or None if it has too little evidence to change state.
+    """
     policy, ended = write.policy(template.scope), await retirement_reason(write, template)
     young = template.state is TemplateState.LEARNING and template.observations < policy.observations
     if young and not ended and not template.replays:

@@ -1,4 +1,4 @@
-"""What a new run was offered, where it copied that, and which runs it thereby descends from."""
+"""Records which offers a new run received, which it copied, and so which runs it descends from."""
 
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -17,14 +17,14 @@ class FollowedOffers:
     sources: dict[str, bool] = field(default_factory=dict)
     """The runs whose content it was offered, each with whether it copied that."""
     copies: dict[int, Claim] = field(default_factory=dict)
-    """The offer that each copied call kept to, by the call's offset."""
+    """The offer that each copied call used, by the call's offset."""
     audits: dict[int, Claim] = field(default_factory=dict)
 
 
 def note_followed_offers(
     impl: Impl, analysis: RunAnalysis, claims: list[Claim], rules: templates.Rules
 ) -> FollowedOffers:
-    """Note on the run what it was offered, and whether it kept to it."""
+    """Record on the run what it was offered, and whether it copied each offer unchanged."""
     followed = FollowedOffers()
     if not claims:
         return followed
@@ -97,7 +97,10 @@ def _compare(
 
 
 async def link_sources(write: Write, impl: Impl, followed: FollowedOffers) -> bool:
-    """Tie the run to its sources, and note what it saved. False if it copied content that is erased by now."""
+    """Link the run to its sources, and record the usage saved.
+
+    Return False if it copied content that is now erased.
+    """
     intact = True
     for source_id, copied in followed.sources.items():
         source = await write.get(Impl, source_id)

@@ -1,4 +1,4 @@
-"""The run that a pattern is derived from, and those that it once was."""
+"""A pattern's founder (the run that it is derived from), and its former founders."""
 
 from wellworn.graph.learning import sums
 from wellworn.graph.nodes.patterns import PatternTemplate
@@ -7,7 +7,10 @@ from wellworn.graph.unit_of_work import Write
 
 
 async def remove_founder(write: Write, pattern: PatternTemplate, founder: Impl) -> None:
-    """The founder stays evidence, and a rebuild derives the pattern from another run."""
+    """Clear a pattern's founder.
+
+    The run stays evidence, and a rebuild derives the pattern from another run.
+    """
     await sums.count(write, founder, -1)
     pattern.founder_id, founder.founder = None, False
     await sums.count(write, founder, 1)
@@ -15,7 +18,7 @@ async def remove_founder(write: Write, pattern: PatternTemplate, founder: Impl) 
 
 
 def set_former_founders(write: Write, pattern: PatternTemplate, ids: list[str]) -> None:
-    """What a pattern seeded still descends from the run that was its founder then."""
+    """Keep edges to former founders: runs that the pattern seeded earlier still descend from them."""
     pattern.former_founders = list(dict.fromkeys(ids))
     write.unlink(pattern.id, "ONCE_DERIVED_FROM")
     for impl_id in pattern.former_founders:

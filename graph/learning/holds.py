@@ -1,4 +1,4 @@
-"""The recalls in force in a tenant, and what may not be offered while evidence is being recounted."""
+"""A tenant's active recalls, and its holds: temporary blocks on offers while evidence is recounted."""
 
 from functools import cached_property
 
@@ -9,7 +9,8 @@ from wellworn.graph.unit_of_work import Write
 
 
 class RecallFilter:
-    """What the markers keep from work in one namespace."""
+    """Tells which patterns, templates and runs may not be offered in one namespace, due to recalls and holds.
+    """
 
     def __init__(self, markers: Markers, namespace: str) -> None:
         self._markers, self._namespace = markers, namespace
@@ -24,7 +25,7 @@ class RecallFilter:
         return any(hold.stops(self._namespace, None, END) for hold in self._markers.holds)
 
     def stops(self, pattern_id: str | None, seq: int) -> bool:
-        """Whether a pattern is stopped, or a template or run of it that has this `seq`."""
+        """Whether offers are blocked for this pattern, or for its template or run with this `seq`."""
         holds = self._markers.holds
         return pattern_id in self._barred or any(
             hold.stops(self._namespace, pattern_id, seq) for hold in holds

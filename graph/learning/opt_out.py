@@ -1,4 +1,4 @@
-"""A project's opt-out: its runs shape only patterns that it keeps to itself."""
+"""A project's opt-out from sharing structure: its runs then affect only patterns that are private to it."""
 
 from wellworn.core.namespace import project_of
 from wellworn.graph.nodes.patterns import PatternTemplate
@@ -6,15 +6,15 @@ from wellworn.graph.unit_of_work import Write
 
 
 def private_project(write: Write, namespace: str) -> str | None:
-    """The namespace's project, if that shares no structure."""
+    """The namespace's project if it has opted out of sharing structure, else None."""
     project = project_of(namespace)
     return None if write.policy(project).share_structure else project
 
 
 def update_ownership(write: Write, pattern: PatternTemplate) -> bool:
-    """Decide whose pattern it is, and return whether it must be derived anew from other runs.
+    """Update which project, if any, the pattern is private to. Return whether it must be rebuilt.
 
-    It stays the tenant's while a project that shares has evidence for it.
+    It stays shared across the tenant while any project that has not opted out has evidence for it.
     """
     projects = pattern.projects
     if not projects:

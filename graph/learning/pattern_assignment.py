@@ -24,7 +24,7 @@ from wellworn.graph.unit_of_work import Write
 
 @dataclass(frozen=True)
 class _Search:
-    """Where one run looks for its pattern."""
+    """The search for the pattern that one run joins."""
 
     write: Write
     pattern_cache: PatternCache
@@ -59,7 +59,10 @@ class _Search:
         return None, 0.0
 
     def unused_id(self, structure: str, *, joinable: bool) -> str:
-        """The id of the pattern with this structure. Each pattern that has closed passes it on to the next."""
+        """Derive a pattern id from a structure.
+
+        If that id is taken by a pattern that the run cannot join, derive the next.
+        """
         pattern_id = derived_id("pat", self.pattern_cache.name, self.language or "none", structure)
         while self.write.held(PatternTemplate, pattern_id, self.pattern_cache.rows):
             if joinable and self.open_pattern(pattern_id):
@@ -148,7 +151,7 @@ def _found(search: _Search, pattern_id: str, structure: str | None) -> PatternTe
 
 
 def derive_from_founder(write: Write, pattern: PatternTemplate, founder: Impl, analysis: RunAnalysis) -> None:
-    """Make the pattern that of this run: at its founding, or when its founder is no longer evidence."""
+    """Derive the pattern from this run: when it is created, or when its founder is no longer evidence."""
     pattern.founder_id, founder.founder = founder.id, True
     pattern.conventions = analysis.work.conventions or {}
     signature = signature_of(analysis)

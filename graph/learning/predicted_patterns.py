@@ -1,4 +1,8 @@
-"""An answer that only unjudged runs gave has no pattern. Its first replay founds one, for lineage and recall."""
+"""Placeholder patterns for predicted answers.
+
+An answer that only unjudged runs gave has no pattern. Its first replay creates one, so that lineage and
+recall can track it.
+"""
 
 from wellworn.core.namespace import project_of, tenant_of
 from wellworn.core.work import Work

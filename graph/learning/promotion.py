@@ -1,4 +1,4 @@
-"""Has Cypher decide the promotion state of the patterns that a write touched."""
+"""Runs the Cypher queries that set the promotion state of the patterns that a write changed."""
 
 from wellworn.core.namespace import ROOT
 from wellworn.core.patterns.constraints import admits
@@ -57,7 +57,7 @@ async def _transition(write: Write, ids: list[str]) -> None:
 
 
 def _shifted(write: Write, pattern: PatternTemplate) -> bool:
-    """Whether it has moved enough to be compared with its rivals again. Bounds count to a hundredth."""
+    """Whether the pattern changed enough to compare it with its rivals again. Bounds are rounded to 0.01."""
 
     def stance(row: PatternTemplate) -> object:
         return (

@@ -1,4 +1,5 @@
-"""When evidence is taken away, a template's guard and a pattern's constraints are folded anew, page by page."""
+"""Rebuilds a template's guard or a pattern's constraints from the remaining runs, after evidence is removed.
+"""
 
 from wellworn.core.patterns.constraints import Constraints
 from wellworn.core.templates import TrainingExample
@@ -18,13 +19,13 @@ _NOT_BEGUN = -1
 
 
 def start_rebuild(write: Write, row: PatternTemplate | Template) -> None:
-    """A template is suspended until its rebuild ends."""
+    """Start or restart a paged rebuild. A template is suspended until its rebuild ends."""
     row.rebuilt_to = _NOT_BEGUN
     write.resume(row)
 
 
 async def _next_page(write: Write, row: PatternTemplate | Template, query: str) -> list[Impl]:
-    # Runs accepted after the rebuild began are folded in as they come.
+    # Runs accepted after the rebuild began are added when they arrive, so the rebuild stops before them.
     if row.rebuilt_to == _NOT_BEGUN:
         row.rebuild_until = write.next_seq()
     page = await write.select(
@@ -39,7 +40,7 @@ async def _next_page(write: Write, row: PatternTemplate | Template, query: str) 
 
 
 async def rebuild_pattern(write: Write, pattern: PatternTemplate) -> None:
-    if pattern.origin_id:  # A copy rests on its owner's runs.
+    if pattern.origin_id:  # A copy of a shared pattern has no local runs to rebuild from.
         pattern.pending = None
         return
     if pattern.rebuilt_to == _NOT_BEGUN:

@@ -1,4 +1,5 @@
-"""A new policy, or a new day's decay, changes states without new evidence. A review decides them again."""
+"""Reviews: recomputing pattern and template states after a policy change, or for each day's decay of trust.
+"""
 
 from wellworn.core.evidence.verdicts import Standing
 from wellworn.core.namespace import ROOT
@@ -25,7 +26,7 @@ def review_due(tenant_cache: TenantCache, today: int) -> bool:
 
 
 def learned_under_policy(tenant_cache: TenantCache) -> bool:
-    """False while the tenant's evidence is being read again under other ignored paths."""
+    """False while the tenant's evidence is being reprocessed because the policy's ignored paths changed."""
     review = tenant_cache.resident(Review, review_id(tenant_cache.tenant))
     return review is not None and review.ignore_stamp == tenant_cache.policies.ignore_stamp
 
@@ -68,7 +69,7 @@ async def review_page(write: Write, review: Review) -> None:
 
 
 async def _review(write: Write, stage: str, before: int) -> list[int]:
-    """Deal with one page of a stage, and return the `seq` of each of its rows."""
+    """Process one page of a stage, and return the `seq` of each of its rows."""
     where = {"tenant": write.tenant, "before": before, "limit": PAGE}
     if stage == "questions":
         impls = await write.listed(Impl, "impls/within", subtree=write.tenant, **where)
@@ -90,7 +91,8 @@ async def _review(write: Write, stage: str, before: int) -> list[int]:
 
 async def _ask_again(write: Write, impl: Impl) -> None:
     if impl.pruned:
-        # Its work cannot be read again, so the bar on a rejected answer could miss. What gave it is retired.
+        # A pruned run's Question cannot be recomputed, so its rejected answer might no longer be barred.
+        # Retire the templates that gave that answer instead.
         gave = [*impl.refuted, *(replay.template for replay in impl.replayed)]
         for template_id in gave if impl.standing is Standing.REJECTED else ():
             if template := await write.get(Template, template_id):

@@ -1,4 +1,4 @@
-"""What is worked out from a run alone, once, and where possible before the tenant's lock is taken."""
+"""Values computed from a run alone. Each is computed once, before taking the tenant's lock where possible."""
 
 import asyncio
 
@@ -39,7 +39,7 @@ class RunAnalysis:
         return self._training_example
 
     async def prepare(self, rules: templates.Rules, size: int) -> None:
-        """Do the slow parts of a run of this many characters ahead of time, off the event loop."""
+        """Precompute the slow values in a thread if the run is large. `size` is its length in characters."""
         if size > _INLINE_CHARS:
             await asyncio.to_thread(lambda: self.extraction)
         if size > _INLINE_CHARS * 4:

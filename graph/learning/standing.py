@@ -1,4 +1,5 @@
-"""Keeps what a run is evidence for in step with its verdicts."""
+"""Updates a run's standing (accepted, rejected or unjudged) from its verdicts, and what it is evidence for.
+"""
 
 from wellworn.core.evidence.trust import day_of
 from wellworn.core.evidence.verdicts import Standing, is_conclusive, is_repeat, standing_of
@@ -24,20 +25,21 @@ from wellworn.graph.unit_of_work import Write
 async def add_verdict(
     write: Write, impl: Impl, analysis: RunAnalysis, verdict: Verdict, *, with_run: bool
 ) -> None:
-    # The retry of a rejection waits as its first try does: that may not have been acknowledged yet.
+    # A repeated rejection also waits for other workers, since the first attempt may not have finished
+    # waiting.
     write.revokes |= not verdict.accepted
     if not is_repeat(verdict, impl.verdicts, with_run=with_run):
         impl.verdicts = [*impl.verdicts, verdict]
         await recompute_evidence(write, impl, analysis)
     elif impl.admitted is not None:
-        # So does that of an accepted run which took something away, as a second answer does.
+        # A repeated accept waits too if the original write withdrew something, as a conflicting answer does.
         write.revokes |= await write.revoked_at(impl.admitted)
 
 
 async def recompute_evidence(
     write: Write, impl: Impl, analysis: RunAnalysis, *, counted: bool = True
 ) -> None:
-    """Take out what the run has added to the sums, decide its standing anew, and add it again."""
+    """Subtract the run from the running sums, recompute its standing, and add it again."""
     if counted:
         await sums.count(write, impl, -1)
     else:
@@ -49,7 +51,8 @@ async def recompute_evidence(
     if impl.standing is Standing.ACCEPTED and (impl.recalled or unreadable):
         impl.standing = Standing.UNJUDGED
     was_conclusive = impl.conclusive
-    # Nothing can be learned from an outline, so a pruned copy stays a copy.
+    # A pruned run has no content to learn from, so a later conclusive verdict cannot make its copies
+    # evidence.
     learnable = not impl.pruned or was_conclusive or impl.place is not None
     impl.conclusive = impl.standing is Standing.ACCEPTED and learnable and is_conclusive(verdicts)
     impl.evaluators = sorted(verdict.evaluator for verdict in verdicts)
@@ -88,7 +91,10 @@ async def _move(write: Write, impl: Impl, analysis: RunAnalysis, was: Standing) 
 
 
 async def _refute(write: Write, impl: Impl, analysis: RunAnalysis) -> list[str]:
-    """The templates that gave a rejected run's answer. With no content or no library to ask, its own is one."""
+    """The templates that gave a rejected run's answer.
+
+    A pruned or suspended run's own template is included.
+    """
     place = await suspended_evidence.discard(write, impl)
     # The user agreed to a share of wrong replays, so one of those counts only against the budget.
     within_budget = any(one.budgeted and one.kept for one in impl.replayed)

@@ -1,4 +1,7 @@
-"""What one run adds to the running sums. It depends on the run's node alone, so it can be taken out exactly."""
+"""What one run adds to the running sums.
+
+This depends only on the run's node, so it can be subtracted exactly.
+"""
 
 from functools import lru_cache
 from operator import itemgetter
@@ -101,7 +104,7 @@ async def _audits(write: Write, impl: Impl, sign: int) -> None:
 
 
 def _noted(runs: dict[str, int], run_id: str, seq: int, sign: int, after: int) -> dict[str, int]:
-    """The latest runs with a `seq` past `after`, with one added or taken out."""
+    """Add a run to `runs` or remove it, and keep only the latest whose `seq` is greater than `after`."""
     changed = runs | {run_id: seq if sign > 0 else 0}
     return dict(sorted(((i, n) for i, n in changed.items() if n > after), key=itemgetter(1))[-_RUNS_NOTED:])
 
@@ -115,7 +118,8 @@ async def _patterns(write: Write, impl: Impl, accepted: bool, sign: int) -> None
             joined.successes += sign * (impl.attempts == 1)
     if impl.seed_id != impl.pattern_id and (seed := await write.get(PatternTemplate, impl.seed_id)):
         write.mark_for_transition(seed).uses += sign
-        # A run cannot join a copy, or from a project that opted out a shared pattern, though it keeps to it.
+        # A run can match its seed without joining it: the seed may be a copy from another tenant, or the
+        # run's project may have opted out. That still counts as a success.
         kept = accepted and impl.abandoned_id is None
         seed.abandoned += sign * (accepted and not kept)
         seed.successes += sign * (kept and impl.attempts == 1)

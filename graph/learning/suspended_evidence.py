@@ -1,4 +1,6 @@
-"""A recalled run keeps its place in its pattern and template, so that an undo puts it back and learns nothing anew."""
+"""Remembers a recalled run's pattern and template in `Impl.place`, so that an undo restores it without
+relearning.
+"""
 
 from wellworn.core import templates
 from wellworn.graph.learning.founders import remove_founder, set_former_founders
@@ -16,7 +18,7 @@ async def suspend(write: Write, impl: Impl) -> None:
 
 
 async def discard(write: Write, impl: Impl) -> SuspendedEvidence | None:
-    """Clear the run's place and return it. What held it is rebuilt, with the run or without."""
+    """Clear and return the run's suspended evidence, and start rebuilds of its pattern and template."""
     place, impl.place = impl.place, None
     for row in await _holders(write, place) if place else ():
         write.mark_for_transition(row).set_aside -= 1
@@ -51,9 +53,10 @@ async def _wake(write: Write, template: Template) -> None:
 
 
 async def _claim_founding(write: Write, pattern: PatternTemplate, impl: Impl) -> None:
-    """A later run that stood in as the founder steps down. The rebuild then derives from the earliest."""
+    """Remove a later run that replaced this one as the founder. The rebuild then picks the earliest run."""
     if impl.pruned:
-        # Nothing can be derived from an outline, so it is the founder again only if no run stood in for it.
+        # A pattern cannot be derived from a pruned run, so that is the founder again only if no run replaced
+        # it.
         if pattern.founder_id or pattern.former_founders[-1:] != [impl.id]:
             return
         pattern.founder_id, impl.founder = impl.id, True

@@ -14,7 +14,10 @@ from wellworn.graph.unit_of_work import Write
 async def learn(
     write: Write, impl: Impl, analysis: RunAnalysis
 ) -> tuple[templates.Template, Template | None]:
-    """The template for which an accepted run is evidence, and its node unless the run founds it."""
+    """Learn from an accepted run.
+
+    Return its template, and that template's row, or None if the template is new.
+    """
     library, rules = await write.library(analysis.scope), write.policy(analysis.scope).rules
     new_id = derived_id("tpl", impl.id, impl.admitted)
     while True:

@@ -1,1 +1,1 @@
-"""The graph's nodes, as rows."""
+"""The graph's node types, as Python objects called rows."""

@@ -4,12 +4,18 @@ from wellworn.graph.nodes.rows import Row
 
 
 class Change(Row):
-    """What one revision did to the in-memory index. A tenant's changes form a ring."""
+    """The cached rows that one write changed.
+
+    A revision is a tenant's write counter: each transaction adds one. Only the last `CHANGES_KEPT` changes
+    are stored, in a ring buffer.
+    """
 
     revision: int
     ids: list[str]
     parts: list[str]
+    """For each of `ids`, the name of the cache partition that the row is in, or was in."""
     revokes: bool = False
+    """Whether the write withdrew something that workers may be serving. See `Write.revokes`."""
 
 
 CHANGES_KEPT = 512

@@ -28,7 +28,7 @@ class Measurement(Row):
     layer: str
     examples: int = 0
     seq: int = 0
-    """That of its newest example."""
+    """The `seq` of its newest example."""
     evicted_to: int = 0
     """Examples up to this `seq` were deleted for their age."""
 
@@ -48,11 +48,11 @@ class Example(Row):
     namespace: str
     run_id: str
     offset: int
-    """How many of its own steps the run had taken."""
+    """The number of steps that the run had taken before this call."""
     content: Packed[prediction.Example | None] = None
     """None for a rejected replay, which only counts as a disagreement."""
     trial: Packed[prediction.Trial | None] = None
-    """How the prediction did that was made before this call was learned."""
+    """The result of predicting this call before the predictor had learned it."""
     template_id: str | None = None
     """Set while its run is accepted evidence."""
     rejected: bool = False

@@ -32,7 +32,8 @@ _signature = lru_cache(maxsize=1024)(Signature.model_validate_json)
 
 
 class SharedSource(Model):
-    """Where to look, on this instance, to tell whether a giver still offers what it shared."""
+    """Identifies the original of a shared pattern on this instance, to check that its owner still shares it.
+    """
 
     pattern: str
     node_type: str
@@ -40,14 +41,14 @@ class SharedSource(Model):
     only: str | None
     scope: str | None
     template: str | None
-    """The template that was lent, or that proves the pattern. With none, the pattern is promoted."""
+    """The template that was lent, or that qualifies the pattern for sharing. None for a promoted pattern."""
     crystallized: bool
     rebuild_until: int | None
     """For a loan: which rebuild of the template it was taken from."""
 
 
 class SharingTerms(Model):
-    """What the owner of a copied pattern says of it."""
+    """The state and figures that the owner of a shared pattern reports for it."""
 
     version: str
     level: str
@@ -73,36 +74,43 @@ class PatternTemplate(Row):
     founder_id: str | None = None
     former_founders: list[str] = field(default_factory=list)
     pruned_constraints: Packed[Constraints | None] = None
-    """The fold over its runs that have lost their content, from which a rebuild begins."""
+    """The combined constraints of its pruned runs.
+
+    A rebuild starts from these, as it cannot read those runs.
+    """
 
     state: PromotionState = PromotionState.CANDIDATE
     deprecated_for: str | None = None
     barred_by: list[str] = field(default_factory=list)
-    """The recalls in force of this very pattern."""
+    """The ids of the active recalls that target this pattern directly."""
     set_aside: int = 0
-    """Recalled runs that keep a place in it."""
+    """The number of its runs that are suspended by a recall, and return if that is undone."""
     closed: str | None = None
-    """Why it takes no more evidence: later runs of its structure found a new pattern."""
+    """Why it accepts no more evidence. Later runs with the same structure create a new pattern."""
 
     predicted: bool = False
     """Whether it stands for an answer that was replayed under a budget, and that no accepted run gave."""
     only: str | None = None
     """The one project to which it is shown and offered."""
     muted: list[str] = field(default_factory=list)
-    """Projects that opted out after they joined it. Their runs count, and no longer shape it."""
+    """Projects that opted out of sharing after they joined it.
+
+    Their runs count in its figures, but do not affect its signature or constraints.
+    """
 
     origin_id: str | None = None
     """Set on a copy of what another tenant or a peer shares. A copy seeds runs, and none joins it."""
     terms: Packed[SharingTerms | None] = None
     withdrawn: str | None = None
-    """Why a copy is no longer shared. Only its place in the lineage is kept."""
+    """Why a copy is no longer shared. The node is kept only for lineage."""
 
     observations: int = 0
     uses: int = 0
     successes: int = 0
     abandoned: int = 0
     support: Packed[dict[str, int]] = field(default_factory=dict)
-    """Accepted runs by "project surface"."""
+    """Counts of accepted runs, keyed by the project and the digest of the public surface, joined by a space.
+    """
 
     rebuilt_to: int = 0
     rebuild_until: int = 0
@@ -131,10 +139,10 @@ class PatternTemplate(Row):
         return bool(self.observations or self.terms) and self.closed is None and not self.withdrawn
 
     def bounds(self) -> tuple[float, float]:
-        """The bounds on its success that promotion and supersession compare.
+        """The lower and upper bounds on its success rate, which promotion and supersession compare.
 
-        Without a signature a seed says little, and is left by every run that needs another answer.
-        That must not let one answer supersede another, so there the upper bound leaves such uses out.
+        A pattern without a signature is abandoned by every run that needs a different answer. Its upper bound
+        ignores those uses, or one answer would supersede another just by being needed more often.
         """
         fair_uses = self.uses if self.code else self.uses - self.abandoned
         return wilson(self.successes, self.uses)[0], wilson(self.successes, fair_uses)[1]
@@ -158,7 +166,7 @@ class PatternTemplate(Row):
             "upper": upper,
             "projects": self.projects,
             "unmodifiedProjects": sum(key.endswith(f" {self.surface}") for key in self.support),
-            # Patterns in one field compete for the same work.
+            # Patterns with the same `field` compete for the same work.
             "field": digest([self.part, self.conventions, self.only, self.origin_id and self.id]),
             "vouched": self.terms and self.terms.state,
             "version": self.terms and self.terms.version,

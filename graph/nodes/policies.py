@@ -12,11 +12,14 @@ class PolicySettings(Resident):
 
 
 class Review(Resident):
-    """The policy and the day under which a tenant's states were last decided, and what is left of doing so."""
+    """The policy and day for which a tenant's states were last computed, and the progress of recomputing
+    them.
+    """
 
     stamp: str | None = None
+    """A digest of the tenant's policy settings."""
     ignore_stamp: str | None = None
-    """The ignored paths under which its guards and questions were learned."""
+    """A digest of the `ignore` settings that the tenant's guards and Questions were computed with."""
     day: int = 0
     stages: list[str] = field(default_factory=list)
     before: int = END

@@ -1,4 +1,4 @@
-"""The nodes by which precedents are found: the L3 hash of accepted work, and its text."""
+"""The nodes that index precedents (accepted runs of similar work), by L3 hash and by text."""
 
 from functools import lru_cache
 
@@ -10,7 +10,7 @@ NO_MODEL = "none"
 
 
 class Boundary(Row):
-    """How many accepted runs of a scope share one L3 hash."""
+    """Counts the accepted runs that share one L3 hash in one scope (a project and environment)."""
 
     scope: str
     runs: int = 0
@@ -30,7 +30,7 @@ def boundary_id(scope: str, l3: str) -> str:
 
 
 class Wording(Row):
-    """The text of accepted work, with its vector."""
+    """One distinct text of accepted work in a scope, with its embedding vector."""
 
     scope: str
     text: str
@@ -48,7 +48,7 @@ class Wording(Row):
 
 
 def embedded_text(text: str | None) -> str:
-    """As much of a text as an embedding model reads."""
+    """Cut a text to the length that is embedded."""
     return (text or "").strip()[:2000]
 
 

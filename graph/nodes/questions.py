@@ -1,4 +1,4 @@
-"""The node of one exact piece of work, with its accepted and barred answers."""
+"""The Question node, which stores the known answers to one exact piece of work."""
 
 from msgspec import field
 
@@ -7,7 +7,11 @@ from wellworn.graph.nodes.templates import scope_part
 
 
 class Question(Row):
-    """One exact piece of work, with the answers that are evidence for it and those that are barred."""
+    """One exact piece of work in one scope (a project and environment).
+
+    `accepted` and `rejected` count runs by the digest of their answer. A rejected answer is barred: it is
+    never replayed.
+    """
 
     scope: str
     accepted: Packed[dict[str, int]] = field(default_factory=dict)
@@ -27,7 +31,7 @@ class Question(Row):
 
     @property
     def part(self) -> str:
-        """Disputed work is always held in memory, and other work once it is asked for."""
+        """Disputed Questions are always cached, since they block replays. Others are cached on demand."""
         return scope_part(self.scope) if self.disputed else questions_part(self.scope)
 
 

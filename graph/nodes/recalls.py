@@ -1,4 +1,4 @@
-"""The nodes of a recall, and the tenant's list of the recalls and holds that are in force."""
+"""The nodes of a recall, and the tenant's list of active recalls and holds."""
 
 from enum import StrEnum
 
@@ -29,7 +29,7 @@ class Recall(StagedJob):
     seq: int = 0
     at: float
     namespace: str
-    """The subtree of the key that made it, which it never leaves."""
+    """The namespace of the key that made it. The recall affects nothing outside this subtree."""
     origin: str
     """The namespace within which an actor, evaluator or dependency is recalled."""
     target: Target
@@ -43,7 +43,7 @@ class Recall(StagedJob):
 
 
 class Marker(Model):
-    """As much of a recall in force as it takes to tell whether a new run or verdict falls under it."""
+    """A summary of an active recall, enough to tell whether it applies to a new run or verdict."""
 
     id: str
     namespace: str
@@ -54,13 +54,15 @@ class Marker(Model):
 
 
 class Hold(Model):
-    """Stops offers from the moment that a recall or an erasure begins, until its recount ends."""
+    """A temporary block on offers, from the start of a recall or an erasure until its evidence is recounted.
+    """
 
     id: str
     namespace: str
     patterns: frozenset[str] = frozenset()
     after: int
-    """Within the namespace, whatever has a later `seq` is held too: it may come of a run not yet marked."""
+    """Anything in the namespace with a later `seq` is blocked too: it may descend from a run not yet marked.
+    """
     erasing: bool = False
 
     def stops(self, namespace: str, pattern_id: str | None, seq: int) -> bool:
@@ -70,6 +72,8 @@ class Hold(Model):
 
 
 class Markers(Resident):
+    """A tenant's active recalls and holds."""
+
     recalls: Packed[list[Marker]] = field(default_factory=list)
     holds: Packed[list[Hold]] = field(default_factory=list)
 

@@ -1,7 +1,10 @@
-"""A node of the graph as an object, and the way between the two.
+"""Rows: graph nodes as Python objects, with conversion to and from Neo4j properties.
 
-Rows are structs and not pydantic models, since a worker holds hundreds of thousands and a write copies each
-that it touches. What a caller sends is checked before it becomes one.
+Rows are msgspec structs and not pydantic models, because a worker caches hundreds of thousands and a write
+copies each one that it touches. They do not validate: callers' input is validated earlier.
+
+Two field names recur. `seq` is a sequence number that orders a tenant's rows. `scope` is a namespace cut to
+its project and environment.
 """
 
 from collections.abc import Callable, Iterable
@@ -30,8 +33,8 @@ from wellworn.core.canonical import Json, digest
 
 T = TypeVar("T")
 
-# Neo4j properties hold no maps, mixed lists or huge integers, so such fields are stored as JSON text.
-# A further mark, a function, reads that text in place of pydantic.
+# Neo4j properties cannot hold maps, mixed lists or huge integers, so `Packed` fields are stored as JSON text.
+# A function in the field's `Annotated` metadata, if there is one, parses that text instead of pydantic.
 Packed = Annotated[T, "packed"]
 Properties = dict[str, Any]
 Edges = dict[str, dict[str | None, Properties]]
@@ -40,7 +43,7 @@ Edges = dict[str, dict[str | None, Properties]]
 _EMPTY: list[Any] = []
 
 END = 2**63 - 1
-"""Past every `seq`."""
+"""Greater than every `seq`."""
 
 
 def pack(value: Any) -> str:
@@ -76,7 +79,10 @@ class Row(Struct, metaclass=_Kind):
 
     @classmethod
     def of(cls, properties: Properties, known: dict[Any, Any] | None = None) -> Self:
-        """From a node's properties. Rows that are read with one `known` share their equal values."""
+        """Build a row from a node's properties.
+
+        Rows read with the same `known` share equal values, to save memory.
+        """
         known = {} if known is None else known
         fields: dict[str, Any] = {}
         for name, stored_as, load, _ in _columns(cls):
@@ -100,12 +106,12 @@ class Row(Struct, metaclass=_Kind):
 
     @property
     def part(self) -> str | None:
-        """The part of the in-memory index that holds it, if any."""
+        """The name of the cache partition that holds this row, or None if it is not cached."""
         return None
 
     @property
     def spent(self) -> bool:
-        """Whether its sums have fallen to nothing, so that it is deleted."""
+        """Whether all its counts are zero, in which case the write deletes it."""
         return False
 
     def derived(self) -> Properties:
@@ -113,14 +119,17 @@ class Row(Struct, metaclass=_Kind):
         return {}
 
     def edges(self) -> Edges:
-        """Outgoing edges that follow from the fields. Saving the row keeps them in step."""
+        """Outgoing edges derived from the fields. Saving the row updates them."""
         return {}
 
     def differs(self, old: "Row") -> bool:
         return any(map(is_not, astuple(self), astuple(old)))
 
     def properties(self, since: "Row | None" = None) -> Properties:
-        """All of them, or those that were assigned after the copy `since` was made. None removes one."""
+        """The properties to store: all, or only those changed from the copy `since`.
+
+        A None removes a property.
+        """
         values = astuple(self)
         pairs: Iterable[tuple[_Column, Any]] = zip(_columns(type(self)), values, strict=True)
         if since is not None:
@@ -165,7 +174,7 @@ def revive(properties: Properties, known: dict[Any, Any] | None = None) -> Row:
 
 
 class Resident(Row):
-    """Held in memory for as long as its tenant is."""
+    """A row that stays in memory for as long as its tenant is cached."""
 
     @property
     def part(self) -> str:

@@ -35,14 +35,16 @@ def evaluator_id(tenant: str, name: str) -> str:
 
 
 class ReplayUse(Model):
-    """A run's use of a replay, or its answer to an audit in place of one."""
+    """A replay that a run used, or an audit: a replay that was withheld to compare it with the model's
+    answer.
+    """
 
     template: str
     audit: bool
     kept: bool
     """Whether the run's outcome is the one that was replayed or withheld."""
     offset: int = 0
-    """How many of its own steps the run had taken."""
+    """The number of steps that the run had taken before this point."""
     question: str | None = None
     answer: str | None = None
     """The id of the Question, and the digest of the answer that was replayed or withheld."""
@@ -56,7 +58,7 @@ class ReplayUse(Model):
 
 
 class SuspendedEvidence(Model):
-    """What an accepted run was evidence for, until a recall took it out."""
+    """What an accepted run was evidence for before a recall suspended it. An undo restores these fields."""
 
     model_config = READS_FORMAT_1
 
@@ -99,43 +101,45 @@ class Impl(Row):
     seeds: Packed[dict[str, Zone]] = field(default_factory=dict)
     """Every pattern that it was seeded, drafted or replayed from."""
     seed_id: str | None = None
-    """The one of them of which it is a use."""
+    """The pattern in `seeds` for which this run counts as a use."""
     reused: bool = False
     """Whether its final outcome is a draft, a scaffold or a replay, unchanged."""
     matched: bool = False
-    """Whether it kept to an offer, or started from a draft, a scaffold or a seed of code."""
+    """Whether it copied an offer unchanged, or started from a draft, a scaffold or a seed of code."""
     calls: int = 1
-    """The model calls that it stands for: one for each outcome of its thread."""
+    """The number of model calls that it represents: one for each outcome of its thread."""
     copied_calls: int = 0
     kept_scaffold: bool = False
-    """Whether one of those is a scaffold, which the caller's model or function gave back unchanged."""
+    """Whether a copied call is a scaffold, which the caller's model or function returned unchanged."""
     copied: list[int] = field(default_factory=list)
-    """Where it kept to an offer, each as the number of its own steps before that point."""
+    """The offsets at which it copied an offer. An offset is the number of steps taken before that point."""
     kept_drafts: list[str] = field(default_factory=list)
-    """The templates whose drafts it kept to."""
+    """The templates whose drafts it copied unchanged."""
     confirms: list[str] = field(default_factory=list)
     """The templates behind the predictions that it agreed with."""
     examples: list[str] = field(default_factory=list)
     """The ids of its Examples. The oldest of a measurement are deleted in time."""
     usage: list[int] = field(default_factory=list)
     saved: list[int] = field(default_factory=list)
-    """Input tokens, output tokens and cost: what it took, and what the calls that it copied once took."""
+    """Input tokens, output tokens and cost: `usage` for this run, `saved` for the original calls that it
+    copied.
+    """
     replayed: Packed[list[ReplayUse]] = field(default_factory=list)
     decided: int = 0
     """The tenant's revision at the earliest decision that it followed."""
     drafted_from: list[str] = field(default_factory=list)
     """The runs whose content was in the offers that it followed."""
     reached_by: list[str] = field(default_factory=list)
-    """The recalls in force that bear on it or on one of its verdicts."""
+    """The active recalls that affect this run or one of its verdicts."""
     recalls: list[str] = field(default_factory=list)
-    """Those of them that stop it being evidence."""
+    """The recalls in `reached_by` that stop it from counting as evidence."""
     place: Packed[SuspendedEvidence | None] = None
     pruned: bool = False
     """Whether `content` is only an outline: no text, input, steps, output or file contents."""
     cleared: bool = False
     """Whether it is an outline because it copied from a run that was erased."""
     pruned_into: str | None = None
-    """The pattern whose `pruned_constraints` stand for it."""
+    """The pattern whose `pruned_constraints` include this run."""
 
     standing: Standing = Standing.UNJUDGED
     conclusive: bool = False
@@ -144,7 +148,7 @@ class Impl(Row):
     evaluators: list[str] = field(default_factory=list)
     day: int = 0
     admitted: int | None = None
-    """Its place in the order of acceptance."""
+    """The sequence number at which it became evidence, or None if it is not evidence."""
     pattern_id: str | None = None
     abandoned_id: str | None = None
     template_id: str | None = None
@@ -165,7 +169,7 @@ class Impl(Row):
 
     @property
     def unproven(self) -> list[int]:
-        """The points at which it is a copy that no conclusive check has accepted."""
+        """The offsets at which it copied an offer, unless a conclusive verdict has accepted the run."""
         return [] if self.conclusive else self.copied
 
     @property
@@ -174,7 +178,8 @@ class Impl(Row):
         return self.standing is Standing.ACCEPTED and not only_copies
 
     def counted_answers(self) -> list[tuple[str, str]]:
-        """Those of `answers` that its standing counts for: a rejection bars them all, and copies prove none."""
+        """The answers that count: all of a rejected run's, and an accepted run's except its unproven copies.
+        """
         if self.standing is not Standing.ACCEPTED or not (self.copied or self.replayed):
             return self.answers
         unproven = set(self.unproven)
@@ -199,7 +204,10 @@ class Impl(Row):
 
     @property
     def skipped_calls(self) -> int:
-        """The calls that a replay or a draft answered. A run that copied them all and has usage ran its model."""
+        """The calls that a replay or a draft answered.
+
+        Zero if all were copied but the run reports model usage.
+        """
         copied = self.copied_calls - self.kept_scaffold
         return 0 if copied == self.calls and any(self.usage) else copied
 

@@ -1,4 +1,4 @@
-"""What a tenant holds of others': where it came from, and the templates that it was lent.
+"""The nodes for what other tenants share with this one: each origin, and the templates that it lends.
 
 A shared pattern is a PatternTemplate with an `origin_id`.
 """
@@ -11,15 +11,15 @@ from wellworn.graph.nodes.templates import Template
 
 
 class Origin(Resident):
-    """One grant or pairing, as the namespace that receives through it knows it."""
+    """The receiving side of one grant or pairing. `into` is the receiving namespace."""
 
     name: str
     into: str
     consent_id: str
     owner: str | None = None
-    """The giving tenant, if it is on this instance."""
+    """The tenant that shares, if it is on this instance."""
     issued_at: float = 0.0
-    """That of the last bundle taken in. On one instance it is the owner's revision."""
+    """When the last imported bundle was issued. Within one instance, the owner's revision instead."""
     valid_until: float | None = None
     patterns: int = 0
     templates: int = 0
@@ -27,7 +27,7 @@ class Origin(Resident):
     problem: str | None = None
 
     def lapsed(self, now: float) -> bool:
-        """Whether it holds copies that no bundle vouches for any more."""
+        """Whether it still has copies although its last bundle has expired."""
         return (
             bool(self.patterns or self.templates) and self.valid_until is not None and self.valid_until <= now
         )
@@ -38,7 +38,10 @@ def origin_id(consent_id: str, into: str) -> str:
 
 
 class Loan(Row):
-    """Another's template. It gives drafts, and takes no evidence: the runs that follow it found their own."""
+    """A template lent by another owner.
+
+    It gives drafts but gains no evidence: runs that use it create local templates.
+    """
 
     into: str
     origin_id: str

@@ -67,7 +67,7 @@ class Usage(Sum):
 
 
 class SumKey(NamedTuple):
-    """Which sum: its kind, its namespace, and the fields that set it apart there."""
+    """Identifies a sum by its kind, its namespace and its other key fields."""
 
     kind: type[Sum]
     namespace: str
@@ -80,7 +80,10 @@ def id_of(place: SumKey) -> str:
 
 
 def levels(place: SumKey) -> list[SumKey]:
-    """The same sum from the org down. The root has none, since a write locks one tenant."""
+    """The key of this sum at each level from the org down.
+
+    The root has no sums, since a write locks only one tenant.
+    """
     return [place._replace(namespace=level) for level in ancestry(place.namespace)[1:]]
 
 
@@ -140,7 +143,7 @@ def state_counts(row: Row | None) -> set[tuple[str, str]]:
 
 
 def ids_to_read(impl: Impl) -> list[str]:
-    """The sums that an arriving run is known to change, so that they are read with all else."""
+    """The ids of the sums that a new run will change, so that the write can prefetch them."""
     places = [place for place, _ in of_run(impl)]
     if impl.seed_id:
         places.append(SumKey(Usage, impl.namespace, (("pattern_id", impl.seed_id),)))

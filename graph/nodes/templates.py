@@ -38,9 +38,12 @@ class Template(Row):
     state: TemplateState = TemplateState.LEARNING
     outdone_by: str | None = None
     ended: str | None = None
-    """Why it is to be retired, apart from its age and its replays."""
+    """A reason to retire it, other than its age or rejected replays."""
     set_aside: int = 0
-    """Recalled runs that keep a place in it. With only those it is stored, but not in use."""
+    """The number of its runs that are suspended by a recall.
+
+    With no other runs, it is stored but not used.
+    """
 
     observations: int = 0
     contributors: Packed[dict[str, int]] = field(default_factory=dict)
@@ -56,9 +59,15 @@ class Template(Row):
     confirmed_at: int = 0
     """The `seq` of the latest independent run that agreed with it."""
     rejections: Packed[dict[str, int]] = field(default_factory=dict)
-    """The runs since then that were rejected for its answer. While there are any, it gives no drafts."""
+    """Runs after `confirmed_at` that were rejected for its answer.
+
+    While there are any, it gives no drafts.
+    """
     contradictions: Packed[dict[str, int]] = field(default_factory=dict)
-    """The runs since then that failed its audits. While there are any, it gives nothing."""
+    """Runs after `confirmed_at` that failed its audits.
+
+    While there are any, it gives no drafts or replays.
+    """
     rebuilt_to: int = 0
     rebuild_until: int = 0
 
@@ -83,9 +92,10 @@ class Template(Row):
 
 
 class FailedAudits(Row):
-    """The latest failed audits of one node type's strict replays, as the `seq` of each run by its id.
+    """The latest failed audits of one node type's strict replays, as run id to `seq`.
 
-    The world may have changed for more than one answer, so no older answer replays until it is given again.
+    A failed audit suggests that other answers are stale too, so no older answer replays until a run gives it
+    again.
     """
 
     scope: str

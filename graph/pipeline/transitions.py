@@ -1,4 +1,5 @@
-"""The end of every write: resumable work takes a step, and every state that may have changed is decided."""
+"""The end of every write: do one page of each resumed job, then recompute every state that may have changed.
+"""
 
 from collections.abc import Awaitable, Callable
 from typing import Any

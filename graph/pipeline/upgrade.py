@@ -83,7 +83,7 @@ async def _runs(write: Write, upgrade: Upgrade) -> bool:
 
 
 async def _take_out(write: Write, impl: Impl) -> None:
-    """Take out what format 1 added for the run: today's sums for one that followed nothing, and the differences."""
+    """Subtract what format 1 counted for the run: the current sums without replays, then the differences."""
     accepted, judged = impl.standing is Standing.ACCEPTED, impl.standing is not Standing.UNJUDGED
     replayed, impl.replayed = impl.replayed, []
     await sums.count(write, impl, -1)
@@ -105,7 +105,7 @@ async def _take_out(write: Write, impl: Impl) -> None:
             template.audits -= one in audits
             template.failed_audits -= one in audits and impl.fails(one)
             template.replays = [entry for entry in template.replays if entry[0] != impl.id]
-    # An audit that was kept had shown its answer, so it was a copy like any other.
+    # Format 1 showed the caller an audit's answer, so an audit that agreed counts as an ordinary copy.
     impl.replayed = [
         one.model_copy(update={"audit": not one.kept}) for one in replayed if one.audit or one.kept
     ]

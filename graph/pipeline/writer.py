@@ -1,4 +1,5 @@
-"""Group commit: the writes that wait for the same tenants share one transaction and one turn at the lock."""
+"""Group commit: writes that are queued for the same tenants share one transaction, and take the locks once.
+"""
 
 import asyncio
 from collections import deque
@@ -76,7 +77,10 @@ class Writer:
     async def update_if_present(
         self, tenant: str, work: Callable[[Writes], Awaitable[None]], ids: Sequence[str]
     ) -> None:
-        """A chore on some rows. If all are gone it writes nothing, and so brings no erased tenant back."""
+        """Run background work on some rows.
+
+        If all are gone, write nothing, so that an erased tenant is not recreated.
+        """
 
         async def unless_gone(writes: Writes) -> None:
             if ids and writes[tenant].rows.keys().isdisjoint(ids):
@@ -124,7 +128,8 @@ class Writer:
                 tenant_cache = await held.enter_async_context(self._index.locked_tenant(tenant, revision))
                 writes[tenant] = Write(tx, tenant_cache, revision, self._clock(), self._secret)
             for write in writes.values():
-                # Decay is settled first, or new evidence could hide that trust had fallen under its floor.
+                # Apply the daily decay first, or new evidence could hide that trust had fallen under its
+                # floor.
                 if await review_if_due(write):
                     await apply_transitions(write)
                 await write.fetch(chain(write.tenant_cache.last_sums, *(job.reads for job in group)))
@@ -144,7 +149,7 @@ class Writer:
             held.callback(applied.set_result, None)
             writes, results = await self._db.transact(attempt)
             for write in writes.values():
-                # The write stands. If Neo4j goes away now, the tenant cache is left behind and catches up later.
+                # The write is committed. If Neo4j is unavailable now, the tenant cache catches up later.
                 with suppress(Unavailable):
                     await write.tenant_cache.committed(write.change, write.rows)
         revisions = {tenant: write.change.revision for tenant, write in writes.items()}
@@ -155,7 +160,7 @@ class Writer:
 
 
 async def _gather(queue: deque[_Job], expected: int) -> None:
-    """The callers that a group has just answered are about to write again. One larger group is faster than two."""
+    """Wait briefly for the last group's callers to write again: one large group commits faster than two."""
     for _ in range(_GATHERING_TICKS):
         waiting = len(queue)
         await asyncio.sleep(_TICK_SECONDS)

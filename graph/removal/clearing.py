@@ -8,7 +8,10 @@ from wellworn.graph.unit_of_work import Write
 
 
 async def drop_content(write: Write, impl: Impl, run: Run, *, keep_paths: bool) -> None:
-    """The run must be out of the sums meanwhile."""
+    """Reduce a run to its outline.
+
+    The caller must subtract it from the sums first, and add it back afterwards.
+    """
     # With these digests a later rejection still bars the answer.
     impl.answers = RunAnalysis(run).answers(write.policy(impl.namespace).rules)
     kept = run.work.model_dump(include={"namespace", "node_type", "layer", "domain", "key", "dependencies"})
@@ -26,7 +29,7 @@ async def drop_content(write: Write, impl: Impl, run: Run, *, keep_paths: bool) 
 
 
 async def drop_copied_content(write: Write, impl: Impl) -> None:
-    """For a run that copied from one that is erased. It is no evidence from now on."""
+    """Clear a run that copied from an erased run. It no longer counts as evidence."""
     answers = impl.answers if impl.pruned else None
     await drop_content(write, impl, impl.run(), keep_paths=False)
     impl.answers = impl.answers if answers is None else answers

@@ -1,4 +1,5 @@
-"""The stages of an erasure: delete runs, rebuild from those that remain, and clear what came of them alone."""
+"""The stages of an erasure: delete runs, rebuild from the remaining ones, and clear what only they supported.
+"""
 
 from wellworn.core.evidence.verdicts import Standing
 from wellworn.core.namespace import within
@@ -25,12 +26,12 @@ from wellworn.graph.removal.stages import (
 )
 from wellworn.graph.unit_of_work import PAGE, Write
 
-# What can outlive a namespace's runs. Its policy and keys are settings, and stay.
+# The kinds of node that may remain after a namespace's runs are deleted. Its policy and keys are kept.
 _LEFTOVERS = ["Question", "Event", "Recall", "Template", "Context", "Wording", "FailedAudits"]
 
 
 class Erasure(StagedJob):
-    """Of one run, or else of all within the namespace. It is deleted when it is done."""
+    """The job that erases one run, or all runs in the namespace. It is deleted when it is done."""
 
     namespace: str
     impl_id: str | None = None
@@ -61,7 +62,10 @@ async def _runs(write: Write, erasure: Erasure) -> bool:
 async def copies_of(
     db: Database | Transaction, tenant: str, ids: list[str], namespace: str | None, limit: int = 0
 ) -> tuple[int, list[str]]:
-    """How many runs still hold a copy of these, or else of the namespace's, and the ids of some."""
+    """Count the runs that hold content copied from these runs, and return up to `limit` of their ids.
+
+    With no `ids`, look for copies of any run in the namespace.
+    """
     count, page = await db.run("erasure/copies", tenant=tenant, ids=ids, namespace=namespace, limit=limit)
     return count, page
 
@@ -85,7 +89,7 @@ async def _clear_copies(write: Write, erasure: Erasure, runs: list[Impl]) -> boo
 
 async def _take_out(write: Write, impl: Impl) -> None:
     await sums.count(write, impl, -1)
-    # The bar on an answer is two digests. Lifting it would let that answer replay.
+    # Keep rejected answers barred, or they could replay again. A bar holds only two digests, and no content.
     await sums.bar_failed_audits(write, impl, 1)
     if impl.standing is Standing.REJECTED:
         await sums.questions(write, impl, 1)
@@ -121,7 +125,7 @@ async def _orphans(write: Write, erasure: Erasure) -> bool:
 
 
 def _blank(pattern: PatternTemplate) -> None:
-    """No run is left to derive the pattern from, so what it took from its founder goes."""
+    """Remove what the pattern took from its erased founder, when no run is left to derive it from."""
     pattern.name, pattern.conventions = pattern.node_type, {}
     if pattern.code:
         pattern.signature = pack(Signature())

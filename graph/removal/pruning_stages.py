@@ -1,4 +1,4 @@
-"""Drops old content and old one-off patterns, a page at a time. Counts, lineage and bars stay."""
+"""Drops old content and old one-off patterns, a page at a time. Counts, lineage and rejections are kept."""
 
 from typing import Any
 
@@ -22,13 +22,19 @@ from wellworn.graph.unit_of_work import PAGE, Write
 
 
 class Pruning(StagedJob):
-    """A tenant has one for its policy, and one for each namespace that was pruned by hand."""
+    """A pruning job.
+
+    A tenant has one for its policy, and one for each namespace that was pruned on request.
+    """
 
     namespace: str
     by_policy: bool = False
     content_days: float | None = None
     pattern_days: float | None = None
-    """By policy these are the shortest of any namespace, and each run is held to its own."""
+    """With `by_policy`, the shortest ages of any namespace.
+
+    Each run is then checked against its own policy.
+    """
     impl_count: int = 0
     pattern_count: int = 0
 
@@ -40,7 +46,7 @@ def begin(write: Write, pruning: Pruning) -> Pruning:
 
 
 async def review_and_prune(write: Write, review: Review) -> None:
-    """A review comes with each new day and each new policy, and pruning follows it."""
+    """Do one page of a review. When the review ends, start pruning if any policy asks for it."""
     await review_page(write, review)
     policies = write.policies.all()
     content = min(filter(None, (policy.prune_content_days for policy in policies)), default=None)
@@ -103,7 +109,10 @@ async def _runs(write: Write, pruning: Pruning) -> bool:
 
 
 async def _disputed(write: Write, impl: Impl) -> bool:
-    """Work with a rejected or a second answer keeps its runs, to be read again if ignored paths change."""
+    """Whether the run's work has a rejected or conflicting answer.
+
+    Such runs are not pruned, since they must be reread if the ignored paths change.
+    """
     questions = [await write.get(Question, question_id) for question_id, _ in impl.answers]
     return any(question and question.disputed for question in questions)
 

@@ -1,4 +1,4 @@
-"""The stages of a recall: mark all that descends, take those runs out of the sums, and rebuild."""
+"""The stages of a recall: mark the target's descendants, subtract those runs from the sums, and rebuild."""
 
 from typing import Any
 
@@ -33,7 +33,7 @@ async def survey(
     unmarked: int = 0,
     affected: int = 0,
 ) -> dict[str, Any]:
-    """The counts, with up to so many of each list that `cypher/recall/survey` gives."""
+    """Run `cypher/recall/survey`. `limit`, `unmarked` and `affected` cap the lists that it returns."""
     node_id = None
     if recall.target is Target.DEPENDENCY:
         node_id = derived_id("dep", recall.tenant, recall.subject)
@@ -44,7 +44,7 @@ async def survey(
         id=node_id,
         target=recall.target.value,
         name=recall.subject,
-        # One walk from the node itself does, unless only some of its runs are meant.
+        # Traverse from the target node itself, unless the recall covers only the runs within `origin`.
         origin=None if node_id and recall.origin == recall.namespace else recall.origin,
         before=before,
         limit=limit,
@@ -84,7 +84,7 @@ async def _void_verdicts(write: Write, recall: Recall) -> bool:
 
 async def _recompute(write: Write, recall: Recall, page: list[Impl]) -> bool:
     await prefetch_sums(write, page)
-    # The hold already keeps other workers from serving any of this, so no page waits for them.
+    # The recall's hold already blocks these offers on other workers, so no page needs to wait for them.
     revokes = write.revokes
     for impl in page:
         await recompute_evidence(write, impl, RunAnalysis(impl.run()))
@@ -117,7 +117,7 @@ def stages_of(recall: Recall) -> list[str]:
 async def recall_page(write: Write, recall: Recall) -> None:
     if await advance(write, recall, _STAGES):
         release_hold(write, recall.id)
-        # Rejections and second answers may have come back.
+        # An undo may restore rejections and conflicting answers, which withdraws offers.
         write.revokes |= recall.undone_at is not None
 
 

@@ -18,7 +18,7 @@ _QUICK_REBUILD = 10
 
 
 async def advance(write: Write, row: S, stages: Mapping[str, Stage[S]]) -> bool:
-    """Go on until a stage has more to do. True once none is left."""
+    """Run stages until one has more pages to do. Return True once all are complete."""
     while row.stages:
         if not await stages[row.stages[0]](write, row):
             return False
@@ -50,7 +50,7 @@ async def prefetch_sums(write: Write, impls: Iterable[Impl]) -> None:
 
 
 def defer_rebuilds(write: Write) -> None:
-    """A long rebuild would begin again with every page. It stays pending, for `rebuilt` to see through."""
+    """Postpone long rebuilds, which every page would restart. They stay pending until `finish_rebuilds`."""
     for row in list(write.resumed.values()):
         if isinstance(row, PatternTemplate | Template) and row.observations > _QUICK_REBUILD:
             del write.resumed[row.id]
