@@ -8,28 +8,28 @@ from typing import TypeVar
 K = TypeVar("K")
 T = TypeVar("T")
 
-_TURN_SECONDS = 0.0002
+_SLICE_SECONDS = 0.0002
 _SENDING_SECONDS = 0.001
 """A query takes the driver several rounds of the event loop to send."""
 
 
 class TimeSlicer:
     def __init__(self) -> None:
-        self._until = perf_counter() + _TURN_SECONDS
+        self._until = perf_counter() + _SLICE_SECONDS
 
     async def yield_if_due(self) -> None:
         """Yield to the event loop if the current time slice is used up."""
         if perf_counter() > self._until:
             await asyncio.sleep(0)
-            self._until = perf_counter() + _TURN_SECONDS
+            self._until = perf_counter() + _SLICE_SECONDS
 
 
 async def collect_yielding(items: Iterable[T]) -> list[T]:
     """Collect the items of a slow generator, yielding to the event loop between them."""
-    taken, turns = [], TimeSlicer()
+    taken, slicer = [], TimeSlicer()
     for item in items:
         taken.append(item)
-        await turns.yield_if_due()
+        await slicer.yield_if_due()
     return taken
 
 

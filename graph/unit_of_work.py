@@ -19,7 +19,7 @@ from wellworn.graph.nodes.templates import Context, Template
 
 R = TypeVar("R", bound=Row)
 
-SEQS_A_REVISION = 2**24
+SEQS_PER_REVISION = 2**24
 PAGE = 200
 """How many rows one step of a resumable job processes."""
 
@@ -51,7 +51,7 @@ class Write:
         self.rows: dict[str, Row] = {}
         self.awaiting_transition: dict[str, Row] = {}
         """Rows whose change may move a state, which is then decided again before the commit."""
-        self.founded: dict[str, MemberIndex] = {}
+        self.new_pattern_indexes: dict[str, MemberIndex] = {}
         """For each pattern cache, an index of the patterns that this write founds, until it is committed."""
         self.resumed: dict[str, Row] = {}
         self.tallied: dict[SumKey, Addition] = defaultdict(Addition)
@@ -72,7 +72,7 @@ class Write:
         self._logged: set[tuple[str, str]] = set()
         self._libraries: dict[str, Library] = {}
         self._begun = False
-        self._seq = revision * SEQS_A_REVISION
+        self._seq = revision * SEQS_PER_REVISION
 
     def policy(self, namespace: str) -> Policy:
         return self.policies.of(namespace)
@@ -84,7 +84,7 @@ class Write:
 
     async def revoked_at(self, seq: int) -> bool:
         """Whether the write that issued this `seq` had `revokes` set. False if it has left the change log."""
-        revision = seq // SEQS_A_REVISION
+        revision = seq // SEQS_PER_REVISION
         change = await self.get(Change, change_id(self.tenant, revision))
         return change is not None and change.revision == revision and change.revokes
 
@@ -105,7 +105,7 @@ class Write:
         await self.flush()
         return [self.adopt(kind.of(found)) for found in await self.tx.run(query, **parameters)]
 
-    async def listed(self, kind: type[R], query: str, /, **parameters: Any) -> list[R]:
+    async def select_by_ids(self, kind: type[R], query: str, /, **parameters: Any) -> list[R]:
         """`select`, for a query that returns ids."""
         await self.flush()
         ids = await self.tx.run(query, **parameters)
@@ -132,7 +132,7 @@ class Write:
         row = self.rows.get(row_id or "")
         return row if isinstance(row, kind) else None
 
-    def held(self, kind: type[R], row_id: str, part_rows: dict[str, Row]) -> R | None:
+    def get_cached(self, kind: type[R], row_id: str, part_rows: dict[str, Row]) -> R | None:
         """Like `get`, but read from a cache partition's rows instead of Neo4j."""
         if row_id not in self.rows and row_id not in self._absent and row_id in part_rows:
             self.adopt(part_rows[row_id])
@@ -175,7 +175,7 @@ class Write:
         self.awaiting_transition[row.id] = row
         return row
 
-    def moved(self, row: PatternTemplate | Template, state: Any) -> None:
+    def note_transition(self, row: PatternTemplate | Template, state: Any) -> None:
         """Update a row to the state that a Cypher query has already stored."""
         self._log(row)
         row.state = state
@@ -209,7 +209,7 @@ class Write:
         return self._libraries[scope]
 
     async def template(self, scope: str, template_id: str) -> Template | None:
-        held = self.held(Template, template_id, (await self.tenant_cache.scope(scope)).rows)
+        held = self.get_cached(Template, template_id, (await self.tenant_cache.scope(scope)).rows)
         return held or await self.get(Template, template_id)
 
     async def flush(self) -> None:
@@ -222,7 +222,7 @@ class Write:
         await self._save([self.rows[row_id] for row_id in self._put], logging=False)
 
     async def _save(self, rows: Iterable[Row], *, logging: bool) -> None:
-        created, saved, turns = [], [], TimeSlicer()
+        created, saved, slicer = [], [], TimeSlicer()
         for row in rows:
             stored = self._stored[row.id]
             if stored is None or row.differs(stored):
@@ -237,7 +237,7 @@ class Write:
                     )
                 else:
                     saved.append(_update(row, stored))
-            await turns.yield_if_due()
+            await slicer.yield_if_due()
         if logging and self._log_is_behind():
             self._begun, self.change.revokes = True, self.revokes
             self.change.ids, self.change.parts = [i for i, _ in self._logged], [p for _, p in self._logged]

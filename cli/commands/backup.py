@@ -9,7 +9,7 @@ from wellworn.cli.display.output import counted, show
 from wellworn.cli.inputs.options import LOCAL, Connection
 from wellworn.cli.server.routes import posted
 from wellworn.core.errors import BadInput, Conflict
-from wellworn.graph.database.connection import STANDSTILL_SECONDS
+from wellworn.graph.database.connection import HOLD_WRITES_SECONDS
 from wellworn.graph.operations.admin import backup_file
 
 
@@ -33,7 +33,7 @@ def backup(file: Path, /, *, force: bool = False, connection: Connection = LOCAL
         with tempfile.TemporaryDirectory(dir=file.parent, prefix=f".{file.name}.") as folder:
             partial = Path(folder, "partial")
             partial.touch(0o600)
-            with partial.open("wb") as output, posted(url, key, "/api/backup", STANDSTILL_SECONDS) as answer:
+            with partial.open("wb") as output, posted(url, key, "/api/backup", HOLD_WRITES_SECONDS) as answer:
                 shutil.copyfileobj(answer, output)
                 output.flush()
                 os.fsync(output.fileno())

@@ -1,9 +1,9 @@
 // Unlinks one page of the patterns whose founder was erased, and returns each as [id, whether any run is linked to it].
 // `removed` on their SEEDED_BY edges names members of the erased founder, so it is cleared. The tenant's lock is held.
 CYPHER 5
-MATCH (:Wellworn {id: $erasure})-[tie:ORPHANED]->(pattern)
-WITH tie, pattern LIMIT $limit
-DELETE tie
+MATCH (:Wellworn {id: $erasure})-[orphaned:ORPHANED]->(pattern)
+WITH orphaned, pattern LIMIT $limit
+DELETE orphaned
 WITH pattern
 CALL (pattern) {
   MATCH (pattern)<-[seeding:SEEDED_BY]-() WHERE seeding.removed IS NOT NULL

@@ -8,6 +8,6 @@ CALL (id) {
   DETACH DELETE event
 }
 CALL (pattern) {
-  MATCH (heir)-[:DESCENDS_FROM]->(pattern)-[:DESCENDS_FROM]->(ancestor) WHERE heir <> ancestor
-  MERGE (heir)-[:DESCENDS_FROM]->(ancestor)
+  MATCH (descendant)-[:DESCENDS_FROM]->(pattern)-[:DESCENDS_FROM]->(ancestor) WHERE descendant <> ancestor
+  MERGE (descendant)-[:DESCENDS_FROM]->(ancestor)
 }

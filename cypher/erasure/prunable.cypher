@@ -17,5 +17,5 @@ WITH run, oneOff, NOT run.pruned AND (oneOff OR run.at < $contentBefore) AS cont
 WHERE oneOff OR content
 WITH run, oneOff, content LIMIT $limit
 WITH count(CASE WHEN content THEN 1 END) AS contents, count(CASE WHEN oneOff THEN 1 END) AS patterns,
-  collect(CASE WHEN $listed THEN [run.id, oneOff] END) AS page
+  collect(CASE WHEN $withIds THEN [run.id, oneOff] END) AS page
 RETURN [contents, patterns, page]

@@ -16,9 +16,9 @@ CALL (erasure, run) {
   MERGE (pattern)<-[:ORPHANED]-(erasure)
 }
 CALL (run) {
-  MATCH (heir:PatternTemplate)-[:DERIVED_FROM|ONCE_DERIVED_FROM|DESCENDS_FROM]->(run)-[:SEEDED_BY|DRAFTED_FROM|DEPENDS_ON]->(ancestor)
-  WHERE heir <> ancestor
-  MERGE (heir)-[:DESCENDS_FROM]->(ancestor)
+  MATCH (descendant:PatternTemplate)-[:DERIVED_FROM|ONCE_DERIVED_FROM|DESCENDS_FROM]->(run)-[:SEEDED_BY|DRAFTED_FROM|DEPENDS_ON]->(ancestor)
+  WHERE descendant <> ancestor
+  MERGE (descendant)-[:DESCENDS_FROM]->(ancestor)
 }
 WITH run, COLLECT { MATCH (run)-[:IMPLEMENTS|DEPENDS_ON|JUDGED_BY]->(target) RETURN target } AS targets
 DETACH DELETE run

@@ -4,6 +4,6 @@ CYPHER 5
 MATCH (i:Wellworn {id: 'instance'})
 SET i.locked = true
 REMOVE i.locked
-WITH i WHERE coalesce(i.restoring, '') = coalesce($was, '')
-SET i += $properties, i.restoring = $now
+WITH i WHERE coalesce(i.restoring, '') = coalesce($expected, '')
+SET i += $properties, i.restoring = $replacement
 RETURN true

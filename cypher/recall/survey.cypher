@@ -40,15 +40,15 @@ RETURN {
   unmarked: COLLECT {
     UNWIND CASE WHEN recall IS NULL THEN [] ELSE patterns + runs END AS n
     WITH n WHERE NOT recall.id IN coalesce(n.reachedBy, [])
-    WITH n LIMIT $batch
+    WITH n LIMIT $maxUnmarked
     RETURN [n.id, $target <> 'EVALUATOR' OR EXISTS { (n)-[:SEEDED_BY|DRAFTED_FROM]->(seed) WHERE seed IN reached }]
   },
   affected: COLLECT {
-    UNWIND CASE WHEN $mostAffected > 0 THEN reached ELSE [] END AS n
+    UNWIND CASE WHEN $maxAffected > 0 THEN reached ELSE [] END AS n
     WITH DISTINCT CASE WHEN n:PatternTemplate THEN n.id ELSE n.patternId END AS patternId, n.templateId AS templateId
     OPTIONAL MATCH (template:Wellworn {id: templateId})
     UNWIND [patternId, template.patternId] AS id
     WITH id WHERE id IS NOT NULL
-    RETURN DISTINCT id LIMIT $mostAffected
+    RETURN DISTINCT id LIMIT $maxAffected
   }
 }

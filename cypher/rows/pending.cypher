@@ -2,6 +2,6 @@
 CYPHER 5
 MATCH (n:Wellworn)
 USING INDEX n:Wellworn(pending)
-WHERE n.pending = true AND ($tenant IS NULL OR n.tenant = $tenant) AND NOT n.tenant IN $without
+WHERE n.pending = true AND ($tenant IS NULL OR n.tenant = $tenant) AND NOT n.tenant IN $excludedTenants
 WITH n LIMIT $limit
 RETURN collect([n.tenant, n.id])

@@ -11,7 +11,7 @@ from wellworn.graph.database.connection import Database
 
 BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5)
 """Upper bounds in seconds. One more bucket takes the rest."""
-_MOST_SERIES = 10_000
+_MAX_SERIES = 10_000
 _REPORT_SECONDS = 2.0
 
 
@@ -28,7 +28,7 @@ class Meter:
         key = (scope_of(namespace), zone, level)
         if key not in self._series:
             # Limit the number of series: a caller can match in any number of made-up namespaces.
-            key = key if len(self._series) < _MOST_SERIES else (ROOT, zone, level)
+            key = key if len(self._series) < _MAX_SERIES else (ROOT, zone, level)
             self._series.setdefault(key, [0] * (len(BUCKETS) + 2))
         series = self._series[key]
         series[bisect_left(BUCKETS, seconds)] += 1

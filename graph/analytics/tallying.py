@@ -23,8 +23,8 @@ _SUMS_READ_AHEAD = 16
 async def apply_tallies(write: Write) -> None:
     """Update the sums for the runs that were counted since the last call."""
     additions: dict[SumKey, Addition] = defaultdict(Addition)
-    for place, own in write.tallied.items():
-        for level in levels(place):
+    for sum_key, own in write.tallied.items():
+        for level in levels(sum_key):
             additions[level].add(own.counts, at=own.first_at)
     if additions:
         write.tenant_cache.last_sums = list(map(id_of, islice(additions, _SUMS_READ_AHEAD)))
@@ -43,12 +43,14 @@ async def apply_state_counts(write: Write) -> None:
 
 
 async def _apply(write: Write, additions: dict[SumKey, Addition]) -> None:
-    changed = {place: addition for place, addition in additions.items() if any(addition.counts.values())}
+    changed = {sum_key: addition for sum_key, addition in additions.items() if any(addition.counts.values())}
     await write.fetch(map(id_of, changed))
-    for place, addition in changed.items():
-        row = await write.ensure(place.kind, id_of(place), namespace=place.namespace, **dict(place.fields))
+    for sum_key, addition in changed.items():
+        row = await write.ensure(
+            sum_key.kind, id_of(sum_key), namespace=sum_key.namespace, **dict(sum_key.fields)
+        )
         row.counts = add_counts(row.counts, addition.counts, 1)
         if isinstance(row, PipelineTally):
             row.first_at = min(row.first_at, addition.first_at)
-        if row.spent:
+        if row.is_empty:
             write.delete(row)

@@ -6,7 +6,7 @@ from wellworn.core.evidence.tokens import intent_digest
 from wellworn.core.scaffold.sibling import Sibling
 from wellworn.graph.nodes.runs import Impl
 
-_CHARS_A_ROW = 100
+_CHARS_PER_ROW = 100
 """This many characters of parsed file content take about as much memory as one cached row."""
 
 
@@ -32,4 +32,4 @@ class CachedRun:
 
     @property
     def weight(self) -> int:
-        return 1 + self.chars // _CHARS_A_ROW
+        return 1 + self.chars // _CHARS_PER_ROW

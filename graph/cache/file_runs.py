@@ -9,9 +9,9 @@ from wellworn.graph.database.connection import Database
 from wellworn.graph.nodes.rows import Row, revive
 from wellworn.graph.nodes.runs import Impl
 
-MOST_RUNS = 500
-MOST_CHARS = 4 * 2**20
-_READ_AT_ONCE = 50
+MAX_RUNS = 500
+MAX_CHARS = 4 * 2**20
+_READ_BATCH = 50
 
 
 class FileRunCache(CachePartition):
@@ -30,17 +30,17 @@ class FileRunCache(CachePartition):
     @property
     def depleted(self) -> bool:
         """Whether removals have left so few runs that the cache should be reloaded to include older ones."""
-        return self._partial and len(self.runs) < MOST_RUNS / 4 and self._chars < MOST_CHARS / 4
+        return self._partial and len(self.runs) < MAX_RUNS / 4 and self._chars < MAX_CHARS / 4
 
     async def load(self, db: Database) -> None:
-        newest = await db.run("impls/examples", part=self.name, limit=MOST_RUNS + 1)
+        newest = await db.run("impls/examples", part=self.name, limit=MAX_RUNS + 1)
         ids, chars = [], 0
-        for impl_id, size in newest[:MOST_RUNS]:
+        for impl_id, size in newest[:MAX_RUNS]:
             ids.append(impl_id)
-            if (chars := chars + size) > MOST_CHARS:
+            if (chars := chars + size) > MAX_CHARS:
                 break
-        for start in range(0, len(ids), _READ_AT_ONCE):
-            rows = map(revive, await db.run("rows/read", ids=ids[start : start + _READ_AT_ONCE]))
+        for start in range(0, len(ids), _READ_BATCH):
+            rows = map(revive, await db.run("rows/read", ids=ids[start : start + _READ_BATCH]))
             await self.apply([row for row in rows if row.part == self.name], ())
         self._partial |= len(ids) < len(newest)
 
@@ -53,8 +53,8 @@ class FileRunCache(CachePartition):
                 known = self.runs.get(row.id)
                 self.runs[row.id] = CachedRun.of(row, known.example if known else None)
         kept, self._chars = {}, 0
-        for run in sorted(self.runs.values(), key=lambda run: (run.at, run.seq), reverse=True)[:MOST_RUNS]:
-            if self._chars > MOST_CHARS:
+        for run in sorted(self.runs.values(), key=lambda run: (run.at, run.seq), reverse=True)[:MAX_RUNS]:
+            if self._chars > MAX_CHARS:
                 break
             kept[run.id] = run
             self._chars += run.chars

@@ -138,7 +138,7 @@ class MeasurementCache(CachePartition):
         if model != self._model:
             self._model = model
             self._unlearned = {i: None for i, row in self._known.items() if row.content and not row.rejected}
-        turns = TimeSlicer()
+        slicer = TimeSlicer()
         while True:
             while self._unlearned:
                 row = self._known[self._unlearned.popitem()[0]]
@@ -146,7 +146,7 @@ class MeasurementCache(CachePartition):
                 self._predictor.put(
                     row.id, row.seq, row.content, row.vector if row.embedded_by == model else None
                 )
-                await turns.yield_if_due()
+                await slicer.yield_if_due()
             fit = self._predictor.due_fit()
             if self._fitting is None and fit:
                 self._fitting = asyncio.create_task(self._fit(fit))

@@ -11,7 +11,7 @@ from wellworn.graph.nodes.rows import Row
 
 
 class CachePartition:
-    most_rows: ClassVar[int | None] = None
+    max_rows: ClassVar[int | None] = None
     """Stop loading after about this many rows. None loads all.
 
     Set it only where a missing row can at worst lose a match. A partition with rows that block an answer,

@@ -12,7 +12,7 @@ from wellworn.graph.event_loop import read_ahead
 from wellworn.graph.nodes.patterns import PatternTemplate, PromotionState, patterns_part
 from wellworn.graph.nodes.rows import Row
 
-_RANKED_AT_ONCE = 2_000
+_RANKING_PAGE = 2_000
 
 
 _SAMPLED_PATTERNS = 8
@@ -94,10 +94,10 @@ class PatternCache(CachePartition):
 
         async def page_after(after: str) -> tuple[list[str], str | None]:
             page = await self._db.run(
-                "patterns/filter", states=states, after=after, limit=_RANKED_AT_ONCE, **self._filter
+                "patterns/filter", states=states, after=after, limit=_RANKING_PAGE, **self._filter
             )
             ids = [candidate["id"] for candidate in page]
-            return ids, ids[-1] if len(ids) == _RANKED_AT_ONCE else None
+            return ids, ids[-1] if len(ids) == _RANKING_PAGE else None
 
         async with aclosing(read_ahead(page_after, "")) as pages:
             async for ids in pages:

@@ -10,11 +10,11 @@ from wellworn.graph.database.connection import Database
 from wellworn.graph.nodes.questions import Question, questions_part
 from wellworn.graph.nodes.rows import Row
 
-_MOST_CACHED = 50_000
+_MAX_CACHED = 50_000
 
 
 class QuestionCache(CachePartition):
-    most_rows = 0
+    max_rows = 0
 
     def __init__(self, db: Database, scope: str) -> None:
         super().__init__(questions_part(scope))
@@ -40,5 +40,5 @@ class QuestionCache(CachePartition):
         return row
 
     def _trim(self) -> None:
-        if len(self.rows) > _MOST_CACHED:
-            self.rows = dict(list(self.rows.items())[-_MOST_CACHED * 9 // 10 :])
+        if len(self.rows) > _MAX_CACHED:
+            self.rows = dict(list(self.rows.items())[-_MAX_CACHED * 9 // 10 :])

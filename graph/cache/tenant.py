@@ -33,7 +33,7 @@ P = TypeVar("P", bound=CachePartition)
 R = TypeVar("R", bound=Row)
 
 _PAGE = 2_000
-_ROWS_A_TURN = 100
+_ROWS_PER_YIELD = 100
 # Neo4j does not make a commit visible atomically, so a reader may see a new revision before all of its rows.
 # Each poll therefore rereads another worker's newest revision for this long.
 REREAD_SECONDS = 1.5
@@ -171,14 +171,16 @@ class TenantCache:
 
         async def page_after(row_id: str) -> tuple[list[Properties], str | None]:
             page = await self._db.run("rows/part", part=part.name, after=row_id, limit=_PAGE)
-            more = page and (part.most_rows is None or len(part.rows) + len(page) < part.most_rows)
+            more = page and (part.max_rows is None or len(part.rows) + len(page) < part.max_rows)
             return page, page[-1]["id"] if more else None
 
         async with aclosing(read_ahead(page_after, "")) as pages:
             async for page in pages:
                 known: dict[Any, Any] = {}
-                for start in range(0, len(page), _ROWS_A_TURN):
-                    await part.apply([revive(node, known) for node in page[start : start + _ROWS_A_TURN]], ())
+                for start in range(0, len(page), _ROWS_PER_YIELD):
+                    await part.apply(
+                        [revive(node, known) for node in page[start : start + _ROWS_PER_YIELD]], ()
+                    )
                     await asyncio.sleep(0)
         return part
 
@@ -229,19 +231,19 @@ class TenantCache:
         revisions = range(first, last + 1)
         if len(revisions) > CHANGES_KEPT:
             return False
-        patient_until = monotonic() + REREAD_SECONDS
+        deadline = monotonic() + REREAD_SECONDS
         while True:
             log = await self._read([change_id(self.tenant, revision) for revision in revisions])
             changes = [row for row in log.values() if isinstance(row, Change) and row.revision in revisions]
             missing = set(revisions) - {change.revision for change in changes}
             # The newest change may not be visible yet. Treating that as a gap would reload the whole tenant.
-            if missing != {last} or monotonic() > patient_until:
+            if missing != {last} or monotonic() > deadline:
                 break
             await asyncio.sleep(0.02)
         if missing:
             return False
         entries = {entry for change in changes for entry in zip(change.ids, change.parts, strict=True)}
-        held = [(row_id, part) for row_id, part in entries if self._held(part)]
+        held = [(row_id, part) for row_id, part in entries if self._cached_partition(part)]
         await self._apply(held, await self._read([row_id for row_id, _ in held]))
         return True
 
@@ -262,7 +264,7 @@ class TenantCache:
         """
         return all(self.parts.get(part.name) is part for part in parts)
 
-    def _held(self, name: str) -> CachePartition | None:
+    def _cached_partition(self, name: str) -> CachePartition | None:
         return self.residents if name == self.residents.name else self.parts.get(name)
 
     async def _read(self, ids: Sequence[str]) -> dict[str, Row]:
@@ -281,5 +283,5 @@ class TenantCache:
             else:
                 changed[name][1].append(row_id)
         for name, (present, gone) in changed.items():
-            if part := self._held(name):
+            if part := self._cached_partition(name):
                 await part.apply(present, gone)

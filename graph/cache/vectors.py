@@ -11,7 +11,7 @@ from wellworn.graph.nodes.rows import Row
 class VectorCache(CachePartition):
     """The vectors of one project and environment that the current model made."""
 
-    most_rows = 250_000
+    max_rows = 250_000
 
     def __init__(self, scope: str, model: str) -> None:
         super().__init__(wordings_part(scope))

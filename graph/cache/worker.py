@@ -22,19 +22,19 @@ log = logging.getLogger(__name__)
 LEASE_SECONDS = 1.0
 POLL_SECONDS = 0.25
 _REGISTERED_SECONDS = 8.0
-_PATIENCE_SECONDS = 15.0
+_POLL_TIMEOUT_SECONDS = 15.0
 """How long a poll waits for a slow Neo4j. The watchdog gives up sooner if Neo4j does not answer at all."""
 _SWEEP_SECONDS = 30.0
 _IDLE_SECONDS = 3600.0
-_MOST_PARTS = 20_000
+_MAX_PARTITIONS = 20_000
 
 
 class WorkerCache:
-    def __init__(self, db: Database, most_rows: int) -> None:
+    def __init__(self, db: Database, max_rows: int) -> None:
         self.root = TenantCache(db, ROOT, None)
         self.tenants = {ROOT: self.root}
         self._db = db
-        self._most_rows = most_rows
+        self._max_rows = max_rows
         self.worker_id = f"worker:{secrets.token_hex(8)}"
         self._registered: set[str] = set()
         self._registered_until = 0.0
@@ -52,7 +52,7 @@ class WorkerCache:
 
         Poll first if it is older than revision `at_least`.
         """
-        tenant_cache = self._known(tenant)
+        tenant_cache = self._get_or_create(tenant)
         asked_at = tenant_cache.used_at
         if tenant_cache.revision < 0 or tenant not in self._registered or at_least > tenant_cache.target:
             await self.poll()
@@ -71,7 +71,7 @@ class WorkerCache:
         """Yield a fully current tenant cache, for a write that holds the tenant's lock and will commit
         `revision`.
         """
-        tenant_cache = self._known(tenant)
+        tenant_cache = self._get_or_create(tenant)
         tenant_cache.locks += 1
         try:
             if tenant_cache.revision >= revision:
@@ -84,7 +84,7 @@ class WorkerCache:
         finally:
             tenant_cache.locks -= 1
 
-    def _known(self, tenant: str) -> TenantCache:
+    def _get_or_create(self, tenant: str) -> TenantCache:
         tenant_cache = self.tenants.get(tenant) or self.tenants.setdefault(
             tenant, TenantCache(self._db, tenant, self.root)
         )
@@ -95,7 +95,7 @@ class WorkerCache:
         """Read every cached tenant's revision, which renews the lease. Concurrent callers share one poll."""
         asked_at = monotonic()
         try:
-            async with asyncio.timeout(patience or _PATIENCE_SECONDS), self._polling:
+            async with asyncio.timeout(patience or _POLL_TIMEOUT_SECONDS), self._polling:
                 if self._polled_at > asked_at:
                     return
                 # Waiting callers share a failure too, or each would wait for the timeouts of all before it.
@@ -154,18 +154,18 @@ class WorkerCache:
             await asyncio.sleep(committed_at + LEASE_SECONDS + POLL_SECONDS - monotonic())
 
     async def keep_current(self) -> None:
-        away = False
+        failing = False
         while True:
             try:
                 await self.poll()
             except Exception:
-                if not away:
+                if not failing:
                     log.warning("The lease was not renewed.", exc_info=True)
-                away = True
+                failing = True
             else:
-                if away:
+                if failing:
                     log.warning("Neo4j answers again.")
-                away = False
+                failing = False
             self._evict()
             await asyncio.sleep(POLL_SECONDS)
 
@@ -198,11 +198,13 @@ class WorkerCache:
             for part in tenant_cache.parts.values()
         ]
         rows, parts = sum(part.weight for part, _ in held), len(held)
-        if rows <= self._most_rows and parts <= _MOST_PARTS:
+        if rows <= self._max_rows and parts <= _MAX_PARTITIONS:
             return
         for part, tenant_cache in sorted(held, key=lambda pair: pair[0].used_at):
             # Keep recently used partitions: a write that is still running may be using them.
-            if (rows <= self._most_rows and parts <= _MOST_PARTS) or part.used_at > now - 2 * WRITE_SECONDS:
+            if (
+                rows <= self._max_rows and parts <= _MAX_PARTITIONS
+            ) or part.used_at > now - 2 * WRITE_SECONDS:
                 break
             del tenant_cache.parts[part.name]
             rows, parts = rows - part.weight, parts - 1

@@ -27,13 +27,13 @@ T = TypeVar("T")
 # Below the local server's lock timeout, so that a paused worker releases its locks before other writers time
 # out.
 WRITE_SECONDS = 25.0
-STANDSTILL_SECONDS = 4 * 3600.0
+HOLD_WRITES_SECONDS = 4 * 3600.0
 """The longest that `hold_writes` may block a tenant's writes."""
 PAGE = {"limit": 250, "chars": 4 * 2**20}
 """The page size for reading all nodes: at most `limit` nodes, and about `chars` characters of content."""
 # Errors that are not the request's fault: a timeout, a database failure such as a full disk, or a node that
 # another transaction deleted.
-_NOT_THE_REQUEST = (
+_UNAVAILABLE_CODES = (
     "Neo.ClientError.Transaction.",
     "Neo.DatabaseError.Transaction.",
     "Neo.DatabaseError.General.",
@@ -45,10 +45,12 @@ _UNTRUSTED = "Neo4j's TLS certificate is untrusted or for another host. SSL_CERT
 _EXPIRED = "Neo4j's password has expired. Change it in Browser or cypher-shell, then set NEO4J_PASSWORD."
 
 
-def _distrusts(error: BaseException | None) -> bool:
+def _is_certificate_error(error: BaseException | None) -> bool:
     if isinstance(error, BaseExceptionGroup):
-        return any(map(_distrusts, error.exceptions))
-    return error is not None and (isinstance(error, SSLCertVerificationError) or _distrusts(error.__cause__))
+        return any(map(_is_certificate_error, error.exceptions))
+    return error is not None and (
+        isinstance(error, SSLCertVerificationError) or _is_certificate_error(error.__cause__)
+    )
 
 
 def bounds(tenant: str, namespace: str) -> dict[str, str]:
@@ -161,14 +163,14 @@ class Database:
             raise Unavailable("Neo4j refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD.") from None
         except (DriverError, OSError) as error:
             raise Unavailable(
-                _UNTRUSTED if _distrusts(error) else "Neo4j cannot be reached. Try again shortly."
+                _UNTRUSTED if _is_certificate_error(error) else "Neo4j cannot be reached. Try again shortly."
             ) from error
         except Neo4jError as error:
             if error.code == "Neo.ClientError.Database.DatabaseNotFound":
                 raise Unavailable(f"Neo4j has no database {self._name}. Check NEO4J_DATABASE.") from None
             if error.code == "Neo.ClientError.Security.CredentialsExpired":
                 raise Unavailable(_EXPIRED) from None
-            if error.is_retryable() or error.code.startswith(_NOT_THE_REQUEST):
+            if error.is_retryable() or error.code.startswith(_UNAVAILABLE_CODES):
                 raise Unavailable(f"Neo4j could not finish the request ({error.code}). Try again.") from error
             raise
 
@@ -199,7 +201,7 @@ class Database:
         """A transaction for reading, during which these tenants' writes wait. Neo4j has no snapshots."""
         async with (
             self.session() as session,
-            await session.begin_transaction(timeout=STANDSTILL_SECONDS) as opened,
+            await session.begin_transaction(timeout=HOLD_WRITES_SECONDS) as opened,
         ):
             tx = Transaction(opened)
             await tx.run("changes/hold", tenants=sorted(tenants))

@@ -22,20 +22,20 @@ async def apply_active_recalls(write: Write, impl: Impl, run: Run) -> None:
                 f"{hold.namespace} is being erased. Record again once `eraseNamespace` has answered."
             )
     named = {Target.ACTOR: [impl.actor], Target.DEPENDENCY: [*run.dependencies, *run.work.dependencies]}
-    near = [marker for marker in markers.recalls if within(impl.namespace, marker.namespace)]
-    unforeseen = {marker.id for marker in near if impl.seeds and impl.decided < marker.revision}
-    if unforeseen:
+    in_namespace = [marker for marker in markers.recalls if within(impl.namespace, marker.namespace)]
+    recalled_since = {marker.id for marker in in_namespace if impl.seeds and impl.decided < marker.revision}
+    if recalled_since:
         await write.flush()
-        unforeseen &= set(await write.tx.run("recall/reaching", ids=[*impl.seeds, *impl.drafted_from]))
-    for marker in near:
-        if marker.id in unforeseen or (
+        recalled_since &= set(await write.tx.run("recall/reaching", ids=[*impl.seeds, *impl.drafted_from]))
+    for marker in in_namespace:
+        if marker.id in recalled_since or (
             marker.subject in named.get(marker.target, ()) and within(impl.namespace, marker.origin)
         ):
             impl.recalls = [*impl.recalls, marker.id]
-            await _tie(write, marker, impl, listed=True)
+            await _link_recall(write, marker, impl, listed=True)
 
 
-def _voiding(write: Write, impl: Impl) -> list[Marker]:
+def _evaluator_recalls(write: Write, impl: Impl) -> list[Marker]:
     markers, evaluators = active_markers(write), {verdict.evaluator for verdict in impl.verdicts}
     return [
         marker
@@ -56,21 +56,21 @@ async def valid_verdicts(write: Write, impl: Impl) -> list[Verdict]:
 
     A recall that voids one is linked to the run, so that an undo finds the run.
     """
-    voiding = _voiding(write, impl)
+    voiding = _evaluator_recalls(write, impl)
     valid = _valid(impl, voiding)
     for marker in voiding:
         if marker.id not in impl.reached_by:
             passed_unchecked = not valid and standing_of(_valid(impl, [])) is Standing.ACCEPTED
-            await _tie(write, marker, impl, listed=passed_unchecked)
+            await _link_recall(write, marker, impl, listed=passed_unchecked)
     return valid
 
 
 def stays_accepted(write: Write, impl: Impl) -> bool:
     """Whether an accepted run will still be accepted once the recalls in progress have recounted it."""
-    return not impl.recalls and bool(_valid(impl, _voiding(write, impl)))
+    return not impl.recalls and bool(_valid(impl, _evaluator_recalls(write, impl)))
 
 
-async def _tie(write: Write, marker: Marker, impl: Impl, *, listed: bool) -> None:
+async def _link_recall(write: Write, marker: Marker, impl: Impl, *, listed: bool) -> None:
     impl.reached_by = [*impl.reached_by, marker.id]
     write.link(marker.id, "RECALLED", impl.id, recall=marker.id, seq=impl.seq, listed=listed)
     if listed and (recall := await write.get(Recall, marker.id)):

@@ -31,7 +31,7 @@ async def retirement_reason(write: Write, template: Template) -> str | None:
     if write.policy(template.scope).expired(template.founded_at, write.now):
         return "expired"
     pattern_cache = await write.tenant_cache.pattern_cache(template.node_type, template.layer)
-    pattern = write.held(PatternTemplate, template.pattern_id, pattern_cache.rows)
+    pattern = write.get_cached(PatternTemplate, template.pattern_id, pattern_cache.rows)
     if pattern is None:
         return "its pattern is gone"
     return "expired" if write.policy(write.tenant).expired(pattern.founded_at, write.now) else pattern.closed
@@ -60,7 +60,7 @@ async def recheck_templates_of_actor(write: Write, changed: Trust) -> None:
 
 async def apply_template_transitions(write: Write, templates: list[Template]) -> None:
     await write.save_learned()
-    cases = [case for template in templates if (case := await _case(write, template))]
+    cases = [case for template in templates if (case := await _transition_input(write, template))]
     if not cases:
         return
     await write.flush()
@@ -70,16 +70,15 @@ async def apply_template_transitions(write: Write, templates: list[Template]) ->
     for template_id, name in moves:
         template, state = write.rows[template_id], TemplateState(name)
         assert isinstance(template, Template)
-        write.moved(template, state)
+        write.note_transition(template, state)
         write.revokes |= state is not TemplateState.CRYSTALLIZED
         if state is TemplateState.RETIRED:
             (await write.library(template.scope)).remove_template(template.id)
             await delete_contexts(write, template)
 
 
-async def _case(write: Write, template: Template) -> dict[str, object] | None:
-    """The template's input to `templates/transition`, or None if it has too little evidence to change state.
-    """
+async def _transition_input(write: Write, template: Template) -> dict[str, object] | None:
+    """The template's input to `templates/transition`, or None if it has too little evidence to change state."""
     policy, ended = write.policy(template.scope), await retirement_reason(write, template)
     young = template.state is TemplateState.LEARNING and template.observations < policy.observations
     if young and not ended and not template.replays:

@@ -9,8 +9,7 @@ from wellworn.graph.unit_of_work import Write
 
 
 class RecallFilter:
-    """Tells which patterns, templates and runs may not be offered in one namespace, due to recalls and holds.
-    """
+    """Tells which patterns, templates and runs may not be offered in one namespace, due to recalls and holds."""
 
     def __init__(self, markers: Markers, namespace: str) -> None:
         self._markers, self._namespace = markers, namespace
@@ -38,7 +37,7 @@ def recall_filter(tenant_cache: TenantCache, namespace: str) -> RecallFilter | N
 
 
 def active_markers(write: Write) -> Markers | None:
-    return write.held(Markers, markers_id(write.tenant), write.tenant_cache.residents.rows)
+    return write.get_cached(Markers, markers_id(write.tenant), write.tenant_cache.residents.rows)
 
 
 async def ensure_markers(write: Write) -> Markers:

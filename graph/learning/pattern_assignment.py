@@ -31,7 +31,7 @@ class _Search:
     analysis: RunAnalysis
 
     def open_pattern(self, pattern_id: str | None) -> PatternTemplate | None:
-        pattern = self.write.held(PatternTemplate, pattern_id or "", self.pattern_cache.rows)
+        pattern = self.write.get_cached(PatternTemplate, pattern_id or "", self.pattern_cache.rows)
         if pattern is None or pattern.part != self.pattern_cache.name or not is_open(self.write, pattern):
             return None
         if pattern.origin_id or pattern.only != self.only:
@@ -50,7 +50,7 @@ class _Search:
         threshold = self.write.policy(self.analysis.work.namespace).extraction_threshold
         indexes = (
             self.pattern_cache.members,
-            self.write.founded.setdefault(self.pattern_cache.name, MemberIndex()),
+            self.write.new_pattern_indexes.setdefault(self.pattern_cache.name, MemberIndex()),
         )
         near = sorted(found for index in indexes for found in index.within(signature.members, threshold))
         for distance, pattern_id in sorted(near, key=lambda found: found[1] != seed_id):
@@ -64,7 +64,7 @@ class _Search:
         If that id is taken by a pattern that the run cannot join, derive the next.
         """
         pattern_id = derived_id("pat", self.pattern_cache.name, self.language or "none", structure)
-        while self.write.held(PatternTemplate, pattern_id, self.pattern_cache.rows):
+        while self.write.get_cached(PatternTemplate, pattern_id, self.pattern_cache.rows):
             if joinable and self.open_pattern(pattern_id):
                 break
             pattern_id = derived_id("pat", pattern_id)
@@ -80,7 +80,7 @@ async def assign_pattern(
     signature = signature_of(analysis)
     if signature:
         pattern, impl.delta = search.by_signature(signature, impl.seed_id)
-        pattern = pattern or _found(
+        pattern = pattern or _create_pattern(
             search, search.unused_id(digest(sorted(signature.members)), joinable=False), None
         )
     else:
@@ -91,7 +91,9 @@ async def assign_pattern(
             keyed = digest([write.tenant, constants], key=write.secret)
             structure = {"chain": chain(effects, 1), "shape": shape, "constants": keyed}
             pattern_id = search.unused_id(digest(structure), joinable=True)
-            pattern = search.open_pattern(pattern_id) or _found(search, pattern_id, pack(fields(structure)))
+            pattern = search.open_pattern(pattern_id) or _create_pattern(
+                search, pattern_id, pack(fields(structure))
+            )
     impl.pattern_id, impl.surface = pattern.id, _surface(signature)
     if pattern.founder_id is None and not pattern.observations:
         derive_from_founder(write, pattern, impl, analysis)
@@ -99,14 +101,14 @@ async def assign_pattern(
     pattern.constraints = pattern.constraints.widened(analysis.work, analysis.run.constraints)
     write.link(impl.id, "INSTANCE_OF", pattern.id)
     if impl.seed_id != pattern.id and (seed := await write.get(PatternTemplate, impl.seed_id)):
-        if (seed.origin_id or seed.only != search.only) and _keeps_to(search, pattern, seed):
+        if (seed.origin_id or seed.only != search.only) and _matches_seed(search, pattern, seed):
             impl.delta = _distance(analysis, seed) if seed.code else 0.0
         else:
             _abandon(write, impl, analysis, seed)
     return pattern
 
 
-def _keeps_to(search: _Search, joined: PatternTemplate, seed: PatternTemplate) -> bool:
+def _matches_seed(search: _Search, joined: PatternTemplate, seed: PatternTemplate) -> bool:
     """Whether a run has the structure of a seed that it may not join."""
     write, analysis = search.write, search.analysis
     if seed.code:
@@ -130,7 +132,7 @@ def _surface(signature: Signature | None) -> str:
     return digest(sorted(signature.surface), size=6) if signature else "exact"
 
 
-def _found(search: _Search, pattern_id: str, structure: str | None) -> PatternTemplate:
+def _create_pattern(search: _Search, pattern_id: str, structure: str | None) -> PatternTemplate:
     write, work = search.write, search.analysis.work
     return write.put(
         PatternTemplate(
@@ -158,7 +160,7 @@ def derive_from_founder(write: Write, pattern: PatternTemplate, founder: Impl, a
     pattern.name = pattern_caption(pattern.node_type, signature or analysis.run)
     if signature:
         pattern.signature, pattern.surface = pack(signature), _surface(signature)
-        write.founded.setdefault(pattern.part, MemberIndex()).put(pattern.id, signature.members)
+        write.new_pattern_indexes.setdefault(pattern.part, MemberIndex()).put(pattern.id, signature.members)
     write.link(pattern.id, "DERIVED_FROM", founder.id)
 
 

@@ -23,11 +23,11 @@ async def apply_pattern_transitions(write: Write, patterns: list[PatternTemplate
     for pattern in patterns:
         is_open(write, pattern)
     await _transition(write, [pattern.id for pattern in patterns])
-    if shifted := [pattern.id for pattern in patterns if _shifted(write, pattern)]:
+    if to_compare := [pattern.id for pattern in patterns if _needs_comparison(write, pattern)]:
         needed = write.policy(write.tenant).validate_projects
-        reinstated = await write.tx.run("promotion/reinstate", ids=shifted, validateProjects=needed)
+        reinstated = await write.tx.run("promotion/reinstate", ids=to_compare, validateProjects=needed)
         await _transition(write, reinstated)
-        await _transition(write, await _supersede(write, shifted + reinstated))
+        await _transition(write, await _supersede(write, to_compare + reinstated))
 
 
 async def _transition(write: Write, ids: list[str]) -> None:
@@ -52,14 +52,14 @@ async def _transition(write: Write, ids: list[str]) -> None:
             assert isinstance(pattern, PatternTemplate)
             rising = (pattern.state, state) == (PromotionState.CANDIDATE, PromotionState.VALIDATED)
             write.revokes |= not rising and state is not PromotionState.PROMOTED
-            write.moved(pattern, state)
+            write.note_transition(pattern, state)
         ids = [pattern_id for pattern_id, _ in moves]
 
 
-def _shifted(write: Write, pattern: PatternTemplate) -> bool:
+def _needs_comparison(write: Write, pattern: PatternTemplate) -> bool:
     """Whether the pattern changed enough to compare it with its rivals again. Bounds are rounded to 0.01."""
 
-    def stance(row: PatternTemplate) -> object:
+    def compared_fields(row: PatternTemplate) -> object:
         return (
             row.state,
             row.derived()["unmodifiedProjects"],
@@ -71,7 +71,7 @@ def _shifted(write: Write, pattern: PatternTemplate) -> bool:
     before = write.original(pattern)
     if before is None:
         return pattern.uses > 0
-    return bool(before.uses or pattern.uses) and stance(before) != stance(pattern)
+    return bool(before.uses or pattern.uses) and compared_fields(before) != compared_fields(pattern)
 
 
 async def _supersede(write: Write, ids: list[str]) -> list[str]:
@@ -88,7 +88,7 @@ async def _supersede(write: Write, ids: list[str]) -> list[str]:
 
 
 async def _covers(write: Write, better: PatternTemplate, worse: PatternTemplate) -> bool:
-    recent = await write.listed(
+    recent = await write.select_by_ids(
         Impl, "impls/of_pattern", id=worse.id, subtree=ROOT, before=END, limit=_RECENT_RUNS
     )
     works = (impl.run().work for impl in recent)

@@ -1,5 +1,4 @@
-"""Rebuilds a template's guard or a pattern's constraints from the remaining runs, after evidence is removed.
-"""
+"""Rebuilds a template's guard or a pattern's constraints from the remaining runs, after evidence is removed."""
 
 from wellworn.core.patterns.constraints import Constraints
 from wellworn.core.templates import TrainingExample
@@ -46,7 +45,7 @@ async def rebuild_pattern(write: Write, pattern: PatternTemplate) -> None:
     if pattern.rebuilt_to == _NOT_BEGUN:
         update_ownership(write, pattern)
         pattern.constraints = pattern.pruned_constraints or Constraints()
-        await _unseat_muted_founder(write, pattern)
+        await _remove_opted_out_founder(write, pattern)
     for impl in await _next_page(write, pattern, "patterns/evidence"):
         if impl.pruned or private_project(write, impl.namespace) != pattern.only:
             continue
@@ -61,7 +60,7 @@ async def rebuild_pattern(write: Write, pattern: PatternTemplate) -> None:
             await sums.count(write, impl, 1)
 
 
-async def _unseat_muted_founder(write: Write, pattern: PatternTemplate) -> None:
+async def _remove_opted_out_founder(write: Write, pattern: PatternTemplate) -> None:
     founder = await write.get(Impl, pattern.founder_id) if pattern.muted else None
     if founder and private_project(write, founder.namespace) != pattern.only:
         await remove_founder(write, pattern, founder)

@@ -1,5 +1,4 @@
-"""Reviews: recomputing pattern and template states after a policy change, or for each day's decay of trust.
-"""
+"""Reviews: recomputing pattern and template states after a policy change, or for each day's decay of trust."""
 
 from wellworn.core.evidence.verdicts import Standing
 from wellworn.core.namespace import ROOT
@@ -72,9 +71,9 @@ async def _review(write: Write, stage: str, before: int) -> list[int]:
     """Process one page of a stage, and return the `seq` of each of its rows."""
     where = {"tenant": write.tenant, "before": before, "limit": PAGE}
     if stage == "questions":
-        impls = await write.listed(Impl, "impls/within", subtree=write.tenant, **where)
+        impls = await write.select_by_ids(Impl, "impls/within", subtree=write.tenant, **where)
         for impl in impls:
-            await _ask_again(write, impl)
+            await _recompute_questions(write, impl)
         return [impl.seq for impl in impls]
     if stage == "patterns":
         unfiltered = dict.fromkeys(["nodeType", "layer", "state", "project", "search", "keyProject", "now"])
@@ -89,7 +88,7 @@ async def _review(write: Write, stage: str, before: int) -> list[int]:
     return [write.mark_for_transition(template).seq for template in templates]
 
 
-async def _ask_again(write: Write, impl: Impl) -> None:
+async def _recompute_questions(write: Write, impl: Impl) -> None:
     if impl.pruned:
         # A pruned run's Question cannot be recomputed, so its rejected answer might no longer be barred.
         # Retire the templates that gave that answer instead.

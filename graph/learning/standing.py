@@ -1,5 +1,4 @@
-"""Updates a run's standing (accepted, rejected or unjudged) from its verdicts, and what it is evidence for.
-"""
+"""Updates a run's standing (accepted, rejected or unjudged) from its verdicts, and what it is evidence for."""
 
 from wellworn.core.evidence.trust import day_of
 from wellworn.core.evidence.verdicts import Standing, is_conclusive, is_repeat, standing_of
@@ -61,7 +60,7 @@ async def recompute_evidence(
     )
     impl.day = day_of(min(impl.at, judged_at))
     if impl.standing is not was or (impl.copied and impl.conclusive is not was_conclusive):
-        await _move(write, impl, analysis, was)
+        await _apply_standing_change(write, impl, analysis, was)
     await examples.update_examples(write, impl, analysis)
     await sums.count(write, impl, 1)
 
@@ -71,7 +70,7 @@ async def add_evaluators(write: Write, impl: Impl) -> None:
         await write.ensure(Evaluator, evaluator_id(write.tenant, verdict.evaluator), name=verdict.evaluator)
 
 
-async def _move(write: Write, impl: Impl, analysis: RunAnalysis, was: Standing) -> None:
+async def _apply_standing_change(write: Write, impl: Impl, analysis: RunAnalysis, was: Standing) -> None:
     if not impl.pruned:
         rules = write.policy(analysis.scope).rules
         impl.answers = [] if impl.standing is Standing.UNJUDGED else analysis.answers(rules)
@@ -83,7 +82,9 @@ async def _move(write: Write, impl: Impl, analysis: RunAnalysis, was: Standing) 
             await suspended_evidence.suspend(write, impl)
         await withdraw(write, impl)
     elif impl.admitted is None and impl.is_evidence:
-        await (suspended_evidence.restore(write, impl) if impl.place else _admit(write, impl, analysis))
+        await (
+            suspended_evidence.restore(write, impl) if impl.place else _add_as_evidence(write, impl, analysis)
+        )
         await _make_precedent(write, impl, analysis)
     elif impl.standing is Standing.ACCEPTED:
         await suspended_evidence.discard(write, impl)
@@ -108,7 +109,7 @@ async def _refute(write: Write, impl: Impl, analysis: RunAnalysis) -> list[str]:
     return sorted({*refuted, *impl.kept_drafts})
 
 
-async def _admit(write: Write, impl: Impl, analysis: RunAnalysis) -> None:
+async def _add_as_evidence(write: Write, impl: Impl, analysis: RunAnalysis) -> None:
     impl.admitted = write.next_seq()
     learned, template = await template_learning.learn(write, impl, analysis)
     pattern = await pattern_assignment.assign_pattern(write, impl, analysis, learned.program, template)

@@ -20,7 +20,7 @@ from wellworn.graph.nodes.templates import FailedAudits, Template, failed_audits
 from wellworn.graph.nodes.trust import Trust, trust_id
 from wellworn.graph.unit_of_work import Write
 
-_RUNS_NOTED = 64
+_MAX_RECENT_RUNS = 64
 
 
 async def count(write: Write, impl: Impl, sign: int) -> None:
@@ -63,14 +63,14 @@ async def questions(write: Write, impl: Impl, sign: int) -> None:
         write.revokes |= sign > 0 and bool(question.accepted) and answer not in question.accepted
         question.accepted = add_counts(question.accepted, {answer: 1}, sign)
         if sign > 0:
-            _note_given(question, answer, impl.seq)
+            _record_answer_seq(question, answer, impl.seq)
             question.run_id = question.run_id or impl.id
         else:
             question.given = {one: seqs for one, seqs in question.given.items() if one in question.accepted}
             question.run_id = None if question.run_id == impl.id else question.run_id
 
 
-def _note_given(question: Question, answer: str, seq: int) -> None:
+def _record_answer_seq(question: Question, answer: str, seq: int) -> None:
     first, last = question.given.get(answer, (seq, seq))
     question.given = question.given | {answer: (min(first, seq), max(last, seq))}
 
@@ -91,22 +91,24 @@ async def _audits(write: Write, impl: Impl, sign: int) -> None:
             write.mark_for_transition(template).audits += sign
             template.failed_audits += sign * failed
             if not audit.kept:
-                template.contradictions = _noted(
+                template.contradictions = _update_recent_runs(
                     template.contradictions, impl.id, impl.seq, sign, template.confirmed_at
                 )
         if not audit.kept:
             row = await write.ensure(FailedAudits, failed_audits_id(scope, impl.node_type), scope=scope)
-            row.runs = _noted(row.runs, impl.id, impl.seq, sign, 0)
+            row.runs = _update_recent_runs(row.runs, impl.id, impl.seq, sign, 0)
         elif sign > 0 and not failed:
             question = await write.get(Question, audit.question)
             if question and audit.answer and audit.answer in question.accepted:
-                _note_given(question, audit.answer, impl.seq)
+                _record_answer_seq(question, audit.answer, impl.seq)
 
 
-def _noted(runs: dict[str, int], run_id: str, seq: int, sign: int, after: int) -> dict[str, int]:
+def _update_recent_runs(runs: dict[str, int], run_id: str, seq: int, sign: int, after: int) -> dict[str, int]:
     """Add a run to `runs` or remove it, and keep only the latest whose `seq` is greater than `after`."""
     changed = runs | {run_id: seq if sign > 0 else 0}
-    return dict(sorted(((i, n) for i, n in changed.items() if n > after), key=itemgetter(1))[-_RUNS_NOTED:])
+    return dict(
+        sorted(((i, n) for i, n in changed.items() if n > after), key=itemgetter(1))[-_MAX_RECENT_RUNS:]
+    )
 
 
 async def _patterns(write: Write, impl: Impl, accepted: bool, sign: int) -> None:
@@ -135,7 +137,7 @@ async def _templates(write: Write, impl: Impl, accepted: bool, sign: int) -> Non
             if accepted:
                 _observe(template, impl, sign)
             else:
-                template.rejections = _noted(
+                template.rejections = _update_recent_runs(
                     template.rejections, impl.id, impl.rejected_at, sign, template.confirmed_at
                 )
     if sign > 0 and impl.is_evidence:

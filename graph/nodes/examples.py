@@ -33,7 +33,7 @@ class Measurement(Row):
     """Examples up to this `seq` were deleted for their age."""
 
     @property
-    def spent(self) -> bool:
+    def is_empty(self) -> bool:
         return not self.examples
 
     @property

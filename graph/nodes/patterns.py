@@ -32,8 +32,7 @@ _signature = lru_cache(maxsize=1024)(Signature.model_validate_json)
 
 
 class SharedSource(Model):
-    """Identifies the original of a shared pattern on this instance, to check that its owner still shares it.
-    """
+    """Identifies the original of a shared pattern on this instance, to check that its owner still shares it."""
 
     pattern: str
     node_type: str
@@ -155,9 +154,11 @@ class PatternTemplate(Row):
 
     def derived(self) -> dict[str, Any]:
         lower, upper = self.bounds()
-        bereft = "all of its evidence was recalled" if self.set_aside and not self.observations else None
+        all_recalled = (
+            "all of its evidence was recalled" if self.set_aside and not self.observations else None
+        )
         return {
-            "recalledFor": f"recalled by {self.barred_by[0]}" if self.barred_by else bereft,
+            "recalledFor": f"recalled by {self.barred_by[0]}" if self.barred_by else all_recalled,
             "usable": self.usable,
             "language": language_of(self.conventions),
             "conventionList": [f"{name}={value}" for name, value in sorted(self.conventions.items())],

@@ -16,7 +16,7 @@ class Boundary(Row):
     runs: int = 0
 
     @property
-    def spent(self) -> bool:
+    def is_empty(self) -> bool:
         return not self.runs
 
     @property
@@ -39,7 +39,7 @@ class Wording(Row):
     vector: bytes | None = None
 
     @property
-    def spent(self) -> bool:
+    def is_empty(self) -> bool:
         return not self.runs
 
     @property

@@ -22,7 +22,7 @@ class Question(Row):
     """The first accepted run that is still evidence, or a later one."""
 
     @property
-    def spent(self) -> bool:
+    def is_empty(self) -> bool:
         return not (self.accepted or self.rejected)
 
     @property

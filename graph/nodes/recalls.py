@@ -54,8 +54,7 @@ class Marker(Model):
 
 
 class Hold(Model):
-    """A temporary block on offers, from the start of a recall or an erasure until its evidence is recounted.
-    """
+    """A temporary block on offers, from the start of a recall or an erasure until its evidence is recounted."""
 
     id: str
     namespace: str
@@ -78,7 +77,7 @@ class Markers(Resident):
     holds: Packed[list[Hold]] = field(default_factory=list)
 
     @property
-    def spent(self) -> bool:
+    def is_empty(self) -> bool:
         return not (self.recalls or self.holds)
 
 

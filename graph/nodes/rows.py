@@ -58,13 +58,13 @@ def resident_part(tenant: str) -> str:
     return f"resident:{tenant}"
 
 
-class _Kind(StructMeta):
+class _RowMeta(StructMeta):
     def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> Any:
         return super().__new__(cls, name, bases, namespace, kw_only=True, rename="camel", gc=False)
 
 
 @dataclass_transform(kw_only_default=True, field_specifiers=(field,))
-class Row(Struct, metaclass=_Kind):
+class Row(Struct, metaclass=_RowMeta):
     """A subclass's name is its node's label. A write assigns to fields and never mutates their values."""
 
     kinds: ClassVar[dict[str, type["Row"]]] = {}
@@ -110,7 +110,7 @@ class Row(Struct, metaclass=_Kind):
         return None
 
     @property
-    def spent(self) -> bool:
+    def is_empty(self) -> bool:
         """Whether all its counts are zero, in which case the write deletes it."""
         return False
 

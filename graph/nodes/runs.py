@@ -178,8 +178,7 @@ class Impl(Row):
         return self.standing is Standing.ACCEPTED and not only_copies
 
     def counted_answers(self) -> list[tuple[str, str]]:
-        """The answers that count: all of a rejected run's, and an accepted run's except its unproven copies.
-        """
+        """The answers that count: all of a rejected run's, and an accepted run's except its unproven copies."""
         if self.standing is not Standing.ACCEPTED or not (self.copied or self.replayed):
             return self.answers
         unproven = set(self.unproven)

@@ -28,7 +28,7 @@ class Sum(Row):
     counts: Packed[dict[str, int]] = field(default_factory=dict)
 
     @property
-    def spent(self) -> bool:
+    def is_empty(self) -> bool:
         return not self.counts
 
 
@@ -75,16 +75,16 @@ class SumKey(NamedTuple):
 
 
 @lru_cache(maxsize=8192)
-def id_of(place: SumKey) -> str:
-    return derived_id("sum", place.kind.__name__, place.namespace, dict(place.fields))
+def id_of(sum_key: SumKey) -> str:
+    return derived_id("sum", sum_key.kind.__name__, sum_key.namespace, dict(sum_key.fields))
 
 
-def levels(place: SumKey) -> list[SumKey]:
+def levels(sum_key: SumKey) -> list[SumKey]:
     """The key of this sum at each level from the org down.
 
     The root has no sums, since a write locks only one tenant.
     """
-    return [place._replace(namespace=level) for level in ancestry(place.namespace)[1:]]
+    return [sum_key._replace(namespace=level) for level in ancestry(sum_key.namespace)[1:]]
 
 
 class Addition(Struct):
@@ -144,15 +144,15 @@ def state_counts(row: Row | None) -> set[tuple[str, str]]:
 
 def ids_to_read(impl: Impl) -> list[str]:
     """The ids of the sums that a new run will change, so that the write can prefetch them."""
-    places = [place for place, _ in of_run(impl)]
+    sum_keys = [sum_key for sum_key, _ in of_run(impl)]
     if impl.seed_id:
-        places.append(SumKey(Usage, impl.namespace, (("pattern_id", impl.seed_id),)))
-    return [row_id for place in places for row_id in _ids_of_levels(place)]
+        sum_keys.append(SumKey(Usage, impl.namespace, (("pattern_id", impl.seed_id),)))
+    return [row_id for sum_key in sum_keys for row_id in _ids_of_levels(sum_key)]
 
 
 @lru_cache(maxsize=8192)
-def _ids_of_levels(place: SumKey) -> tuple[str, ...]:
-    return tuple(map(id_of, levels(place)))
+def _ids_of_levels(sum_key: SumKey) -> tuple[str, ...]:
+    return tuple(map(id_of, levels(sum_key)))
 
 
 def add_counts(counts: Mapping[str, int], changes: Mapping[str, int], sign: int) -> dict[str, int]:

@@ -102,7 +102,7 @@ class FailedAudits(Row):
     runs: Packed[dict[str, int]] = field(default_factory=dict)
 
     @property
-    def spent(self) -> bool:
+    def is_empty(self) -> bool:
         return not self.runs
 
     @property

@@ -12,7 +12,7 @@ class Trust(Resident):
     verdicts: Packed[Days] = ()
 
     @property
-    def spent(self) -> bool:
+    def is_empty(self) -> bool:
         return not self.verdicts
 
     def derived(self) -> Properties:

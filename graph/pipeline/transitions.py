@@ -1,5 +1,4 @@
-"""The end of every write: do one page of each resumed job, then recompute every state that may have changed.
-"""
+"""The end of every write: do one page of each resumed job, then recompute every state that may have changed."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -38,8 +37,8 @@ async def apply_transitions(write: Write) -> None:
     write.resumed.clear()
     for trust in [row for row in write.awaiting_transition.values() if isinstance(row, Trust)]:
         await recheck_templates_of_actor(write, trust)
-    for spent in [row for row in write.rows.values() if row.spent]:
-        write.delete(spent)
+    for empty in [row for row in write.rows.values() if row.is_empty]:
+        write.delete(empty)
     await apply_pattern_transitions(
         write, [row for row in write.awaiting_transition.values() if isinstance(row, PatternTemplate)]
     )

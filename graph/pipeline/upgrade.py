@@ -62,7 +62,7 @@ async def _runs(write: Write, upgrade: Upgrade) -> bool:
     await prefetch_sums(write, page)
     for impl in page:
         analysis = RunAnalysis(impl.run())
-        await _take_out(write, impl)
+        await _subtract_format_1_counts(write, impl)
         _mark_copies(impl, analysis)
         write.put(impl).describe(analysis.run)
         await add_evaluators(write, impl)
@@ -82,7 +82,7 @@ async def _runs(write: Write, upgrade: Upgrade) -> bool:
     return advance_cursor(upgrade, page)
 
 
-async def _take_out(write: Write, impl: Impl) -> None:
+async def _subtract_format_1_counts(write: Write, impl: Impl) -> None:
     """Subtract what format 1 counted for the run: the current sums without replays, then the differences."""
     accepted, judged = impl.standing is Standing.ACCEPTED, impl.standing is not Standing.UNJUDGED
     replayed, impl.replayed = impl.replayed, []

@@ -1,5 +1,4 @@
-"""Group commit: writes that are queued for the same tenants share one transaction, and take the locks once.
-"""
+"""Group commit: writes that are queued for the same tenants share one transaction, and take the locks once."""
 
 import asyncio
 from collections import deque
@@ -22,7 +21,7 @@ T = TypeVar("T")
 Writes = Mapping[str, Write]
 
 _TICK_SECONDS = 0.001
-_GATHERING_TICKS = 5
+_MAX_WAIT_TICKS = 5
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class _Job:
     done: asyncio.Future[Committed[Any]]
 
 
-class _Refused(Exception):
+class _JobFailed(Exception):
     """One job of a group failed. The transaction is rolled back, and the others run again without it."""
 
     def __init__(self, job: _Job, error: Exception) -> None:
@@ -102,15 +101,15 @@ class Writer:
                 group.append(queue.popleft())
             await self._commit_or_fail(locks, group)
             if len(group) > 1:
-                await _gather(queue, min(len(queue) + len(group), limits.BATCH))
+                await _wait_for_more_jobs(queue, min(len(queue) + len(group), limits.BATCH))
         del self._queues[locks]
 
     async def _commit_or_fail(self, locks: tuple[str, ...], group: list[_Job]) -> None:
         try:
             await self._commit(locks, group)
-        except _Refused as refused:
-            _fail([refused.job], refused.error)
-            self._queues[locks].extendleft(job for job in reversed(group) if job is not refused.job)
+        except _JobFailed as failed:
+            _fail([failed.job], failed.error)
+            self._queues[locks].extendleft(job for job in reversed(group) if job is not failed.job)
         except Exception as error:
             if len(group) == 1 or isinstance(error, Unavailable):
                 _fail(group, error)
@@ -159,9 +158,9 @@ class Writer:
                 job.done.set_result(Committed(result, revisions, revokes))
 
 
-async def _gather(queue: deque[_Job], expected: int) -> None:
+async def _wait_for_more_jobs(queue: deque[_Job], expected: int) -> None:
     """Wait briefly for the last group's callers to write again: one large group commits faster than two."""
-    for _ in range(_GATHERING_TICKS):
+    for _ in range(_MAX_WAIT_TICKS):
         waiting = len(queue)
         await asyncio.sleep(_TICK_SECONDS)
         if not waiting < len(queue) < expected:
@@ -172,7 +171,7 @@ async def _run(job: _Job, writes: Writes) -> Any:
     try:
         return await job.work(writes)
     except WellwornError as error:
-        raise _Refused(job, error) from None
+        raise _JobFailed(job, error) from None
 
 
 def _fail(jobs: Iterable[_Job], error: Exception) -> None:

@@ -1,5 +1,4 @@
-"""The stages of an erasure: delete runs, rebuild from the remaining ones, and clear what only they supported.
-"""
+"""The stages of an erasure: delete runs, rebuild from the remaining ones, and clear what only they supported."""
 
 from wellworn.core.evidence.verdicts import Standing
 from wellworn.core.namespace import within
@@ -48,7 +47,7 @@ async def _runs(write: Write, erasure: Erasure) -> bool:
     await prefetch_sums(write, page)
     patterns = {found for impl in page for found in (*impl.seeds, (impl.place or impl).pattern_id) if found}
     for impl in page:
-        await _take_out(write, impl)
+        await _remove_evidence(write, impl)
     defer_rebuilds(write)
     await write.flush()
     await write.tx.run(
@@ -87,7 +86,7 @@ async def _clear_copies(write: Write, erasure: Erasure, runs: list[Impl]) -> boo
     return count > len(ids)
 
 
-async def _take_out(write: Write, impl: Impl) -> None:
+async def _remove_evidence(write: Write, impl: Impl) -> None:
     await sums.count(write, impl, -1)
     # Keep rejected answers barred, or they could replay again. A bar holds only two digests, and no content.
     await sums.bar_failed_audits(write, impl, 1)
@@ -117,14 +116,14 @@ async def _orphans(write: Write, erasure: Erasure) -> bool:
         pattern = await write.get(PatternTemplate, pattern_id)
         if pattern and pattern.founder_id is None:
             if not pattern.predicted:
-                _blank(write.mark_for_transition(pattern))
+                _clear_founder_content(write.mark_for_transition(pattern))
             if not (in_lineage or pattern.set_aside):
                 unused.append(pattern)
     await delete_patterns(write, unused)
     return len(found) < PAGE
 
 
-def _blank(pattern: PatternTemplate) -> None:
+def _clear_founder_content(pattern: PatternTemplate) -> None:
     """Remove what the pattern took from its erased founder, when no run is left to derive it from."""
     pattern.name, pattern.conventions = pattern.node_type, {}
     if pattern.code:

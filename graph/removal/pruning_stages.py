@@ -58,7 +58,7 @@ async def review_and_prune(write: Write, review: Review) -> None:
 
 
 async def prunable(
-    db: Database | Transaction, pruning: Pruning, now: float, limit: int, *, listed: bool
+    db: Database | Transaction, pruning: Pruning, now: float, limit: int, *, with_ids: bool
 ) -> Any:
     return await db.run(
         "erasure/prunable",
@@ -68,7 +68,7 @@ async def prunable(
         contentBefore=_before(pruning.content_days, now),
         patternsBefore=_before(pruning.pattern_days, now),
         limit=limit,
-        listed=listed,
+        withIds=with_ids,
     )
 
 
@@ -78,7 +78,7 @@ def _before(days: float | None, now: float) -> float:
 
 async def _runs(write: Write, pruning: Pruning) -> bool:
     await write.flush()
-    *_, found = await prunable(write.tx, pruning, write.now, PAGE, listed=True)
+    *_, found = await prunable(write.tx, pruning, write.now, PAGE, with_ids=True)
     await write.fetch(impl_id for impl_id, _ in found)
     page = [(impl, one_off) for impl_id, one_off in found if (impl := await write.get(Impl, impl_id))]
     await prefetch_sums(write, (impl for impl, _ in page))

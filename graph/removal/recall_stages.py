@@ -21,7 +21,7 @@ from wellworn.graph.removal.stages import (
 from wellworn.graph.unit_of_work import PAGE, Write
 
 MARKING = "mark"
-_MARKS_A_WRITE = 10_000
+_MARKS_PER_WRITE = 10_000
 
 
 async def survey(
@@ -49,8 +49,8 @@ async def survey(
         before=before,
         limit=limit,
         recall=recall.id if unmarked else None,
-        batch=unmarked,
-        mostAffected=affected,
+        maxUnmarked=unmarked,
+        maxAffected=affected,
         **bounds(recall.tenant, recall.namespace),
     )
     return found
@@ -58,14 +58,14 @@ async def survey(
 
 async def _mark(write: Write, recall: Recall) -> bool:
     await write.flush()
-    found = await survey(write.tx, recall, unmarked=_MARKS_A_WRITE)
+    found = await survey(write.tx, recall, unmarked=_MARKS_PER_WRITE)
     recall.impl_count, recall.pattern_count = found["implCount"], found["patternCount"]
     await write.tx.run("recall/mark", recall=recall.id, nodes=found["unmarked"])
     for node_id, recalled in found["unmarked"]:
         if isinstance(held := write.rows.get(node_id), Impl):
             held.reached_by = [*held.reached_by, recall.id]
             held.recalls = [*held.recalls, recall.id] if recalled else held.recalls
-    return len(found["unmarked"]) < _MARKS_A_WRITE
+    return len(found["unmarked"]) < _MARKS_PER_WRITE
 
 
 async def _recount(write: Write, recall: Recall) -> bool:
@@ -121,19 +121,19 @@ async def recall_page(write: Write, recall: Recall) -> None:
         write.revokes |= recall.undone_at is not None
 
 
-_MOST_HELD = 5_000
+_MAX_HELD_PATTERNS = 5_000
 
 
 async def begin_recall(write: Write, recall: Recall) -> Recall:
     await write.flush()
-    found = await survey(write.tx, recall, affected=_MOST_HELD)
+    found = await survey(write.tx, recall, affected=_MAX_HELD_PATTERNS)
     affected, recall.impl_count, recall.pattern_count = (
         found["affected"],
         found["implCount"],
         found["patternCount"],
     )
     recall.seq, recall.stages = write.next_seq(), stages_of(recall)
-    everything = len(affected) == _MOST_HELD or recall.target is Target.EVALUATOR
+    everything = len(affected) == _MAX_HELD_PATTERNS or recall.target is Target.EVALUATOR
     after = 0 if everything else recall.seq
     await add_hold(
         write, Hold(id=recall.id, namespace=recall.namespace, patterns=frozenset(affected), after=after)

@@ -14,7 +14,7 @@ S = TypeVar("S", bound=StagedJob)
 Stage = Callable[[Write, S], Awaitable[bool]]
 """Does one page, and returns whether the stage is complete."""
 
-_QUICK_REBUILD = 10
+_MAX_INLINE_REBUILD_RUNS = 10
 
 
 async def advance(write: Write, row: S, stages: Mapping[str, Stage[S]]) -> bool:
@@ -52,7 +52,7 @@ async def prefetch_sums(write: Write, impls: Iterable[Impl]) -> None:
 def defer_rebuilds(write: Write) -> None:
     """Postpone long rebuilds, which every page would restart. They stay pending until `finish_rebuilds`."""
     for row in list(write.resumed.values()):
-        if isinstance(row, PatternTemplate | Template) and row.observations > _QUICK_REBUILD:
+        if isinstance(row, PatternTemplate | Template) and row.observations > _MAX_INLINE_REBUILD_RUNS:
             del write.resumed[row.id]
 
 

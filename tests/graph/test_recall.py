@@ -213,7 +213,7 @@ def test_an_undo_restores_a_replay_unless_a_later_run_gave_another_answer(api, c
 
 
 def test_a_recall_of_many_pages_is_exact(api, cypher, org, monkeypatch):
-    monkeypatch.setattr(recall_stages, "_MARKS_A_WRITE", 100)
+    monkeypatch.setattr(recall_stages, "_MARKS_PER_WRITE", 100)
     work, _ = crystallize(api, count=420)
     before = snapshot(cypher, org)
     recalled = recall_named(api, "ACTOR", "model")

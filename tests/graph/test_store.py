@@ -9,7 +9,7 @@ from wellworn.graph.operations.background.upkeep import running
 async def test_a_start_waits_longer_for_the_database_than_a_request_does(settings, embedder, monkeypatch):
     store = Store(settings, embedder=embedder)
     with monkeypatch.context() as patch:
-        patch.setattr(worker, "_PATIENCE_SECONDS", 0)
+        patch.setattr(worker, "_POLL_TIMEOUT_SECONDS", 0)
         await store.open()
     try:
         assert store.index.root.target >= 0

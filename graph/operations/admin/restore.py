@@ -73,5 +73,5 @@ class _RestoreSession:
 async def _swap_restore_id(
     tx: Transaction, was: str | None, now: str | None, properties: dict[str, Any]
 ) -> None:
-    if not await tx.run("instance/restoring", was=was, now=now, properties=properties):
+    if not await tx.run("instance/restoring", expected=was, replacement=now, properties=properties):
         raise Conflict("Another restore into this database has begun, so this one stopped.")

@@ -74,7 +74,9 @@ async def _upgrade(store: Store) -> None:
 async def finish_pending(store: Store, tenant: str) -> None:
     """Review the tenant if that is due, and return when none of its resumable work is left."""
     await _resume(store, tenant, [])
-    while pending := await store.db.run("rows/pending", tenant=tenant, without=[], limit=_ROWS_PER_WRITE):
+    while pending := await store.db.run(
+        "rows/pending", tenant=tenant, excludedTenants=[], limit=_ROWS_PER_WRITE
+    ):
         await _resume(store, tenant, [row_id for _, row_id in pending])
 
 
@@ -102,7 +104,9 @@ class _Resumer:
             for t, tenant_cache in store.index.tenants.items()
             if t not in failed and review_due(tenant_cache, today)
         }
-        pending = await store.db.run("rows/pending", tenant=None, without=failed, limit=_ROWS_PER_WRITE)
+        pending = await store.db.run(
+            "rows/pending", tenant=None, excludedTenants=failed, limit=_ROWS_PER_WRITE
+        )
         for tenant, row_id in pending:
             due.setdefault(tenant, []).append(row_id)
         for tenant, ids in due.items():

@@ -31,7 +31,7 @@ async def prune(caller: Caller, namespace: str, ages: Ages, *, dry_run: bool) ->
     facts = ages.model_dump()
     wanted = Pruning(id=derived_id("pruning", namespace, facts), tenant=tenant, namespace=namespace, **facts)
     if dry_run:
-        found = await prunable(caller.store.db, wanted, caller.store.clock(), END, listed=False)
+        found = await prunable(caller.store.db, wanted, caller.store.clock(), END, with_ids=False)
         wanted.impl_count, wanted.pattern_count, _ = found
         return wanted
 

@@ -10,7 +10,7 @@ from wellworn.core.namespace import ROOT, subtree, tenant_of
 from wellworn.graph.access.caller import Caller, Role
 from wellworn.graph.analytics.figures import StateChange
 from wellworn.graph.cache.tenant import REREAD_SECONDS
-from wellworn.graph.unit_of_work import SEQS_A_REVISION
+from wellworn.graph.unit_of_work import SEQS_PER_REVISION
 
 _POLL_SECONDS = 0.5
 
@@ -54,7 +54,7 @@ async def _changes(caller: Caller, chosen: str, start: dict[str, int]) -> AsyncG
             latest = await _revisions(caller, chosen)
             read_at, settled = monotonic(), polls[0][1]
             moved = [
-                {"namespace": top, "seq": (settled.get(top, 0) + 1) * SEQS_A_REVISION}
+                {"namespace": top, "seq": (settled.get(top, 0) + 1) * SEQS_PER_REVISION}
                 for top, revision in latest.items()
                 if revision > settled.get(top, 0)
             ]
