@@ -21,7 +21,7 @@ def canonical(value: Json) -> bytes:
     try:
         written = orjson.dumps(value, option=_FAST)
     except orjson.JSONEncodeError:
-        return _spell(value)
+        return _serialize(value)
     # A search for one byte is ten times faster than for two.
     suspect = (
         (_DOT in written and b".0" in written)
@@ -29,15 +29,15 @@ def canonical(value: Json) -> bytes:
         or (_PLUS in written and b"e+" in written)
         or not written.isascii()
     )
-    return _spell(value) if suspect and _MAY_DIFFER.search(written) else written
+    return _serialize(value) if suspect and _MAY_DIFFER.search(written) else written
 
 
-def _spell(value: Json) -> bytes:
+def _serialize(value: Json) -> bytes:
     if isinstance(value, dict):
         keys = sorted(value, key=lambda key: key.encode("utf-16be"))
-        return b"{%b}" % b",".join(orjson.dumps(key) + b":" + _spell(value[key]) for key in keys)
+        return b"{%b}" % b",".join(orjson.dumps(key) + b":" + _serialize(value[key]) for key in keys)
     if isinstance(value, list | tuple):
-        return b"[%b]" % b",".join(map(_spell, value))
+        return b"[%b]" % b",".join(map(_serialize, value))
     if isinstance(value, float):
         return rfc8785.dumps(value)
     if isinstance(value, int) and abs(value) >= _EXACT_INTEGERS:

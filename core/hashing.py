@@ -47,7 +47,7 @@ def shape(value: Json) -> Json:
     )
 
 
-class Effect(NamedTuple):
+class RecordStructure(NamedTuple):
     """The structural part of a record."""
 
     op: str
@@ -70,16 +70,16 @@ class Record:
     act: str
     clock: int
     l0: str
-    effect: Effect
+    effect: RecordStructure
 
 
-def _intent(work: Work) -> Effect:
+def _intent(work: Work) -> RecordStructure:
     takes = {"text": shape(work.text), "input": shape(work.input)}
-    return Effect(work.node_type, takes, work.produces, work.primitive, dial_zone(work.dial))
+    return RecordStructure(work.node_type, takes, work.produces, work.primitive, dial_zone(work.dial))
 
 
-def _step(step: Step) -> Effect:
-    return Effect(step.op, shape(step.args), shape(step.result), step.primitive)
+def _step(step: Step) -> RecordStructure:
+    return RecordStructure(step.op, shape(step.args), shape(step.result), step.primitive)
 
 
 def _hashed_fields(model: Work | Run, always: set[str], left_out: set[str]) -> dict[str, Json]:
@@ -95,7 +95,9 @@ def _hashed_fields(model: Work | Run, always: set[str], left_out: set[str]) -> d
 def records(run: Run) -> list[Record]:
     """The intent, one record a step, and the outcome. The last one's L0 covers the whole run."""
     work = run.work
-    outcome = Effect("outcome", None, {"output": shape(run.output), "files": bool(run.files)}, Primitive.PUT)
+    outcome = RecordStructure(
+        "outcome", None, {"output": shape(run.output), "files": bool(run.files)}, Primitive.PUT
+    )
     # `given` says how many steps came with the work: the same steps cut elsewhere answer another question.
     asked = _hashed_fields(work, _WORK_ALWAYS_HASHED, _WORK_ELSEWHERE) | {"given": len(work.steps)}
     # Imported runs once named their model only as the actor, and must keep their ids. The actor is hashed below.
@@ -114,14 +116,14 @@ def records(run: Run) -> list[Record]:
     return thread
 
 
-def _links(effects: Iterable[Effect], level: int) -> list[str]:
+def _links(effects: Iterable[RecordStructure], level: int) -> list[str]:
     links = [""]
     for effect in effects:
         links.append(digest([links[-1], effect.hash(level)], size=32))
     return links[1:]
 
 
-def chain(effects: Iterable[Effect], level: int) -> str:
+def chain(effects: Iterable[RecordStructure], level: int) -> str:
     """The running hash of a thread's records at L1 or L2."""
     return _links(effects, level)[-1]
 

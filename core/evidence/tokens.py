@@ -47,13 +47,13 @@ def _signature(body: bytes, intent: str, secret: bytes) -> bytes:
     return blake3(b"token" + intent.encode() + body, key=secret).digest(_SIGNATURE_BYTES)
 
 
-def _spelled(raw: bytes) -> str:
+def _base64(raw: bytes) -> str:
     return urlsafe_b64encode(raw).decode().rstrip("=")
 
 
 def sign(claim: Claim, intent: str, secret: bytes) -> str:
     body = orjson.dumps(tuple(claim))
-    return _spelled(_signature(body, intent, secret) + body)
+    return _base64(_signature(body, intent, secret) + body)
 
 
 def verify(token: str, intent: str, secret: bytes, field: str) -> Claim:
@@ -63,7 +63,7 @@ def verify(token: str, intent: str, secret: bytes, field: str) -> Claim:
         raw = b""
     body = raw[_SIGNATURE_BYTES:]
     # Base64 has several spellings of the same bytes; only the one that was issued is taken.
-    if not compare_digest(raw[:_SIGNATURE_BYTES], _signature(body, intent, secret)) or _spelled(raw) != token:
+    if not compare_digest(raw[:_SIGNATURE_BYTES], _signature(body, intent, secret)) or _base64(raw) != token:
         raise BadInput(
             f"{field}: not an id that this server gave for this work. "
             "Record the same work that was matched, in the same project and environment.",

@@ -24,7 +24,7 @@ def wilson(successes: float, total: float) -> tuple[float, float]:
     return (lower if successes > 0 else 0.0), (upper if successes < total else 1.0)
 
 
-def tallied(days: Days, day: int, accepted: bool, sign: int) -> Days:
+def with_verdict_counted(days: Days, day: int, accepted: bool, sign: int) -> Days:
     """`days` with one verdict added (sign 1) or taken back (sign -1)."""
     _, good, judged = next((entry for entry in reversed(days) if entry[0] == day), (day, 0, 0))
     others = [entry for entry in days if entry[0] != day]

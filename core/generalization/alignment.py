@@ -3,28 +3,30 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
-from wellworn.core.generalization.blocks import Run, Shape, Unit, shape
-from wellworn.core.generalization.conditions import Budget, Table
+from wellworn.core.generalization.blocks import RepeatBlocks, Unit, UnitShape, unit_shape
+from wellworn.core.generalization.conditions import ConditionTable, SearchBudget
 
-Entry = Unit | Run
+UnitOrRepeat = Unit | RepeatBlocks
 _LOOKAHEAD = 4
 _MOST_CHOICES = 8
 _MOST_COMPARED = 40
 _LEAST_SIMILARITY = 0.4
 
 
-def _unit_kinds(texts: dict[int, list[Entry]], budget: Budget, *, exact: bool) -> dict[Shape, Shape]:
+def _unit_kinds(
+    texts: dict[int, list[UnitOrRepeat]], budget: SearchBudget, *, exact: bool
+) -> dict[UnitShape, UnitShape]:
     """Units are variants of one kind if they are similar, and no text has both."""
-    rows: dict[Shape, int] = defaultdict(int)
+    rows: dict[UnitShape, int] = defaultdict(int)
     for row, entries in texts.items():
         for entry in entries:
-            if not isinstance(entry, Run):
-                rows[shape(entry)] |= 1 << row
+            if not isinstance(entry, RepeatBlocks):
+                rows[unit_shape(entry)] |= 1 << row
     if exact:
         return {each: each for each in rows}
-    kinds: dict[Shape, Shape] = {}
-    taken: dict[Shape, int] = {}
-    by_start: dict[Shape, list[Shape]] = defaultdict(list)
+    kinds: dict[UnitShape, UnitShape] = {}
+    taken: dict[UnitShape, int] = {}
+    by_start: dict[UnitShape, list[UnitShape]] = defaultdict(list)
     for each in sorted(rows, key=lambda each: -rows[each].bit_count()):
         indent = each[:1] if each and isinstance(each[0], str) and each[0].isspace() else ()
         known = by_start[indent]
@@ -38,7 +40,7 @@ def _unit_kinds(texts: dict[int, list[Entry]], budget: Budget, *, exact: bool) -
     return kinds
 
 
-def _similarity(first: Shape, second: Shape) -> float:
+def _similarity(first: UnitShape, second: UnitShape) -> float:
     """Mostly by how they begin, and by what they copy first."""
     ours, theirs = ([t for t in each if not (isinstance(t, str) and t.isspace())] for each in (first, second))
     if not (ours and theirs):
@@ -52,26 +54,29 @@ def _similarity(first: Shape, second: Shape) -> float:
     )
 
 
-def _run_kinds(texts: dict[int, list[Entry]]) -> dict[Shape, Shape]:
+def _repeat_kinds(texts: dict[int, list[UnitOrRepeat]]) -> dict[UnitShape, UnitShape]:
     """Repeats are of one kind if any of their units begin alike."""
-    groups: list[set[Shape]] = []
+    groups: list[set[UnitShape]] = []
     for entries in texts.values():
-        for leads in (entry.leads for entry in entries if isinstance(entry, Run)):
+        for leads in (entry.leads for entry in entries if isinstance(entry, RepeatBlocks)):
             joined = leads.union(*(group for group in groups if group & leads))
             groups = [*(group for group in groups if not group & leads), joined]
     return {lead: ("", str(number), "") for number, group in enumerate(groups) for lead in group}
 
 
 def columns(
-    texts: dict[int, list[Entry]], table: Table, budget: Budget, *, exact: bool
-) -> Iterator[dict[int, Entry]]:
+    texts: dict[int, list[UnitOrRepeat]], table: ConditionTable, budget: SearchBudget, *, exact: bool
+) -> Iterator[dict[int, UnitOrRepeat]]:
     """Each column's entries by row, in order. With `exact`, only equal units share a column."""
-    units, runs = _unit_kinds(texts, budget, exact=exact), _run_kinds(texts)
+    units, runs = _unit_kinds(texts, budget, exact=exact), _repeat_kinds(texts)
     numbers: dict[Hashable, int] = {}
     kinds = {
         row: [
             numbers.setdefault(
-                runs[next(iter(entry.leads))] if isinstance(entry, Run) else units[shape(entry)], len(numbers)
+                runs[next(iter(entry.leads))]
+                if isinstance(entry, RepeatBlocks)
+                else units[unit_shape(entry)],
+                len(numbers),
             )
             for entry in entries
         ]

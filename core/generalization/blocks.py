@@ -6,25 +6,25 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from wellworn.core.generalization.copies import Copy, Token
-from wellworn.core.generalization.spec import generic
+from wellworn.core.generalization.copies import CopyToken, Token
+from wellworn.core.generalization.spec import generic_path
 from wellworn.core.templates.paths import Path
 
 Unit = list[Token]
-Shape = tuple[str | Path, ...]
+UnitShape = tuple[str | Path, ...]
 """A unit with each copy as its generic path."""
 
 _INNER_SHARE = 0.4
 
 
 @dataclass
-class Run:
+class RepeatBlocks:
     """One repeat in one text."""
 
     path: Path
     blocks: dict[Path, list[Unit]]
     """By item, in the order of the text."""
-    leads: set[Shape]
+    leads: set[UnitShape]
 
 
 class _Anchor(NamedTuple):
@@ -32,16 +32,16 @@ class _Anchor(NamedTuple):
 
     place: int
     item: Path
-    lead: Shape
+    lead: UnitShape
 
 
-def shape(unit: Unit) -> Shape:
+def unit_shape(unit: Unit) -> UnitShape:
     return tuple(token if isinstance(token, str) else token.path for token in unit)
 
 
 def item_within(token: Token, scope: Path) -> Path | None:
     """The item that a token copies from, of a list that lies directly within the scope."""
-    if isinstance(token, Copy) and token.source[: len(scope)] == scope:
+    if isinstance(token, CopyToken) and token.source[: len(scope)] == scope:
         for depth in range(len(scope), len(token.source)):
             if type(token.source[depth]) is int:
                 return token.source[: depth + 1]
@@ -55,14 +55,14 @@ def _is_blank(unit: Unit) -> bool:
 def _anchors(texts: list[list[Unit]], scopes: list[Path]) -> list[list[_Anchor]]:
     """A unit that begins like those that name several items is a list within a line, even with one item."""
     found: list[list[_Anchor]] = []
-    several: Counter[Shape] = Counter()
-    single: Counter[Shape] = Counter()
+    several: Counter[UnitShape] = Counter()
+    single: Counter[UnitShape] = Counter()
     for units, scope in zip(texts, scopes, strict=True):
         found.append(own := [])
         for place, unit in enumerate(units):
             items = [(at, item) for at, token in enumerate(unit) if (item := item_within(token, scope))]
             if items:
-                lead = shape(unit[: items[0][0] + 1])
+                lead = unit_shape(unit[: items[0][0] + 1])
                 if all(item == items[0][1] for _, item in items):
                     own.append(_Anchor(place, items[0][1], lead))
                 else:
@@ -76,14 +76,14 @@ class _Grouping:
 
     def __init__(self, texts: list[list[Unit]], anchors: list[list[_Anchor]]) -> None:
         self._texts, self._anchors = texts, anchors
-        self._shapes = [[shape(unit) for unit in units] for units in texts]
-        self._restarts: Counter[Shape] = Counter()
-        self._steps: Counter[tuple[Shape, bool]] = Counter()
-        inside: Counter[Shape] = Counter()
-        total: Counter[Shape] = Counter()
-        once: Counter[Shape] = Counter()
+        self._shapes = [[unit_shape(unit) for unit in units] for units in texts]
+        self._restarts: Counter[UnitShape] = Counter()
+        self._steps: Counter[tuple[UnitShape, bool]] = Counter()
+        inside: Counter[UnitShape] = Counter()
+        total: Counter[UnitShape] = Counter()
+        once: Counter[UnitShape] = Counter()
         longer = 0
-        cycles: dict[Shape, list[Shape]] = {}
+        cycles: dict[UnitShape, list[UnitShape]] = {}
         for shapes, own in zip(self._shapes, anchors, strict=True):
             if len({anchor.item for anchor in own}) < 2:
                 continue
@@ -93,25 +93,27 @@ class _Grouping:
             seen, starts = {own[0].item}, {own[0].lead[:2]}
             for before, after in pairwise(own):
                 restart = self._restarts_list(before, after, seen)
-                joint = self._joint(shapes, before, after)
+                transition = self._transition(shapes, before, after)
                 seen = {after.item} if restart else seen | {after.item}
                 if restart:
-                    self._restarts[joint] += 1
+                    self._restarts[transition] += 1
                 else:
-                    self._steps[joint, before.item == after.item] += 1
+                    self._steps[transition, before.item == after.item] += 1
                     inside.update(between := shapes[before.place + 1 : after.place])
                     if before.item != after.item and after.lead[:2] in starts:
-                        cycles[joint] = between
+                        cycles[transition] = between
                 starts = {after.lead[:2], *(starts if before.item == after.item else ())}
         self._inner = {each for each, count in inside.items() if count >= _INNER_SHARE * total[each]}
         # A closing brace may be rare between items, and still always stand there in one repeat.
-        for joint, between in cycles.items():
-            self._inner.update(between if self._steps[joint, False] > 1 + 4 * self._restarts[joint] else ())
+        for transition, between in cycles.items():
+            self._inner.update(
+                between if self._steps[transition, False] > 1 + 4 * self._restarts[transition] else ()
+            )
         # What most texts have, and none twice, does not come with an item.
         self._inner -= {each for each, count in once.items() if count == total[each] > max(3, 0.6 * longer)}
         self._outer = total.keys() - self._inner if total else {s for each in self._shapes for s in each}
         self._runs = [list(self._split(number)) for number in range(len(texts))]
-        self._leading: Counter[Shape] = Counter()
+        self._leading: Counter[UnitShape] = Counter()
         for number, runs in enumerate(self._runs):
             for run in runs:
                 for start, step in ((run[0].place, -1), (run[-1].place, 1)):
@@ -123,14 +125,14 @@ class _Grouping:
         return before.item[:-1] != after.item[:-1] or (after.item != before.item and after.item in seen)
 
     @staticmethod
-    def _joint(shapes: list[Shape], before: _Anchor, after: _Anchor) -> Shape:
+    def _transition(shapes: list[UnitShape], before: _Anchor, after: _Anchor) -> UnitShape:
         """How two units begin, and what stands between them."""
         between = (token for each in shapes[before.place + 1 : after.place] for token in (*each[:2], "\n"))
         return *before.lead[:2], "\n", *between, *after.lead[:2]
 
-    def _usually_restarts(self, shapes: list[Shape], before: _Anchor, after: _Anchor) -> bool:
-        joint = self._joint(shapes, before, after)
-        return self._restarts[joint] > self._steps[joint, before.item == after.item]
+    def _usually_restarts(self, shapes: list[UnitShape], before: _Anchor, after: _Anchor) -> bool:
+        transition = self._transition(shapes, before, after)
+        return self._restarts[transition] > self._steps[transition, before.item == after.item]
 
     def _split(self, number: int) -> Iterator[list[_Anchor]]:
         units, shapes = self._texts[number], self._shapes[number]
@@ -178,9 +180,9 @@ class _Grouping:
                 best, best_score = place + 1, score
         return best
 
-    def grouped(self, number: int) -> list[Unit | Run]:
+    def grouped(self, number: int) -> list[Unit | RepeatBlocks]:
         units, runs, done = self._texts[number], self._runs[number], 0
-        result: list[Unit | Run] = []
+        result: list[Unit | RepeatBlocks] = []
         for run, following in zip(runs, [*runs[1:], None], strict=False):
             start = self._reach(number, run[0].place, -1, done - 1)
             result += units[done:start]
@@ -191,11 +193,13 @@ class _Grouping:
                     cut = self._cut(number, before.place, after.place)
                     blocks[before.item], start = units[start:cut], cut
             blocks[run[-1].item] = units[start:done]
-            result.append(Run(generic(run[0].item[:-1]), blocks, {anchor.lead for anchor in run}))
+            result.append(
+                RepeatBlocks(generic_path(run[0].item[:-1]), blocks, {anchor.lead for anchor in run})
+            )
         return result + units[done:]
 
 
-def with_runs(texts: list[list[Unit]], scopes: list[Path]) -> list[list[Unit | Run]]:
+def group_repeats(texts: list[list[Unit]], scopes: list[Path]) -> list[list[Unit | RepeatBlocks]]:
     anchors = _anchors(texts, scopes)
     if not any(anchors):
         return [list(units) for units in texts]

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from math import log2
 from typing import NamedTuple
 
-from wellworn.core.generalization.spec import FIRST, LAST, Spec, Test, enclosing
-from wellworn.core.generalization.values import Values
+from wellworn.core.generalization.spec import FIRST, LAST, IndexedSpec, Test, enclosing
+from wellworn.core.generalization.values import ObservedValues
 from wellworn.core.templates.paths import Path
 
 _MOST_STEPS = 5_000_000
 _MOST_TESTS = 400
 _MOST_RULES = 12
 _LONGEST_RULE = 4
-_MOST_RIVALS = 16
+_MOST_EQUIVALENTS = 16
 _EXCEPTION_COST = 1.6
 
 
@@ -22,7 +22,7 @@ class TooCostly(Exception):
     """The examples need more search than a fit may spend."""
 
 
-class Budget:
+class SearchBudget:
     """Counts steps of search, so that a fit is bounded and gives the same result on any machine."""
 
     def __init__(self) -> None:
@@ -38,7 +38,7 @@ class Row(NamedTuple):
     """A spec, or one item of it at its place in a repeat."""
 
     example: int
-    spec: Spec
+    spec: IndexedSpec
     item: Path = ()
     position: int = 0
     last: bool = False
@@ -52,7 +52,7 @@ class Row(NamedTuple):
 class Term(NamedTuple):
     test: Test
     expected: bool
-    rivals: tuple[tuple[Test, bool], ...]
+    equivalents: tuple[tuple[Test, bool], ...]
     """Other tests that the examples cannot tell from this one."""
 
 
@@ -78,7 +78,7 @@ class Condition:
         for number, rule in enumerate(self.rules):
             for term in rule:
                 passes = row.passes(term.test) == term.expected
-                if any((row.passes(test) == expected) != passes for test, expected in term.rivals):
+                if any((row.passes(test) == expected) != passes for test, expected in term.equivalents):
                     flipped = tuple(t._replace(expected=not t.expected) if t is term else t for t in rule)
                     rules = (*self.rules[:number], flipped, *self.rules[number + 1 :])
                     if Condition(rules, self.negated).holds(row) != self.holds(row):
@@ -95,18 +95,20 @@ class _Option(NamedTuple):
     term: Term
 
 
-def members(rows: int) -> Iterator[int]:
+def row_numbers(rows: int) -> Iterator[int]:
     while rows:
         yield (rows & -rows).bit_length() - 1
         rows &= rows - 1
 
 
-class Table:
+class ConditionTable:
     """Rows, and which tests each passes."""
 
-    def __init__(self, rows: list[Row], values: Values, budget: Budget, *, ordered: bool) -> None:
+    def __init__(
+        self, rows: list[Row], values: ObservedValues, budget: SearchBudget, *, ordered: bool
+    ) -> None:
         self.rows, self.all, self._budget = rows, (1 << len(rows)) - 1, budget
-        groups: dict[tuple[Spec, Path], int] = defaultdict(int)
+        groups: dict[tuple[IndexedSpec, Path], int] = defaultdict(int)
         passing: dict[Test, int] = defaultdict(int)
         for number, row in enumerate(rows):
             for item in enclosing(row.item):
@@ -133,7 +135,7 @@ class Table:
         self._found: dict[tuple[int, int], Condition] = {}
 
     def examples(self, rows: int) -> frozenset[int]:
-        return frozenset(self.rows[number].example for number in members(rows))
+        return frozenset(self.rows[number].example for number in row_numbers(rows))
 
     def _options_within(self, among: int) -> list[_Option]:
         if among not in self._options:
@@ -146,8 +148,8 @@ class Table:
             self._options[among] = options = []
             for rows, tests in alike.items():
                 (cost, test, expected), *others = sorted(tests, key=lambda each: each[0])
-                rivals = tuple((other, value) for _, other, value in others[:_MOST_RIVALS])
-                options.append(_Option(rows, cost, Term(test, expected, rivals)))
+                equivalents = tuple((other, value) for _, other, value in others[:_MOST_EQUIVALENTS])
+                options.append(_Option(rows, cost, Term(test, expected, equivalents)))
         return self._options[among]
 
     def condition(self, wanted: int, among: int) -> Condition:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from wellworn.core import naming
 from wellworn.core.canonical import Json
-from wellworn.core.generalization.spec import Spec, generic, item_of
+from wellworn.core.generalization.spec import IndexedSpec, generic_path, item_of
 from wellworn.core.templates.nodes import AS_IS
 from wellworn.core.templates.paths import Path
 
@@ -37,7 +37,7 @@ Margin = tuple[str, bool]
 """What starts each later line of a copied text, and whether those lines lose their trailing spaces."""
 
 
-class Match(NamedTuple):
+class ValueOccurrence(NamedTuple):
     start: int
     end: int
     forms: dict[Path, frozenset[str]]
@@ -45,17 +45,17 @@ class Match(NamedTuple):
     margin: Margin | None
 
 
-class Copy(NamedTuple):
+class CopyToken(NamedTuple):
     path: Path
     """Generic."""
     source: Path
-    match: Match
+    match: ValueOccurrence
 
 
-Token = str | Copy
+Token = str | CopyToken
 
 
-def written(value: Json, form: str, margin: Margin | None) -> str:
+def format_value(value: Json, form: str, margin: Margin | None) -> str:
     first, *later = FORMS[form](str(value)).split("\n")
     start, trim = margin or ("", False)
     lines = [first, *(start + line for line in later)]
@@ -99,13 +99,13 @@ def _with_margin(text: str, start: int, spelling: str) -> Iterator[tuple[int, in
         if line.strip():
             for trim in (True, False) if line.rstrip() in there else ():
                 margin = there[: there.index(line.rstrip())], trim
-                if text.startswith(whole := written(spelling, AS_IS, margin), start):
+                if text.startswith(whole := format_value(spelling, AS_IS, margin), start):
                     yield start, start + len(whole), margin
                     break
             return
 
 
-def find_matches(spec: Spec, text: str) -> list[Match]:
+def find_matches(spec: IndexedSpec, text: str) -> list[ValueOccurrence]:
     """Every place that spells a value, longest first. They may overlap."""
     sources: dict[str, dict[Path, frozenset[str]]] = defaultdict(dict)
     for path, value in spec.scalars.items():
@@ -116,32 +116,36 @@ def find_matches(spec: Spec, text: str) -> list[Match]:
         for spelling, forms in spellings.items():
             sources[spelling][path] = forms
     found = [
-        Match(start, end, forms, margin)
+        ValueOccurrence(start, end, forms, margin)
         for spelling, forms in sources.items()
         for start, end, margin in _occurrences(text, spelling)
     ]
     return sorted(found, key=lambda match: (match.start - match.end, match.start))
 
 
-def disjoint(matches: list[Match], paths: Container[Path] | None, length: int) -> list[Match]:
+def disjoint(
+    matches: list[ValueOccurrence], paths: Container[Path] | None, length: int
+) -> list[ValueOccurrence]:
     """The longest matches of these paths that do not overlap, in the order of the text."""
     taken, kept = bytearray(length), []
     for match in matches:
         if taken.find(1, match.start, match.end) < 0:
-            forms = {path: v for path, v in match.forms.items() if paths is None or generic(path) in paths}
+            forms = {
+                path: v for path, v in match.forms.items() if paths is None or generic_path(path) in paths
+            }
             if forms:
                 taken[match.start : match.end] = b"\1" * (match.end - match.start)
                 kept.append(match._replace(forms=forms))
     return sorted(kept, key=lambda match: match.start)
 
 
-def _literals(text: str, matches: list[Match]) -> list[str]:
+def _literals(text: str, matches: list[ValueOccurrence]) -> list[str]:
     """The text before each match, and after the last."""
     starts, ends = [0, *(match.end for match in matches)], [*(match.start for match in matches), len(text)]
     return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
-def _contexts(text: str, matches: list[Match]) -> Iterator[tuple[str, str, str]]:
+def _contexts(text: str, matches: list[ValueOccurrence]) -> Iterator[tuple[str, str, str]]:
     literals = _literals(text, matches)
     for match, before, after in zip(matches, literals, literals[1:], strict=False):
         left, right = ("\1" + before)[-_LEFT:], (after + "\1")[:_RIGHT]
@@ -152,7 +156,9 @@ def _contexts(text: str, matches: list[Match]) -> Iterator[tuple[str, str, str]]
         )
 
 
-def _without_coincidences(texts: list[str], matches: list[list[Match]]) -> list[list[Match]]:
+def _without_coincidences(
+    texts: list[str], matches: list[list[ValueOccurrence]]
+) -> list[list[ValueOccurrence]]:
     """Drops a match if other examples have the same text in the same context, with no value to copy it from."""
     constant = "".join("\1" + "\1".join(_literals(*each)) for each in zip(texts, matches, strict=True)) + "\1"
     vocabulary = set(naming.words(constant))
@@ -169,7 +175,9 @@ def _without_coincidences(texts: list[str], matches: list[list[Match]]) -> list[
     ]
 
 
-def tokenize(texts: list[str], found: list[list[Match]], paths: dict[Path, int]) -> list[list[Token]]:
+def tokenize(
+    texts: list[str], found: list[list[ValueOccurrence]], paths: dict[Path, int]
+) -> list[list[Token]]:
     """Each text as constant tokens and copies. `paths` has those to copy from, with their numbers of values."""
     matches = [disjoint(each, paths, len(text)) for each, text in zip(found, texts, strict=True)]
     matches = _without_coincidences(texts, matches)
@@ -177,23 +185,26 @@ def tokenize(texts: list[str], found: list[list[Match]], paths: dict[Path, int])
     votes: Counter[tuple[str, Path]] = Counter()
     for each in zip(matches, places, strict=True):
         for match, place in zip(*each, strict=True):
-            votes.update((key, path) for path in set(map(generic, match.forms)) for key in place)
+            votes.update((key, path) for path in set(map(generic_path, match.forms)) for key in place)
     tokenized = []
     for text, own, where in zip(texts, matches, places, strict=True):
         # Of two paths that fit a place equally often, the one with fewer other values explains it better.
         support = [
-            {path: (*(votes[key, path] for key in place), -paths[path]) for path in map(generic, match.forms)}
+            {
+                path: (*(votes[key, path] for key in place), -paths[path])
+                for path in map(generic_path, match.forms)
+            }
             for match, place in zip(own, where, strict=True)
         ]
         literals = _literals(text, own)
         tokens: list[Token] = _TOKEN.findall(literals[0])
         for match, source, after in zip(own, _sources(text, own, support), literals[1:], strict=True):
-            tokens += [Copy(generic(source), source, match), *_TOKEN.findall(after)]
+            tokens += [CopyToken(generic_path(source), source, match), *_TOKEN.findall(after)]
         tokenized.append(tokens)
     return tokenized
 
 
-def _places(text: str, matches: list[Match]) -> Iterator[tuple[str, str]]:
+def _places(text: str, matches: list[ValueOccurrence]) -> Iterator[tuple[str, str]]:
     """What stands around each match on its line: much of it, and a little."""
     literals = _literals(text, matches)
     for before, after in pairwise(literals):
@@ -201,7 +212,9 @@ def _places(text: str, matches: list[Match]) -> Iterator[tuple[str, str]]:
         yield f"{left}\1{after[:1]}", f"{left[-2:]}\2"
 
 
-def _sources(text: str, matches: list[Match], support: list[dict[Path, tuple[int, ...]]]) -> Iterator[Path]:
+def _sources(
+    text: str, matches: list[ValueOccurrence], support: list[dict[Path, tuple[int, ...]]]
+) -> Iterator[Path]:
     """Of several equal values, a match copies that of the item named on its line, or else the usual one there."""
     following: list[tuple[Path, int]] = []
     upcoming: tuple[Path, int] = (), len(text)
@@ -219,7 +232,7 @@ def _sources(text: str, matches: list[Match], support: list[dict[Path, tuple[int
         for source in match.forms:
             before, after = _shared(source, previous[0]), _shared(source, upcoming[0])
             inline = (before and after_previous) or (after and before_upcoming) or not item_of(source)
-            usual = votes[generic(source)]
+            usual = votes[generic_path(source)]
             likely = 4 * usual[0] > max(votes.values())[0]
             ranks[source] = (
                 likely,

@@ -4,9 +4,9 @@ from collections import deque
 from math import log
 
 from wellworn.core.canonical import digest
-from wellworn.core.generalization.conditions import Budget
+from wellworn.core.generalization.conditions import SearchBudget
 from wellworn.core.generalization.documents import documents_of, is_plain, outcome_of
-from wellworn.core.generalization.generator import Draft, Generator, NoGenerator, TrainingExample
+from wellworn.core.generalization.generator import Draft, Generator, GeneratorExample, NoGenerator
 from wellworn.core.prediction import Example, Prediction, Request
 from wellworn.core.prediction.example import outcome_from
 from wellworn.core.prediction.features import Signals, features_of
@@ -17,20 +17,20 @@ from wellworn.core.templates.stages import exact_digest
 _MOST_EXAMPLES = 300
 _MOST_CHARS = 400_000
 _LARGEST_EXAMPLE = 100_000
-_FIRST_LOOK = 12
+_TRIAL_EXAMPLES = 12
 _STEPS_AN_EXAMPLE = 100_000
 _SLOW_STEPS = 1_200_000
-_RECORD = 30
-_HOPELESS_AFTER = 8
+_RECENT_RESULTS = 30
+_LEAST_RESULTS = 8
 _LEAST_EXPLAINED = 0.25
 _LEAST_RELIABILITY = 0.3
 _PROGRAM_KEY = digest("generator")
 
 
-def _training_example(id: str, example: Example) -> TrainingExample | None:
+def _training_example(id: str, example: Example) -> GeneratorExample | None:
     outcome = outcome_from(example.program, example.facts)
     documents = outcome and is_plain(example.request.input) and documents_of(outcome)
-    return TrainingExample(id, example.request, documents) if documents else None
+    return GeneratorExample(id, example.request, documents) if documents else None
 
 
 class Fit:
@@ -51,7 +51,7 @@ class Fit:
     def run(self) -> None:
         """Safe in another thread."""
         if known := self.generator:
-            for id in sorted(self.untested, key=lambda id: self._stored[id][0])[-_RECORD:]:
+            for id in sorted(self.untested, key=lambda id: self._stored[id][0])[-_RECENT_RESULTS:]:
                 if example := _training_example(id, self._stored[id][1]):
                     draft = known.draft(example.request)
                     agreed = draft is not None and draft.outcome == outcome_of(*example.documents)
@@ -61,20 +61,20 @@ class Fit:
             if not needed or self.unlearned * _STEPS_AN_EXAMPLE < self.steps:
                 return
         examples, self.misses, self.unlearned = self._newest(), 0, 0
-        budget = Budget()
+        budget = SearchBudget()
         try:
             # A few examples are enough to show that nothing can be learned, as with code that people wrote.
-            if known is None and len(examples) > 2 * _FIRST_LOOK:
-                Generator(examples[-_FIRST_LOOK:], budget)
+            if known is None and len(examples) > 2 * _TRIAL_EXAMPLES:
+                Generator(examples[-_TRIAL_EXAMPLES:], budget)
             generator = Generator(examples, budget) if examples else None
         except (NoGenerator, RecursionError):
             generator = None
         self.steps = budget.spent
         self.generator = generator if generator and generator.share_explained >= _LEAST_EXPLAINED else None
 
-    def _newest(self) -> list[TrainingExample]:
+    def _newest(self) -> list[GeneratorExample]:
         """Oldest first, with only the last answer for each input."""
-        found: dict[str, TrainingExample] = {}
+        found: dict[str, GeneratorExample] = {}
         room = _MOST_CHARS
         for id, (_, stored) in sorted(self._stored.items(), key=lambda each: -each[1][0])[:_MOST_EXAMPLES]:
             if (key := digest(stored.request.input)) not in found and (
@@ -103,7 +103,7 @@ class Generalizer:
         self.removals = 0
         self.next_attempt = 0
         """After a fit that found nothing, how many new examples to wait for."""
-        self._record: deque[bool] = deque(maxlen=_RECORD)
+        self._recent_results: deque[bool] = deque(maxlen=_RECENT_RESULTS)
 
     def put(self, id: str, seq: int, example: Example) -> None:
         request = example.request
@@ -128,13 +128,13 @@ class Generalizer:
         """A fit that began before a removal may have learned from what was removed, and is dropped."""
         if fit.removals != self.removals:
             return
-        self._record += fit.results
+        self._recent_results += fit.results
         self.untested -= fit.untested
         self.steps = fit.steps
         self.generator, self.misses, self.unlearned = fit.generator, fit.misses, fit.unlearned
-        if len(self._record) >= _HOPELESS_AFTER and not any(self._record):
+        if len(self._recent_results) >= _LEAST_RESULTS and not any(self._recent_results):
             self.generator = None
-            self._record.clear()
+            self._recent_results.clear()
         self.next_attempt = 0 if self.generator else min(max(len(self.stored) // 2, 1), _MOST_EXAMPLES)
 
     def predict(self, request: Request, simpler: list[Prediction]) -> list[Prediction]:
@@ -152,8 +152,8 @@ class Generalizer:
         ]
         if draft is None or (same and same is kept[0] and (draft.private or not same.obstacles)):
             return kept
-        reliability = (sum(self._record) + 0.5) / (len(self._record) + 1)
-        if any(self._record) and reliability >= _LEAST_RELIABILITY and not draft.private:
+        reliability = (sum(self._recent_results) + 0.5) / (len(self._recent_results) + 1)
+        if any(self._recent_results) and reliability >= _LEAST_RELIABILITY and not draft.private:
             return [self._prediction(draft, 0, reliability), *(one for one in kept if one is not same)]
         return kept if same else [*kept, self._prediction(draft, len(kept), reliability)]
 
@@ -171,7 +171,7 @@ class Generalizer:
             unexplained=float(bool(draft.doubts)),
         )
         obstacles = [f"The accepted runs leave open {doubt}." for doubt in draft.doubts[:3]]
-        if len(self._record) < _HOPELESS_AFTER:
+        if len(self._recent_results) < _LEAST_RESULTS:
             obstacles.append(
                 "The generator learned from the accepted runs has been tested on too few others."
             )

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from wellworn.core.canonical import Json, digest
-from wellworn.core.generalization.conditions import Budget
+from wellworn.core.generalization.conditions import SearchBudget
 from wellworn.core.generalization.copies import find_matches
 from wellworn.core.generalization.documents import escaped, is_plain, outcome_of
 from wellworn.core.generalization.model import Sample, fit
 from wellworn.core.generalization.program import Trace
-from wellworn.core.generalization.spec import Spec, generic, map_paths, with_entries
+from wellworn.core.generalization.spec import IndexedSpec, generic_path, map_paths, with_entries
 from wellworn.core.generalization.values import DISTINCT
 from wellworn.core.generalization.wrapping import Wrapping
 from wellworn.core.prediction import Request
@@ -21,7 +21,7 @@ from wellworn.core.work import Outcome
 _MOST_SOURCES = 6
 
 
-class TrainingExample(NamedTuple):
+class GeneratorExample(NamedTuple):
     id: str
     request: Request
     documents: tuple[str, str]
@@ -48,7 +48,7 @@ class NoGenerator(Exception):
 
 
 class Generator:
-    def __init__(self, examples: list[TrainingExample], budget: Budget) -> None:
+    def __init__(self, examples: list[GeneratorExample], budget: SearchBudget) -> None:
         """Oldest first. Raises NoGenerator."""
         self.ids = [example.id for example in examples]
         self._users = [example.request.user for example in examples]
@@ -78,10 +78,10 @@ class Generator:
             if not fits
         }
 
-    def _specs(self, given: Json) -> tuple[Spec, Spec]:
+    def _specs(self, given: Json) -> tuple[IndexedSpec, IndexedSpec]:
         value = with_entries(given, self._maps)
-        spec, for_json = Spec(value), escaped(value)
-        return spec if for_json == value else Spec(for_json), spec
+        spec, for_json = IndexedSpec(value), escaped(value)
+        return spec if for_json == value else IndexedSpec(for_json), spec
 
     def draft(self, request: Request) -> Draft | None:
         if not is_plain(request.input) or digest(request.input) in self._exceptions:
@@ -130,6 +130,6 @@ class Generator:
 
     def _spec_path(self, path: Path) -> Path:
         for depth in range(1, len(path)):
-            if generic(path[:depth]) in self._maps:
-                return generic((*path[:depth], None, "value", *path[depth + 1 :]))
-        return generic(path)
+            if generic_path(path[:depth]) in self._maps:
+                return generic_path((*path[:depth], None, "value", *path[depth + 1 :]))
+        return generic_path(path)

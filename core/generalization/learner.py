@@ -5,12 +5,21 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from wellworn.core.generalization.alignment import columns
-from wellworn.core.generalization.blocks import Run, Unit, item_within, shape, with_runs
-from wellworn.core.generalization.conditions import ALWAYS, Budget, Row, Table
-from wellworn.core.generalization.copies import FORMS, Copy, Token
-from wellworn.core.generalization.program import Hole, Node, Order, Part, Position, Repeat, Sequence, size
-from wellworn.core.generalization.spec import Spec, enclosing, generic, item_of
-from wellworn.core.generalization.values import DISTINCT, Values
+from wellworn.core.generalization.blocks import RepeatBlocks, Unit, group_repeats, item_within, unit_shape
+from wellworn.core.generalization.conditions import ALWAYS, ConditionTable, Row, SearchBudget
+from wellworn.core.generalization.copies import FORMS, CopyToken, Token
+from wellworn.core.generalization.program import (
+    ConditionalPart,
+    GeneratorNode,
+    Hole,
+    ItemLoop,
+    Order,
+    PartSequence,
+    Position,
+    size,
+)
+from wellworn.core.generalization.spec import IndexedSpec, enclosing, generic_path, item_of
+from wellworn.core.generalization.values import DISTINCT, ObservedValues
 from wellworn.core.templates.paths import Path
 
 _LINES, _TOKENS = "\n", ""
@@ -36,40 +45,44 @@ def _mask(rows: Iterable[int]) -> int:
 
 
 class Learner:
-    def __init__(self, values: Values, budget: Budget) -> None:
+    def __init__(self, values: ObservedValues, budget: SearchBudget) -> None:
         self._values, self._budget = values, budget
 
-    def learn(self, specs: list[Spec], texts: list[list[Token]]) -> Sequence:
+    def learn(self, specs: list[IndexedSpec], texts: list[list[Token]]) -> PartSequence:
         table = self._table([Row(number, spec) for number, spec in enumerate(specs)], ordered=False)
         lines = {row: _split(tokens, _LINES) for row, tokens in enumerate(texts)}
-        return Sequence(_LINES, self._parts(table, lines, _LINES))
+        return PartSequence(_LINES, self._parts(table, lines, _LINES))
 
-    def _table(self, rows: list[Row], *, ordered: bool) -> Table:
-        return Table(rows, self._values, self._budget, ordered=ordered)
+    def _table(self, rows: list[Row], *, ordered: bool) -> ConditionTable:
+        return ConditionTable(rows, self._values, self._budget, ordered=ordered)
 
-    def _parts(self, table: Table, texts: dict[int, list[Unit]], separator: str) -> tuple[Part, ...]:
+    def _parts(
+        self, table: ConditionTable, texts: dict[int, list[Unit]], separator: str
+    ) -> tuple[ConditionalPart, ...]:
         self._budget.spend(sum(len(unit) + 1 for units in texts.values() for unit in units))
-        grouped = with_runs(list(texts.values()), [table.rows[row].item for row in texts])
+        grouped = group_repeats(list(texts.values()), [table.rows[row].item for row in texts])
         among, parts = _mask(texts), []
         entries = dict(zip(texts, grouped, strict=True))
         for column in columns(entries, table, self._budget, exact=separator == _TOKENS):
             examples = table.examples(_mask(column))
-            if runs := {row: entry for row, entry in column.items() if isinstance(entry, Run)}:
-                parts.append(Part(ALWAYS, self._repeat(table, runs, list(texts), separator), examples))
+            if runs := {row: entry for row, entry in column.items() if isinstance(entry, RepeatBlocks)}:
+                parts.append(
+                    ConditionalPart(ALWAYS, self._repeat(table, runs, list(texts), separator), examples)
+                )
                 continue
-            units = {row: entry for row, entry in column.items() if not isinstance(entry, Run)}
+            units = {row: entry for row, entry in column.items() if not isinstance(entry, RepeatBlocks)}
             if separator == _TOKENS:
                 parts += self._token(table, units, among)
             else:
                 condition = table.condition(_mask(units), among)
                 node = self._unit(table, units, separator) if condition.rules or condition.negated else ""
-                parts.append(Part(condition, node, examples))
+                parts.append(ConditionalPart(condition, node, examples))
         return tuple(parts)
 
-    def _unit(self, table: Table, units: dict[int, Unit], within: str) -> Node:
+    def _unit(self, table: ConditionTable, units: dict[int, Unit], within: str) -> GeneratorNode:
         """What all the variants of a line or an element begin and end with, and the parts between."""
         rows, first = _mask(units), next(iter(units.values()))
-        shapes = {shape(unit) for unit in units.values()}
+        shapes = {unit_shape(unit) for unit in units.values()}
         if len(shapes) == 1 and all(isinstance(token, str) for token in first):
             return "".join(map(str, first))
         scope = table.rows[next(iter(units))].item
@@ -94,34 +107,36 @@ class Learner:
             for places in (range(head), range(-tail, 0))
         ]
         middles = {row: unit[head : len(unit) - tail] for row, unit in units.items()}
-        between = [Part(ALWAYS, self._middle(table, middles, within), table.examples(rows))]
-        return Sequence("", _merged([*edges[0], *(between if any(middles.values()) else []), *edges[1]]))
+        between = [ConditionalPart(ALWAYS, self._middle(table, middles, within), table.examples(rows))]
+        return PartSequence("", _merged([*edges[0], *(between if any(middles.values()) else []), *edges[1]]))
 
-    def _middle(self, table: Table, units: dict[int, Unit], within: str) -> Node:
+    def _middle(self, table: ConditionTable, units: dict[int, Unit], within: str) -> GeneratorNode:
         later = _SEPARATORS[_SEPARATORS.index(within) + 1 :] if within in _SEPARATORS else _SEPARATORS
         separators = [each for each in later if any(each in unit for unit in units.values())]
         return min((self._sequence(table, units, each) for each in (*separators, _TOKENS)), key=size)
 
-    def _sequence(self, table: Table, units: dict[int, Unit], separator: str) -> Sequence:
+    def _sequence(self, table: ConditionTable, units: dict[int, Unit], separator: str) -> PartSequence:
         texts = {row: _split(unit, separator) for row, unit in units.items()}
         if separator == _TOKENS:
             parts = self._parts(table, _with_positions(table, texts), separator)
-            return Sequence("", _merged(list(parts)), not all(units.values()))
+            return PartSequence("", _merged(list(parts)), not all(units.values()))
         if not any(len(each) > 1 and [] in each for each in texts.values()):
             texts = {row: [unit for unit in each if unit] for row, each in texts.items()}
-        return Sequence(separator, self._parts(table, texts, separator), not all(units.values()))
+        return PartSequence(separator, self._parts(table, texts, separator), not all(units.values()))
 
-    def _token(self, table: Table, units: dict[int, Unit], among: int) -> Iterator[Part]:
+    def _token(self, table: ConditionTable, units: dict[int, Unit], among: int) -> Iterator[ConditionalPart]:
         """One part, or for a copy that no one form fits, a part for each form."""
-        copies = {row: unit[0] for row, unit in units.items() if isinstance(unit[0], Copy)}
-        found: list[tuple[int, Node]] = list(_holes(table, copies))
+        copies = {row: unit[0] for row, unit in units.items() if isinstance(unit[0], CopyToken)}
+        found: list[tuple[int, GeneratorNode]] = list(_holes(table, copies))
         if not copies:
             text = str(next(iter(units.values()))[0])
             found = [(_mask(units), Position(int(text[2:])) if text.startswith(_POSITION) else text)]
         for rows, node in found:
-            yield Part(table.condition(rows, among), node, table.examples(rows))
+            yield ConditionalPart(table.condition(rows, among), node, table.examples(rows))
 
-    def _repeat(self, table: Table, runs: dict[int, Run], parents: list[int], separator: str) -> Repeat:
+    def _repeat(
+        self, table: ConditionTable, runs: dict[int, RepeatBlocks], parents: list[int], separator: str
+    ) -> ItemLoop:
         path = next(iter(runs.values())).path
         rows, blocks = [], []
         for parent, run in runs.items():
@@ -144,13 +159,15 @@ class Learner:
             choices = self._table(candidates, ordered=False)
             condition = choices.condition(wanted, choices.all)
         if not (condition.rules or condition.negated):
-            return Repeat(path, condition, orders, ())
+            return ItemLoop(path, condition, orders, ())
         parts = self._parts(self._table(rows, ordered=True), dict(enumerate(blocks)), separator)
-        return Repeat(path, condition, orders, parts)
+        return ItemLoop(path, condition, orders, parts)
 
-    def _orders(self, table: Table, runs: dict[int, Run], path: Path) -> tuple[Order, ...]:
+    def _orders(self, table: ConditionTable, runs: dict[int, RepeatBlocks], path: Path) -> tuple[Order, ...]:
         """The orders that fit most runs. One that sorts by what the repeat copies may also drop duplicates."""
-        shapes = {shape(unit) for run in runs.values() for block in run.blocks.values() for unit in block}
+        shapes = {
+            unit_shape(unit) for run in runs.values() for block in run.blocks.values() for unit in block
+        }
         copied = sorted({t for each in shapes for t in each if not isinstance(t, str)}, key=repr)
         own = [each for each in self._values.seen if each[: len(path) + 1] == (*path, None)]
         own = [each for each in own if None not in each[len(path) + 1 :]]
@@ -182,7 +199,7 @@ def _is_number(token: Token) -> bool:
     return isinstance(token, str) and token.isascii() and token.isdigit() and len(token) < 6
 
 
-def _with_positions(table: Table, texts: dict[int, list[Unit]]) -> dict[int, list[Unit]]:
+def _with_positions(table: ConditionTable, texts: dict[int, list[Unit]]) -> dict[int, list[Unit]]:
     """Marks the numbers that count the items, so that they share a column."""
     numbers: dict[int, dict[int, int]] = defaultdict(dict)
     for row, units in texts.items():
@@ -197,14 +214,14 @@ def _with_positions(table: Table, texts: dict[int, list[Unit]]) -> dict[int, lis
     return texts
 
 
-def _holes(table: Table, copies: dict[int, Copy]) -> Iterator[tuple[int, Hole]]:
+def _holes(table: ConditionTable, copies: dict[int, CopyToken]) -> Iterator[tuple[int, Hole]]:
     readings: dict[tuple[Path, str], int] = defaultdict(int)
     alike: dict[tuple[Path, frozenset[str]], int] = defaultdict(int)
     for row, copy in copies.items():
         items = list(enclosing(table.rows[row].item))
         for source, forms in copy.match.forms.items():
             if item_of(source) in items:
-                alike[generic(source), forms] |= 1 << row
+                alike[generic_path(source), forms] |= 1 << row
     for (path, forms), rows in alike.items():
         for form in forms:
             readings[path, form] |= rows
@@ -218,9 +235,9 @@ def _holes(table: Table, copies: dict[int, Copy]) -> Iterator[tuple[int, Hole]]:
         left &= ~most
 
 
-def _merged(parts: list[Part]) -> tuple[Part, ...]:
+def _merged(parts: list[ConditionalPart]) -> tuple[ConditionalPart, ...]:
     """Joins neighbouring constants that have the same condition and examples."""
-    result: list[Part] = []
+    result: list[ConditionalPart] = []
     for (constant, *_), group in groupby(parts, lambda p: (isinstance(p.node, str), p.condition, p.examples)):
         run = list(group)
         result += [run[0]._replace(node="".join(str(part.node) for part in run))] if constant else run

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from wellworn.core.generalization.blocks import shape
-from wellworn.core.generalization.conditions import Budget, Condition, Row, TooCostly
-from wellworn.core.generalization.copies import Match, Token, disjoint, tokenize
+from wellworn.core.generalization.blocks import unit_shape
+from wellworn.core.generalization.conditions import Condition, Row, SearchBudget, TooCostly
+from wellworn.core.generalization.copies import Token, ValueOccurrence, disjoint, tokenize
 from wellworn.core.generalization.learner import Learner
-from wellworn.core.generalization.program import Hole, Sequence, Trace, size, walk
-from wellworn.core.generalization.spec import Spec, generic, item_of
-from wellworn.core.generalization.values import DISTINCT, Values
+from wellworn.core.generalization.program import Hole, PartSequence, Trace, size, walk
+from wellworn.core.generalization.spec import IndexedSpec, generic_path, item_of
+from wellworn.core.generalization.values import DISTINCT, ObservedValues
 from wellworn.core.templates.paths import Path, Unfillable, named
 
 _MOST_ONE_OFF = 0.12
@@ -19,13 +19,13 @@ _LEAST_TO_JUDGE = 4
 
 @dataclass(frozen=True)
 class Sample:
-    spec: Spec
+    spec: IndexedSpec
     text: str
-    matches: list[Match]
+    matches: list[ValueOccurrence]
 
 
-class Model:
-    def __init__(self, program: Sequence, values: Values, samples: list[Sample]) -> None:
+class TextModel:
+    def __init__(self, program: PartSequence, values: ObservedValues, samples: list[Sample]) -> None:
         self._program, self._values = program, values
         self.copied: set[Path] = set()
         self.looked_up: set[Path] = set()
@@ -38,13 +38,13 @@ class Model:
                 self.copied.add(each.readings[0][0])
         self.explained = [self.text(sample.spec, Trace()) == sample.text for sample in samples]
 
-    def text(self, spec: Spec, trace: Trace) -> str | None:
+    def text(self, spec: IndexedSpec, trace: Trace) -> str | None:
         try:
             return self._program.write(Row(0, spec), trace)
         except Unfillable:
             return None
 
-    def missing_entries(self, spec: Spec) -> set[Path]:
+    def missing_entries(self, spec: IndexedSpec) -> set[Path]:
         """The paths at which a look-up table has not seen this spec's value."""
         return {path for path in self._new_values(spec) if path in self.looked_up and not self._is_open(path)}
 
@@ -54,18 +54,18 @@ class Model:
     def _is_open(self, path: Path) -> bool:
         return path in self.copied and self._values.is_open(path)
 
-    def _new_values(self, spec: Spec) -> dict[Path, list[object]]:
+    def _new_values(self, spec: IndexedSpec) -> dict[Path, list[object]]:
         found = defaultdict(list)
         for source, value in spec.scalars.items():
-            if repr(value) not in self._values.seen.get(path := generic(source), ()):
+            if repr(value) not in self._values.seen.get(path := generic_path(source), ()):
                 found[path].append(value)
         return found
 
-    def has_new_flag(self, spec: Spec) -> bool:
+    def has_new_flag(self, spec: IndexedSpec) -> bool:
         """Whether the spec turns on something that no example did."""
         return any(value is True for values in self._new_values(spec).values() for value in values)
 
-    def doubts(self, spec: Spec) -> Iterator[str]:
+    def doubts(self, spec: IndexedSpec) -> Iterator[str]:
         for path, values in self._new_values(spec).items():
             least, most = self._values.ranges.get(path, (0, 0))
             if (
@@ -76,10 +76,10 @@ class Model:
                 yield f"what this value of {named(path)} changes"
 
 
-def fit(samples: list[Sample], budget: Budget) -> Model | None:
+def fit(samples: list[Sample], budget: SearchBudget) -> TextModel | None:
     """None if the texts do not follow from their specs."""
     specs, texts = [sample.spec for sample in samples], [sample.text for sample in samples]
-    values, models = Values(specs), []
+    values, models = ObservedValues(specs), []
     for paths in _copied_paths(samples, values):
         tokens = tokenize(
             texts, [sample.matches for sample in samples], {p: values.seen[p].total() for p in paths}
@@ -87,7 +87,7 @@ def fit(samples: list[Sample], budget: Budget) -> Model | None:
         if len(samples) >= _LEAST_TO_JUDGE and _one_off_share(tokens) > _MOST_ONE_OFF + 1 / len(samples):
             continue
         try:
-            models.append(Model(Learner(values, budget).learn(specs, tokens), values, samples))
+            models.append(TextModel(Learner(values, budget).learn(specs, tokens), values, samples))
         except TooCostly:
             break
     return min(models, key=lambda model: model.size - 20 * sum(model.explained), default=None)
@@ -95,19 +95,19 @@ def fit(samples: list[Sample], budget: Budget) -> Model | None:
 
 def _one_off_share(texts: list[list[Token]]) -> float:
     """The share of a typical text's distinct words that are neither copied nor in any other text."""
-    words = [{token for token in shape(tokens) if isinstance(token, str)} for tokens in texts]
+    words = [{token for token in unit_shape(tokens) if isinstance(token, str)} for tokens in texts]
     counts = Counter(word for each in words for word in each)
     shares = sorted(sum(counts[word] == 1 for word in each) / max(len(each), 1) for each in words)
     return shares[len(shares) // 2]
 
 
-def _copied_paths(samples: list[Sample], values: Values) -> list[set[Path]]:
+def _copied_paths(samples: list[Sample], values: ObservedValues) -> list[set[Path]]:
     """Which values to read as copies: all that tend to occur in the text; or those, but for the categories."""
     found: dict[Path, set[str]] = defaultdict(set)
     for sample in samples:
         for match in disjoint(sample.matches, None, len(sample.text)):
             for source in match.forms:
-                found[generic(source)].add(repr(sample.spec.scalars[source]))
+                found[generic_path(source)].add(repr(sample.spec.scalars[source]))
     shares = {path: len(seen) / len(values.seen[path]) for path, seen in found.items()}
     copied = {path for path, share in shares.items() if share > (0.7 if values.is_category(path) else 0.2)}
     # A list of objects needs one copied value by which its items are found.

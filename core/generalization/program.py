@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from wellworn.core.generalization.conditions import Condition, Row
-from wellworn.core.generalization.copies import Margin, written
-from wellworn.core.generalization.spec import Spec, bound
+from wellworn.core.generalization.copies import Margin, format_value
+from wellworn.core.generalization.spec import IndexedSpec, bind_path
 from wellworn.core.templates.paths import Path, Unfillable, named
 
 _LONGEST_TEXT = 1_000_000
@@ -34,8 +34,8 @@ class Hole:
     margin: Margin | None
 
     def write(self, row: Row, trace: Trace) -> str:
-        values = [(row.spec.scalars.get(bound(path, row.item)), form) for path, form in self.readings]
-        texts = [None if value is None else written(value, form, self.margin) for value, form in values]
+        values = [(row.spec.scalars.get(bind_path(path, row.item)), form) for path, form in self.readings]
+        texts = [None if value is None else format_value(value, form, self.margin) for value, form in values]
         if texts[0] is None or type(values[0][0]) is bool:
             raise Unfillable
         if len(set(texts)) > 1 or ("\n" in texts[0] and self.margin is None):
@@ -61,10 +61,10 @@ class Order(NamedTuple):
     reverse: bool = False
     distinct: bool = False
 
-    def key(self, spec: Spec, item: Path) -> str:
-        return written(spec.scalars.get(bound(self.path, item), False), self.form, None)
+    def key(self, spec: IndexedSpec, item: Path) -> str:
+        return format_value(spec.scalars.get(bind_path(self.path, item), False), self.form, None)
 
-    def apply(self, spec: Spec, items: list[Path]) -> list[Path]:
+    def apply(self, spec: IndexedSpec, items: list[Path]) -> list[Path]:
         if not self.path:
             return items
         if self.distinct:
@@ -73,14 +73,14 @@ class Order(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Repeat:
+class ItemLoop:
     """Its parts for each item of a list that meets the condition."""
 
     path: Path
     condition: Condition
     orders: tuple[Order, ...]
     """Each that fits the examples, plainest first."""
-    parts: "tuple[Part, ...]"
+    parts: "tuple[ConditionalPart, ...]"
 
     def pieces(self, row: Row, trace: Trace) -> Iterator[str]:
         rows = (Row(row.example, row.spec, item) for item in row.spec.items(self.path, row.item))
@@ -95,11 +95,11 @@ class Repeat:
 
 
 @dataclass(frozen=True)
-class Sequence:
+class PartSequence:
     """The parts whose conditions hold, with a separator between them."""
 
     separator: str
-    parts: "tuple[Part, ...]"
+    parts: "tuple[ConditionalPart, ...]"
     may_be_empty: bool = True
 
     def write(self, row: Row, trace: Trace) -> str:
@@ -113,14 +113,14 @@ class Sequence:
         return self.separator.join(pieces)
 
 
-Node = str | Hole | Position | Sequence | Repeat
+GeneratorNode = str | Hole | Position | PartSequence | ItemLoop
 
 
-class Part(NamedTuple):
+class ConditionalPart(NamedTuple):
     """A look-up table is a run of parts, each with a condition on the same path."""
 
     condition: Condition
-    node: Node
+    node: GeneratorNode
     examples: frozenset[int]
 
 
@@ -132,33 +132,33 @@ def _holds(condition: Condition, row: Row, trace: Trace) -> bool:
     return condition.holds(row)
 
 
-def _pieces(parts: tuple[Part, ...], row: Row, trace: Trace) -> Iterator[str]:
+def _pieces(parts: tuple[ConditionalPart, ...], row: Row, trace: Trace) -> Iterator[str]:
     for condition, node, examples in parts:
         if not _holds(condition, row, trace):
             continue
         trace.evidence.add(examples)
-        if isinstance(node, Repeat):
+        if isinstance(node, ItemLoop):
             yield from node.pieces(row, trace)
             continue
         text = Constant(node) if isinstance(node, str) else node.write(row, trace)
-        trace.length += 0 if isinstance(node, Sequence) else len(text)
+        trace.length += 0 if isinstance(node, PartSequence) else len(text)
         if trace.length > _LONGEST_TEXT:
             raise Unfillable
         yield text
 
 
-def walk(node: Node) -> Iterator[Node | Condition]:
+def walk(node: GeneratorNode) -> Iterator[GeneratorNode | Condition]:
     yield node
-    if isinstance(node, Repeat):
+    if isinstance(node, ItemLoop):
         yield node.condition
-    if isinstance(node, Sequence | Repeat):
+    if isinstance(node, PartSequence | ItemLoop):
         for part in node.parts:
             yield part.condition
             yield from walk(part.node)
 
 
-def size(node: Node) -> float:
+def size(node: GeneratorNode) -> float:
     """A program's length: of two that fit, the shorter is taken."""
     return sum(
-        each.cost if isinstance(each, Condition) else 0.2 + isinstance(each, Repeat) for each in walk(node)
+        each.cost if isinstance(each, Condition) else 0.2 + isinstance(each, ItemLoop) for each in walk(node)
     )

@@ -32,12 +32,12 @@ class Test(NamedTuple):
 FIRST, LAST = Test((), "first"), Test((), "last")
 
 
-def generic(path: Path) -> Path:
+def generic_path(path: Path) -> Path:
     """The path with None for each index."""
     return tuple(None if type(part) is int else part for part in path)
 
 
-def bound(path: Path, item: Path) -> Path:
+def bind_path(path: Path, item: Path) -> Path:
     """A generic path with the indexes of an item that lies along it."""
     return tuple(
         item[depth] if part is None and depth < len(item) else part for depth, part in enumerate(path)
@@ -51,7 +51,7 @@ def item_of(path: Path) -> Path:
     return path
 
 
-class Spec:
+class IndexedSpec:
     def __init__(self, value: Json) -> None:
         self.value = value
         self.scalars: dict[Path, Json] = {}
@@ -61,7 +61,7 @@ class Spec:
         for path, part in descend(value):
             if part is None or not path:
                 continue
-            self._own[item_of(path)].update(_tests_of(generic(path), part))
+            self._own[item_of(path)].update(_tests_of(generic_path(path), part))
             if type(part) is list:
                 self._lists[item_of(path)].append(path)
             elif type(part) is not dict:
@@ -69,7 +69,7 @@ class Spec:
 
     def items(self, path: Path, within: Path) -> list[Path]:
         """The items of the list at a generic path."""
-        where = bound(path, within)
+        where = bind_path(path, within)
         try:
             found = at(self.value, where)
         except Unfillable:
@@ -135,7 +135,7 @@ def map_paths(specs: list[Json]) -> frozenset[Path]:
     for spec in specs:
         for path, value in descend(spec):
             if path and value and type(value) is dict:
-                objects[generic(path)].append(value)
+                objects[generic_path(path)].append(value)
     found = set()
     for path, seen in objects.items():
         keys = Counter(key for each in seen for key in each)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from math import log2
 
-from wellworn.core.generalization.spec import Spec, Test, generic
+from wellworn.core.generalization.spec import IndexedSpec, Test, generic_path
 from wellworn.core.templates.paths import Path
 
 DISTINCT = 3
@@ -12,14 +12,14 @@ _MOST_CATEGORIES = 24
 _LEAST_RARE = 6
 
 
-class Values:
-    def __init__(self, specs: list[Spec]) -> None:
+class ObservedValues:
+    def __init__(self, specs: list[IndexedSpec]) -> None:
         self.seen: dict[Path, Counter[str]] = defaultdict(Counter)
         """For each value's `repr`, how often it occurred."""
         self.ranges: dict[Path, tuple[float, float]] = {}
         for spec in specs:
             for source, value in spec.scalars.items():
-                self.seen[path := generic(source)][repr(value)] += 1
+                self.seen[path := generic_path(source)][repr(value)] += 1
                 if type(value) in (int, float):
                     least, most = self.ranges.get(path, (value, value))
                     self.ranges[path] = min(least, value), max(most, value)

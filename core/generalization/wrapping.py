@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from wellworn.core.generalization.spec import Spec
+from wellworn.core.generalization.spec import IndexedSpec
 
 _MARGIN = re.compile(r"[ \t]*(?:(?:\*|#|//+|--) )?")
 _SHORTEST_LINE = 30
@@ -23,7 +23,7 @@ class Wrap(NamedTuple):
     """Of the later lines."""
 
 
-def _prose(spec: Spec) -> list[str]:
+def _prose(spec: IndexedSpec) -> list[str]:
     values = (value for value in spec.scalars.values() if type(value) is str)
     return [line for value in values for line in value.split("\n") if line.count(" ") >= _LEAST_SPACES]
 
@@ -40,7 +40,7 @@ def _breaks(prose: list[str], lines: list[str]) -> Iterator[tuple[str, int, str]
 
 
 class Wrapping:
-    def __init__(self, specs: list[Spec], texts: list[str]) -> None:
+    def __init__(self, specs: list[IndexedSpec], texts: list[str]) -> None:
         widths: dict[str, int] = defaultdict(int)
         margins: dict[str, Counter[str]] = defaultdict(Counter)
         for spec, text in zip(specs, texts, strict=True):
@@ -76,13 +76,13 @@ class Wrapping:
         )
         return [first + head, *(wrap.margin + each for each in rest)]
 
-    def wrapped(self, spec: Spec, text: str) -> str:
+    def wrapped(self, spec: IndexedSpec, text: str) -> str:
         if not self._wraps:
             return text
         prose = _prose(spec)
         return "\n".join(each for line in text.split("\n") for each in self._lines(line, prose))
 
-    def joined(self, spec: Spec, text: str) -> str:
+    def joined(self, spec: IndexedSpec, text: str) -> str:
         """Joins lines only where wrapping the result gives them back."""
         if not self._wraps:
             return text

@@ -12,7 +12,16 @@ from numpy.typing import NDArray
 
 from wellworn.core.canonical import Json
 from wellworn.core.patterns.constraints import Constraint
-from wellworn.core.patterns.input_paths import ABSENT, Key, Token, held, keys_of, number, step, token
+from wellworn.core.patterns.input_paths import (
+    ABSENT,
+    Key,
+    Token,
+    contained_tokens,
+    keys_of,
+    number,
+    step,
+    token,
+)
 from wellworn.core.work import ConstraintType
 
 MOST_CONSTRAINTS = 255
@@ -136,7 +145,7 @@ class ConstraintCounter:
                 elif kind is _EQUALS:
                     columns = tests.get(token(value), ())
                 elif kind is _CONTAINS:
-                    columns = [column for item in held(value, tests) for column in tests[item]]
+                    columns = [column for item in contained_tokens(value, tests) for column in tests[item]]
                 elif (measured := number(value)) is not None:
                     columns, amount = tests[""], measured * _SIGNS[kind]
                 else:

@@ -16,16 +16,24 @@ from wellworn.core.canonical import Json
 from wellworn.core.model import SlimModel
 from wellworn.core.namespace import project_of, scope_of
 from wellworn.core.patterns.inference import infer, unlikely_constraints, weaker
-from wellworn.core.patterns.input_paths import ABSENT, Token, find, held, holds_text, number, token
+from wellworn.core.patterns.input_paths import (
+    ABSENT,
+    Token,
+    contained_tokens,
+    find,
+    holds_text,
+    number,
+    token,
+)
 from wellworn.core.work import ConstraintType, StatedConstraint, Work
 
 # With the inferred and the stated, these must fit the one byte in which a ranking counts.
-MOST_DOUBTED = 23
-_TELLING_MISSES = 2
+MOST_CONTRADICTED = 23
+_MISSES_TO_ACTIVATE = 2
 # A miss outweighs a join: once a constraint steers work away, misses stop coming and joins do not.
 _JOINS_A_MISS = 2
 # A constraint that was set aside is forgotten when it is this many joins from coming back.
-_HOPELESS = 16
+_JOINS_TO_FORGET = 16
 UNKNOWN_PROJECT = "?"
 """Stands for the projects of runs that were folded in before projects were noted."""
 
@@ -56,7 +64,7 @@ def passes(constraint: Constraint, input: Json) -> bool:
     if kind is ConstraintType.EQUALS:
         return token(found) == token(constraint.value)
     if kind is ConstraintType.CONTAINS:
-        return bool(held(found, (token(constraint.value),)))
+        return bool(contained_tokens(found, (token(constraint.value),)))
     amount, bound = number(found), number(constraint.value)
     if amount is None or bound is None:
         return False
@@ -114,10 +122,11 @@ class Constraints(SlimModel):
     def _with(self, known: list[Constraint]) -> Self:
         if self.founded and list(map(id, known)) == list(map(id, self.checks + self.aside)):
             return self
-        doubted = [check for check in known if check.joins][:MOST_DOUBTED]
+        contradicted = [check for check in known if check.joins][:MOST_CONTRADICTED]
         return type(self)(
-            checks=[check for check in known if not check.joins] + list(filter(_tells, doubted)),
-            aside=[check for check in doubted if not _tells(check)],
+            checks=[check for check in known if not check.joins]
+            + list(filter(_predicts_misses, contradicted)),
+            aside=[check for check in contradicted if not _predicts_misses(check)],
             founded=True,
             projects=self.projects,
         )
@@ -134,14 +143,14 @@ def _test(check: Constraint) -> tuple[str, ConstraintType, Token]:
     return check.path, check.type, token(check.value)
 
 
-def _tells(check: Constraint) -> bool:
+def _predicts_misses(check: Constraint) -> bool:
     """Whether work that fails it has abandoned the seed at least twice, and often enough."""
-    return check.misses >= _TELLING_MISSES and check.joins < _JOINS_A_MISS * check.misses
+    return check.misses >= _MISSES_TO_ACTIVATE and check.joins < _JOINS_A_MISS * check.misses
 
 
 def _counted(check: Constraint, *, joins: int = 0, misses: int = 0) -> Constraint:
     joins, misses = check.joins + joins, check.misses + misses
-    return replace(check, joins=joins, misses=misses, required=misses >= _TELLING_MISSES and not joins)
+    return replace(check, joins=joins, misses=misses, required=misses >= _MISSES_TO_ACTIVATE and not joins)
 
 
 def _loosened(known: list[Constraint], work: Work) -> list[Constraint]:
@@ -153,7 +162,7 @@ def _loosened(known: list[Constraint], work: Work) -> list[Constraint]:
         if passed:
             kept.append(check)
         elif check.joins:
-            if check.joins < _JOINS_A_MISS * check.misses + _HOPELESS:
+            if check.joins < _JOINS_A_MISS * check.misses + _JOINS_TO_FORGET:
                 kept.append(_counted(check, joins=1))
         else:
             if guess := weaker(check.path, check.type, work, firm):
@@ -180,14 +189,14 @@ def _subject(check: Constraint) -> tuple[object, ...]:
     return _test(check) if check.type is ConstraintType.CONTAINS else (check.path, check.type)
 
 
-class _Unread(Struct):
+class _RawConstraints(Struct):
     checks: tuple[Raw, ...] = ()
     aside: tuple[Raw, ...] = ()
     founded: bool = False
     projects: tuple[str, ...] = ()
 
 
-_split = Decoder(_Unread).decode
+_split = Decoder(_RawConstraints).decode
 _read_one = lru_cache(maxsize=4096)(TypeAdapter(Constraint).validator.validate_json)
 
 

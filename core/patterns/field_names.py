@@ -13,7 +13,7 @@ Rename = Callable[[str], str]
 
 HIDDEN = "*"
 # The words that shapes, flows and paths are written in, and positions in short lists.
-_OUR_WORDS = {
+_RESERVED_KEYS = {
     *("chain", "shape", "constants", "flow", "in", "out", "op", "primitive", "args", "result", "steps"),
     *("input", "output", "text", "spans", "conventions", "dependencies", "files", "path", "content"),
     *("length", "@key", HIDDEN, *map(str, range(100))),
@@ -38,7 +38,7 @@ def keys_in(*values: Json) -> set[str]:
 
 
 def _renamed(name: str, rename: Rename) -> str:
-    return name if name in _OUR_WORDS else rename(name)
+    return name if name in _RESERVED_KEYS else rename(name)
 
 
 def _substitute(names: re.Pattern[str], text: str, rename: Rename) -> str:

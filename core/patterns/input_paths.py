@@ -97,7 +97,7 @@ def token(value: Json) -> Token:
     return value if type(value) is str else canonical(value)
 
 
-def held(value: Json, wanted: Collection[Token]) -> Iterable[Token]:
+def contained_tokens(value: Json, wanted: Collection[Token]) -> Iterable[Token]:
     """Those of `wanted` that are items of a list, keys of an object or parts of a string."""
     if type(value) is str:
         return [part for part in wanted if type(part) is str and part in value]

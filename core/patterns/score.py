@@ -35,7 +35,7 @@ class Weights(Model):
 
 
 @dataclass(slots=True)
-class Candidate:
+class SeedCandidate:
     id: str
     state: str
     constraints: Sequence[Constraint]
@@ -47,8 +47,8 @@ class Candidate:
 
 
 @dataclass(slots=True)
-class Scored:
-    candidate: Candidate
+class ScoredCandidate:
+    candidate: SeedCandidate
     score: float
     constraint_satisfaction: float
     promotion_state_weight: float
@@ -60,28 +60,28 @@ class Scored:
     trial: bool = False
 
 
-def score(candidate: Candidate, work: Work, weights: Weights) -> Scored:
+def score(candidate: SeedCandidate, work: Work, weights: Weights) -> ScoredCandidate:
     passed = [passes(check, work.input) for check in candidate.constraints]
     satisfaction = sum(passed) / len(passed) if passed else 1.0
     state = weights.of_state(candidate.state)
-    bonus = agreement(candidate.conventions, work.conventions)
+    bonus = convention_agreement(candidate.conventions, work.conventions)
     total = (
         weights.constraints * satisfaction
         + weights.state * state
         + weights.conventions * bonus
         + weights.success * candidate.success
     )
-    dropped = barrier(candidate.conventions, candidate.only, work)
+    dropped = exclusion_reason(candidate.conventions, candidate.only, work)
     if satisfaction < 1:
         for check, ok in zip(candidate.constraints, passed, strict=True):
             if check.required and not ok:
                 dropped = dropped or f"the required constraint {check.type} on {check.path} fails"
-    return Scored(
+    return ScoredCandidate(
         candidate, round(total, PLACES), satisfaction, state, bonus, candidate.success, passed, dropped
     )
 
 
-def agreement(ours: Conventions, theirs: Conventions) -> float:
+def convention_agreement(ours: Conventions, theirs: Conventions) -> float:
     """The share of keys, of either side, on which both agree."""
     if not ours or not theirs:
         return float(not ours and not theirs)
@@ -90,7 +90,7 @@ def agreement(ours: Conventions, theirs: Conventions) -> float:
     return agreed / (len(ours) + len(theirs) - len(shared))
 
 
-def barrier(conventions: Conventions, only: str | None, work: Work) -> str | None:
+def exclusion_reason(conventions: Conventions, only: str | None, work: Work) -> str | None:
     """What keeps a pattern from this work, its constraints aside."""
     if only is not None and only != project_of(work.namespace):
         return "another project keeps it to itself"
@@ -100,14 +100,14 @@ def barrier(conventions: Conventions, only: str | None, work: Work) -> str | Non
     return None
 
 
-def sealed(key: str, value: Json) -> Json:
+def seal_convention(key: str, value: Json) -> Json:
     """A convention's value as another tenant gets it: good for comparing, and not for reading."""
     return {"digest": digest([key, value], size=4)}
 
 
 def _same(key: str, ours: Json, theirs: Json) -> bool:
     if type(ours) is dict:
-        return bool(ours == sealed(key, theirs))
+        return bool(ours == seal_convention(key, theirs))
     if type(ours) is str and ours == theirs:
         return True
     if key == "language":

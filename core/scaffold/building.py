@@ -43,7 +43,7 @@ def build(voters: Voters, cache: MergeCache | None = None) -> tuple[list[File], 
             file = theirs[0] if len(theirs) == len(runs[0]) == 1 else by_path[run].get(comparable(model.path))
             if file and file.language is model.language:
                 siblings.append((run, file))
-        key = voters.ballot, position
+        key = voters.cache_key, position
         if merged := cache.get(key) or _merged(voters, siblings):
             if len(cache) >= _MOST_CACHED:
                 cache.clear()

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from wellworn.core.naming import words
-from wellworn.core.scaffold.members import Body, Member
+from wellworn.core.scaffold.members import Body, CodeMember
 from wellworn.core.scaffold.renaming import comparable, rename
-from wellworn.core.scaffold.spec import Item, Spec
+from wellworn.core.scaffold.spec import Item, SpecFeatures
 from wellworn.core.signature.names import fold
 from wellworn.core.signature.vocabulary import is_common
 
@@ -15,14 +15,14 @@ _MOST_WORDS = 8
 _MOST_CHARS = 2_000
 
 
-def mark_items(member: Member, spec: Spec) -> None:
+def mark_items(member: CodeMember, spec: SpecFeatures) -> None:
     """Set `item` wherever the members of one kind in a body name most of a list's items, one each."""
     lists = {path: {fold(item.name): item for item in items} for path, items in spec.lists.items() if items}
     pending = member.bodies if lists else []
     for body in pending:
         phrases = list(map(_phrases, body.members))
         for path, known in lists.items():
-            by_kind: dict[str, list[tuple[Member, str]]] = defaultdict(list)
+            by_kind: dict[str, list[tuple[CodeMember, str]]] = defaultdict(list)
             for each, said in zip(body.members, phrases, strict=True):
                 named = said & known.keys()
                 longest = max(sorted(named), key=len, default="")
@@ -36,7 +36,7 @@ def mark_items(member: Member, spec: Spec) -> None:
         pending += [inner for each in body.members if each.item is None for inner in each.bodies]
 
 
-def _phrases(member: Member) -> set[str]:
+def _phrases(member: CodeMember) -> set[str]:
     """Each run of words in a declaration's name, or anywhere in another member."""
     if member.is_import or member.kind in ("comment", "docstring"):
         return set()
@@ -45,12 +45,12 @@ def _phrases(member: Member) -> set[str]:
 
 
 @dataclass
-class Mirror:
+class ItemMembers:
     """The members of one kind, in the counterparts of one body, that stand for the items of one list."""
 
     path: str
     kind: str
-    members: dict[tuple[int, Item], list[Member]] = field(default_factory=dict)
+    members: dict[tuple[int, Item], list[CodeMember]] = field(default_factory=dict)
     """By the run's position in the vote, and the item."""
 
     @property
@@ -62,7 +62,7 @@ class Mirror:
             not theirs.attributes and fold(theirs.name) == fold(item.name) for _, theirs in self.members
         )
 
-    def named(self, item: Item) -> list[Member]:
+    def named(self, item: Item) -> list[CodeMember]:
         """Those for a plain item, such as an operation, that would suit any entity."""
         name = fold(item.name)
         return [
@@ -73,7 +73,7 @@ class Mirror:
             if _is_general(member, theirs)
         ]
 
-    def adapted(self, item: Item, case: str) -> tuple[int, list[Member]]:
+    def adapted(self, item: Item, case: str) -> tuple[int, list[CodeMember]]:
         """The members of the most similar item with this one's names, and their run."""
         run, donor = max(self.members, key=lambda pair: (_likeness(item, pair[1]), -len(self.members[pair])))
         members = self.members[run, donor]
@@ -97,18 +97,18 @@ class Mirror:
         return (attribute for attribute in sorted(values.keys() - missed) if len(values[attribute]) > 1)
 
 
-def mirrors(bodies: Sequence[tuple[int, Body]]) -> list[Mirror]:
-    found: dict[tuple[str, str], Mirror] = {}
+def group_item_members(bodies: Sequence[tuple[int, Body]]) -> list[ItemMembers]:
+    found: dict[tuple[str, str], ItemMembers] = {}
     for run, body in bodies:
         for member in body.members:
             if member.item:
                 path, item = member.item
-                mirror = found.setdefault((path, member.kind), Mirror(path, member.kind))
+                mirror = found.setdefault((path, member.kind), ItemMembers(path, member.kind))
                 mirror.members.setdefault((run, item), []).append(member)
     return list(found.values())
 
 
-def _is_general(member: Member, item: Item) -> bool:
+def _is_general(member: CodeMember, item: Item) -> bool:
     """`create` and `create_<entity>` are; `create_cluster` is about something in its own file."""
     own = words(item.name)
     return all(word in own or is_common(word) for word in words(member.name))
@@ -122,7 +122,7 @@ def _likeness(ours: Item, theirs: Item) -> float:
     return sum(1.0 if value in ("True", "False") else 1.5 for _, value in shared) + 0.9 * named
 
 
-def _renamed(member: Member, old: Sequence[str], new: Sequence[str], case: str) -> Member:
+def _renamed(member: CodeMember, old: Sequence[str], new: Sequence[str], case: str) -> CodeMember:
     def renamed(text: str) -> str:
         return rename(text, old, new, case)
 

@@ -2,21 +2,21 @@
 
 from dataclasses import dataclass
 
-from wellworn.core.scaffold.members import Body, Member
+from wellworn.core.scaffold.members import Body, CodeMember
 from wellworn.core.signature.languages import Language
 
 
 @dataclass(slots=True)
-class Written:
+class RenderedMember:
     """A member with the members chosen for its bodies."""
 
-    member: Member
+    member: CodeMember
     lines: list[str]
     uses: set[str]
     defines: set[str]
 
 
-def laid_out(chosen: list[Written], body: Body, language: Language) -> list[str]:
+def lay_out(chosen: list[RenderedMember], body: Body, language: Language) -> list[str]:
     indent, lines = body.members[0].indent, list[str]()
     if body.key[0] == "module":
         # Python allows only a docstring and comments before an import from `__future__`.
@@ -35,7 +35,7 @@ def laid_out(chosen: list[Written], body: Body, language: Language) -> list[str]
     return lines
 
 
-def _blanks(before: Member, member: Member) -> int:
+def _blanks(before: CodeMember, member: CodeMember) -> int:
     """A member that was first in its own body has no empty line before it, and may need one here."""
     apart = before.is_import != member.is_import or before.kind == "future_import_statement"
     return member.blanks or int(apart or bool(before.name and member.name and before.bodies))

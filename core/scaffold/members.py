@@ -45,11 +45,11 @@ class Body:
     """Members that follow one another in one block or list."""
 
     key: tuple[str, int]
-    members: list["Member"]
+    members: list["CodeMember"]
 
 
 @dataclass(slots=True)
-class Member:
+class CodeMember:
     key: str
     """What it has in common with its counterpart in a sibling file."""
     kind: str
@@ -97,11 +97,11 @@ def syntax_tree(text: str, language: Language | None) -> Node | None:
     return root if root and not root.has_error else None
 
 
-def split(text: str, language: Language | None, renamer: Renamer) -> Member:
+def split(text: str, language: Language | None, renamer: Renamer) -> CodeMember:
     """A file that cannot be parsed is one member."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
     splitter, root = _Splitter(text, renamer), syntax_tree(text, language)
-    return splitter.member(root, Member("", "file"), 0, len(splitter.lines) - 1, 0)
+    return splitter.member(root, CodeMember("", "file"), 0, len(splitter.lines) - 1, 0)
 
 
 def _last_row(node: Node) -> int:
@@ -133,7 +133,7 @@ class _Splitter:
         self.lines = abstracted.split("\n")
         self._compared = [line.strip() for line in comparable(abstracted).split("\n")]
 
-    def member(self, node: Node | None, member: Member, first: int, last: int, depth: int) -> Member:
+    def member(self, node: Node | None, member: CodeMember, first: int, last: int, depth: int) -> CodeMember:
         rows: list[int] = []
         seen = Counter[str]()
         for kind, spans in self._bodies(node, first - (depth == 0), depth) if node else ():
@@ -152,7 +152,7 @@ class _Splitter:
             member.uses = frozenset(_USED.findall(code)) - member.defines
         return member
 
-    def _members(self, spans: list[tuple[Node, int, int]], within: str, depth: int) -> list[Member]:
+    def _members(self, spans: list[tuple[Node, int, int]], within: str, depth: int) -> list[CodeMember]:
         members, seen, end = [], Counter[str](), spans[0][1] - 1
         for node, first, last in spans:
             member = self._identified(node, within)
@@ -165,15 +165,15 @@ class _Splitter:
             members.append(self.member(node, member, first, end := last, depth))
         return members
 
-    def _identified(self, node: Node, within: str) -> Member:
+    def _identified(self, node: Node, within: str) -> CodeMember:
         kind, line = node.type, self._compared[node.start_point.row]
         if within in ("import_from_statement", "named_imports"):
-            return Member(line, "imported name")
+            return CodeMember(line, "imported name")
         if "import" in kind:
             module = (
                 line.partition(" import ")[0] if line.startswith("from ") else self._compared[_last_row(node)]
             )
-            return Member(module.rpartition(" from ")[2], kind)
+            return CodeMember(module.rpartition(" from ")[2], kind)
         if declared := _declared(node):
             row, column = declared.start_point
             written = self._source[row][column : declared.end_point.column].decode(errors="replace")
@@ -181,15 +181,15 @@ class _Splitter:
             # Sibling classes are named freely, apart from their last word.
             is_class = re.search(r"\b(class|interface|type) ", self._compared[row])
             key = f"class {words(name)[-1:]}" if is_class else f"declare {name}"
-            return Member(key, kind, name, defines=frozenset([name]))
+            return CodeMember(key, kind, name, defines=frozenset([name]))
         if line.startswith(('"""', "'''", 'r"""')):
-            return Member("docstring", "docstring")
+            return CodeMember("docstring", "docstring")
         if kind.endswith("comment"):
-            return Member(line, "comment")
+            return CodeMember(line, "comment")
         assigned = _ASSIGNED.match(line) if within in _BLOCKS else None
         lead = _LEAD.match(line)
         defines = frozenset(assigned[1].split(", ") if assigned else ())
-        return Member((lead[0].strip() if lead else "") or kind, kind, defines=defines)
+        return CodeMember((lead[0].strip() if lead else "") or kind, kind, defines=defines)
 
     def _bodies(self, node: Node, after: int, depth: int) -> list[tuple[str, list[tuple[Node, int, int]]]]:
         """The outermost bodies under a node, each as its members' nodes with their first and last rows."""

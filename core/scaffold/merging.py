@@ -5,9 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from wellworn.core.naming import words
-from wellworn.core.scaffold.items import Mirror, mirrors
-from wellworn.core.scaffold.layout import Written, laid_out
-from wellworn.core.scaffold.members import Body, Member
+from wellworn.core.scaffold.items import ItemMembers, group_item_members
+from wellworn.core.scaffold.layout import RenderedMember, lay_out
+from wellworn.core.scaffold.members import Body, CodeMember
 from wellworn.core.scaffold.ordering import merged_order
 from wellworn.core.scaffold.renaming import MARKS
 from wellworn.core.scaffold.spec import Item
@@ -24,19 +24,19 @@ _MOST_NEW_ITEMS = 300
 _ARGUMENTS = ("parameters", "argument_list")
 _NEVER_EMPTY = ("parameters", "import_from_statement", "named_imports")
 
-Variants = list[tuple[int, Member]]
+Variants = list[tuple[int, CodeMember]]
 """The counterparts of one member, each with its run's position in the vote, nearest first."""
 Bodies = list[tuple[int, Body]]
 
 
 @dataclass(slots=True)
-class _Candidate:
+class _MemberCandidate:
     variants: Variants = field(default_factory=list)
     runs: int = 0
     places: float = 0.0
     """The sum of its relative positions in their bodies."""
     chance: float = 0.0
-    written: Written | None = None
+    written: RenderedMember | None = None
 
 
 class Merger:
@@ -52,11 +52,11 @@ class Merger:
     def merge(self, files: Variants) -> str:
         return "\n".join(self._write(files, 1.0, set()).lines).strip("\n") + "\n"
 
-    def _write(self, variants: Variants, chance: float, needed: set[str]) -> Written:
+    def _write(self, variants: Variants, chance: float, needed: set[str]) -> RenderedMember:
         """`needed` holds the names that an import should bind."""
         run, member = self._most_usual(variants, needed)
         self.sources |= bool(member.lines) << run
-        written = Written(member, [], set(member.uses), set(member.defines))
+        written = RenderedMember(member, [], set(member.uses), set(member.defines))
         arguments = {re.split(r"[=:,]", line)[0].strip() for line in member.lines}
         for part in member.parts:
             if isinstance(part, str):
@@ -67,15 +67,15 @@ class Merger:
             if part.key[0] in _ARGUMENTS:
                 chosen = [child for child in chosen if child.member.key not in arguments]
                 arguments.update(child.member.key for child in chosen)
-            written.lines += laid_out(chosen, part, self._language)
+            written.lines += lay_out(chosen, part, self._language)
             defined = {name for child in chosen for name in child.defines}
             written.uses |= {name for child in chosen for name in child.uses} - defined
             if member.is_import:
                 written.defines |= defined
         return written
 
-    def _most_usual(self, variants: Variants, needed: set[str]) -> tuple[int, Member]:
-        among, holders, forms = 0, defaultdict[str, int](int), dict[tuple[str, ...], tuple[int, Member]]()
+    def _most_usual(self, variants: Variants, needed: set[str]) -> tuple[int, CodeMember]:
+        among, holders, forms = 0, defaultdict[str, int](int), dict[tuple[str, ...], tuple[int, CodeMember]]()
         for run, member in variants:
             among |= 1 << run
             known = forms.setdefault(member.lines, (run, member))
@@ -84,7 +84,7 @@ class Merger:
             for line in member.lines:
                 holders[line] |= 1 << run
 
-        def worth(variant: tuple[int, Member]) -> tuple[int, float]:
+        def worth(variant: tuple[int, CodeMember]) -> tuple[int, float]:
             gain = sum(self._vote.chance(holders[line], among) - _KEEP_LINE for line in variant[1].lines)
             # Of names that no two runs share, one that takes the work's entity is better than another run's.
             gain += _KEEP_LINE * bool(re.search(f"[{MARKS}]", variant[1].name))
@@ -92,9 +92,9 @@ class Merger:
 
         return max(forms.values(), key=worth) if len(forms) > 1 else next(iter(forms.values()))
 
-    def _choose(self, bodies: Bodies, parent: float, needed: set[str]) -> list[Written]:
+    def _choose(self, bodies: Bodies, parent: float, needed: set[str]) -> list[RenderedMember]:
         candidates, among = self._candidates(bodies), sum(1 << run for run, _ in bodies)
-        imports, others = list[_Candidate](), list[_Candidate]()
+        imports, others = list[_MemberCandidate](), list[_MemberCandidate]()
         for candidate in candidates.values():
             candidate.chance = parent * self._vote.presence(candidate.runs, among)
             (imports if candidate.variants[0][1].is_import else others).append(candidate)
@@ -102,9 +102,9 @@ class Merger:
             if candidate.chance > _KEEP_MEMBER:
                 self._take(candidate, set())
         orders = [[member.key for member in body.members] for _, body in bodies]
-        for mirror in mirrors(bodies) if self._lists else ():
-            if mirror.path in self._lists and self._vote.presence(mirror.runs, among) > _KEEP_MEMBER:
-                orders.append(self._add_items(mirror, bodies, candidates))
+        for group in group_item_members(bodies) if self._lists else ():
+            if group.path in self._lists and self._vote.presence(group.runs, among) > _KEEP_MEMBER:
+                orders.append(self._add_items(group, bodies, candidates))
         needed = self._add_definitions(list(candidates.values()), needed)
         self._add_imports(imports, among, parent, needed)
         if (
@@ -118,8 +118,8 @@ class Merger:
         }
         return [written for key in merged_order(places, orders) if (written := candidates[key].written)]
 
-    def _candidates(self, bodies: Bodies) -> dict[str, _Candidate]:
-        candidates: dict[str, _Candidate] = defaultdict(_Candidate)
+    def _candidates(self, bodies: Bodies) -> dict[str, _MemberCandidate]:
+        candidates: dict[str, _MemberCandidate] = defaultdict(_MemberCandidate)
         for run, body in bodies:
             for position, member in enumerate(body.members):
                 if member.item and not self._keeps(*member.item):
@@ -135,11 +135,13 @@ class Merger:
         listed = self._listed.get(path)
         return listed is None or (not item.attributes and fold(item.name) in listed)
 
-    def _take(self, candidate: _Candidate, needed: set[str]) -> Written:
+    def _take(self, candidate: _MemberCandidate, needed: set[str]) -> RenderedMember:
         candidate.written = self._write(candidate.variants, candidate.chance**_INHERITED, needed)
         return candidate.written
 
-    def _add_imports(self, imports: list[_Candidate], among: int, parent: float, needed: set[str]) -> None:
+    def _add_imports(
+        self, imports: list[_MemberCandidate], among: int, parent: float, needed: set[str]
+    ) -> None:
         """Take those that bind what is used, and the usual ones. No name is bound twice."""
         bound = set[str]()
         for candidate in sorted(imports, key=lambda each: -each.chance):
@@ -154,7 +156,7 @@ class Merger:
                 bound |= self._take(candidate, needed - bound).defines
                 needed = needed - bound
 
-    def _add_definitions(self, candidates: list[_Candidate], needed: set[str]) -> set[str]:
+    def _add_definitions(self, candidates: list[_MemberCandidate], needed: set[str]) -> set[str]:
         """Take the members that define what those taken use. Returns the names that remain undefined."""
         while True:
             taken = [candidate.written for candidate in candidates if candidate.written]
@@ -175,23 +177,27 @@ class Merger:
                 if not missing.isdisjoint(candidate.variants[0][1].defines):
                     missing -= self._take(candidate, set()).defines | candidate.variants[0][1].defines
 
-    def _add_items(self, mirror: Mirror, bodies: Bodies, candidates: dict[str, _Candidate]) -> list[str]:
+    def _add_items(
+        self, group: ItemMembers, bodies: Bodies, candidates: dict[str, _MemberCandidate]
+    ) -> list[str]:
         """Give each item of the work's list its members. Returns an order that says where the new ones go."""
-        nearest = next(iter(mirror.members))[0]
+        nearest = next(iter(group.members))[0]
         model = next(body for run, body in bodies if run == nearest).members
-        first = next(n for n, each in enumerate(model) if each.item and each.kind == mirror.kind)
+        first = next(n for n, each in enumerate(model) if each.item and each.kind == group.kind)
         added = []
-        for item in self._lists[mirror.path]:
-            if known := [candidates[member.key] for member in mirror.named(item)]:
+        for item in self._lists[group.path]:
+            if known := [candidates[member.key] for member in group.named(item)]:
                 if not any(candidate.written for candidate in known):
                     best = max(known, key=lambda each: each.chance)
                     best.chance = max(best.chance, _KEEP_MEMBER)
                     self._take(best, set())
-            elif self._room > 0 and not mirror.has_plain(item):
+            elif self._room > 0 and not group.has_plain(item):
                 self._room -= 1
-                run, members = mirror.adapted(item, self._language.case)
+                run, members = group.adapted(item, self._language.case)
                 for member in members:
-                    new = candidates[member.key] = _Candidate([(run, member)], 1 << run, first / len(model))
+                    new = candidates[member.key] = _MemberCandidate(
+                        [(run, member)], 1 << run, first / len(model)
+                    )
                     new.chance = 1.0 if item.attributes else _KEEP_MEMBER * self._vote.regularity
                     self._take(new, set())
                     added.append(member.key)

@@ -8,9 +8,9 @@ from functools import cached_property
 from wellworn.core.canonical import Json
 from wellworn.core.naming import plural, words
 from wellworn.core.scaffold.items import mark_items
-from wellworn.core.scaffold.members import Member, split
+from wellworn.core.scaffold.members import CodeMember, split
 from wellworn.core.scaffold.renaming import Renamer
-from wellworn.core.scaffold.spec import Spec
+from wellworn.core.scaffold.spec import SpecFeatures
 from wellworn.core.signature import Signature, extract
 from wellworn.core.signature.languages import Language, language_of
 from wellworn.core.signature.syntax import path_of
@@ -32,14 +32,14 @@ class SplitFile:
     """Whether the work's key was this file's path."""
     suffix: str
     language: Language | None
-    root: Member
+    root: CodeMember
     lines: frozenset[str]
 
 
 class Sibling:
     def __init__(self, work: Work, files: list[File]) -> None:
         self.work, self.files = work, files
-        self.spec = Spec(work)
+        self.spec = SpecFeatures(work)
         self.size = sum(len(file.content) for file in files)
         self._split: tuple[tuple[str, ...], list[SplitFile]] | None = None
 

@@ -25,7 +25,7 @@ class Item:
     attributes: frozenset[tuple[str, str]] = frozenset()
 
 
-class Spec:
+class SpecFeatures:
     def __init__(self, work: Work) -> None:
         self.key = work.key
         self.flags: set[str] = set()
@@ -94,7 +94,7 @@ def _as_object(value: Json) -> dict[str, Json]:
     return value if isinstance(value, dict) else {"value": value}
 
 
-def names_of(specs: Sequence[Spec]) -> list[tuple[str, ...]]:
+def names_of(specs: Sequence[SpecFeatures]) -> list[tuple[str, ...]]:
     """For each spec, the names to exchange: the same position means the same role, and "" that it has none.
 
     The first spec is the new work. A string is a name if it mostly differs from spec to spec; one that recurs is

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from wellworn.core.scaffold.sibling import Sibling, words_in
-from wellworn.core.scaffold.spec import Spec
+from wellworn.core.scaffold.spec import SpecFeatures
 from wellworn.core.work import File
 
 
 class Switches:
     """A switch shows in the words that all runs with it on have, and no run with it off."""
 
-    def __init__(self, spec: Spec, examples: Sequence[Sibling]) -> None:
+    def __init__(self, spec: SpecFeatures, examples: Sequence[Sibling]) -> None:
         self._unseen = False
         self._signs: list[tuple[bool, set[str]]] = []
         for path, wanted in spec.switches.items():

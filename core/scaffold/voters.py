@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from wellworn.core.scaffold.sibling import Sibling
-from wellworn.core.scaffold.spec import Spec, names_of
+from wellworn.core.scaffold.spec import SpecFeatures, names_of
 from wellworn.core.scaffold.voting import MOST_VOTERS
 from wellworn.core.work import Work
 
@@ -21,7 +21,7 @@ class Voters:
     """Of examples that are equally near, the earlier counts as the nearer. `shares` scale their votes."""
 
     def __init__(self, work: Work, examples: Sequence[Sibling], shares: Sequence[float] = ()) -> None:
-        self.spec = Spec(work)
+        self.spec = SpecFeatures(work)
         weights = _weights(self.spec, [example.spec for example in examples])
         if shares:
             weights = [weight * share for weight, share in zip(weights, shares, strict=True)]
@@ -40,14 +40,14 @@ class Voters:
         ]
 
     @cached_property
-    def ballot(self) -> Hashable:
+    def cache_key(self) -> Hashable:
         """Equal for two works only if they differ in nothing but their names, and so get the same merged files."""
         known = (self.spec.facts & spec.facts for spec in self.specs)
         lists = tuple((path, tuple(items)) for path, items in self.spec.lists.items())
         return tuple(zip(self.examples, self.weights, self.names[1], known, strict=True)), lists
 
 
-def _weights(spec: Spec, others: Sequence[Spec]) -> list[float]:
+def _weights(spec: SpecFeatures, others: Sequence[SpecFeatures]) -> list[float]:
     counts = Counter(fact for other in others for fact in other.facts)
     # A rare fact says most. One that a single spec has, as it does its entity, or that all have, says nothing.
     worth = {

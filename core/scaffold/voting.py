@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence, Set
 
-from wellworn.core.scaffold.spec import Spec
+from wellworn.core.scaffold.spec import SpecFeatures
 
 MOST_VOTERS = 24
 _DISCOUNT = 0.7
@@ -39,7 +39,11 @@ class Vote:
     """A set of runs is a bit mask, in which bit 0 is the nearest."""
 
     def __init__(
-        self, spec: Spec, voters: Sequence[Spec], weights: Sequence[float], contents: Sequence[Set[str]]
+        self,
+        spec: SpecFeatures,
+        voters: Sequence[SpecFeatures],
+        weights: Sequence[float],
+        contents: Sequence[Set[str]],
     ) -> None:
         """`contents` holds the lines, or the declarations, of each run."""
         self.regularity = _regularity(contents)
@@ -94,7 +98,7 @@ class Vote:
         return (self.weight(holders) - discount) / (self.weight(among) - discount / 2)
 
 
-def _flags(spec: Spec, voters: Sequence[Spec]) -> list[tuple[int, float]]:
+def _flags(spec: SpecFeatures, voters: Sequence[SpecFeatures]) -> list[tuple[int, float]]:
     """For each flag, the runs that have it as the work does, and the odds that it decides any one member."""
     everyone, holders = (1 << len(voters)) - 1, defaultdict[str, int](int)
     for position, voter in enumerate(voters):

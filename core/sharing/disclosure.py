@@ -10,7 +10,7 @@ from wellworn.core.patterns.constraints import Constraint
 from wellworn.core.patterns.field_names import Rename, rename_in_path, rename_in_shape
 from wellworn.core.patterns.inference import FIELD
 from wellworn.core.patterns.input_paths import keys_of, names_of, seal
-from wellworn.core.patterns.score import sealed
+from wellworn.core.patterns.score import seal_convention
 from wellworn.core.work import ConstraintType, Run
 
 _DEEPEST = 24
@@ -19,7 +19,7 @@ _PATH_MARKS = re.compile(r"[⟦⟧\[\].]|, ")
 
 def conventions(own: dict[str, Json]) -> dict[str, Json]:
     return {
-        key: value if key == "language" or type(value) in (bool, type(None)) else sealed(key, value)
+        key: value if key == "language" or type(value) in (bool, type(None)) else seal_convention(key, value)
         for key, value in own.items()
         if FIELD.fullmatch(key)
     }

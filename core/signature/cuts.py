@@ -16,7 +16,7 @@ _CLOSING_LINE = re.compile(rb"\s*(?:[])}]|</|/>)")
 _BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
-class Cut(NamedTuple):
+class SourceCut(NamedTuple):
     """Bytes to blank out. `filler` takes their place where the grammar needs something there."""
 
     start: int
@@ -36,7 +36,7 @@ class Lines:
         self._lines = source.splitlines(keepends=True)
         self._starts = list(accumulate(map(len, self._lines), initial=0))
 
-    def text(self, cut: Cut) -> bytes:
+    def text(self, cut: SourceCut) -> bytes:
         return self.source[cut.start : cut.end]
 
     def row(self, offset: int) -> int:
@@ -58,7 +58,7 @@ class Lines:
                 last = row
         return last
 
-    def blocks_around(self, offset: int) -> Iterator[Cut]:
+    def blocks_around(self, offset: int) -> Iterator[SourceCut]:
         """Each block that holds this place, from the inside out: without its header, and with it."""
         deepest = len(self.source)
         for header in range(self.row(offset), -1, -1):
@@ -72,68 +72,68 @@ class Lines:
             if not deepest:
                 return
 
-    def brackets_around(self, offset: int) -> Iterator[Cut]:
+    def brackets_around(self, offset: int) -> Iterator[SourceCut]:
         """What each pair of brackets around this place holds, from the inside out."""
         opened = []
         for bracket in re.finditer(rb"([([{])|[])}]", self.source):
             if bracket[1]:
                 opened.append(bracket.end())
             elif opened and (start := opened.pop()) <= offset <= bracket.start():
-                yield Cut(start, bracket.start())
+                yield SourceCut(start, bracket.start())
 
-    def words_before(self, offset: int) -> list[Cut]:
+    def words_before(self, offset: int) -> list[SourceCut]:
         """Those on the same line, any of which may be a new keyword."""
         words = re.compile(rb"\w+(?= )").finditer(self.source, self._starts[self.row(offset)], offset)
-        return [Cut(*word.span()) for word in words][-_NEARBY_NODES:]
+        return [SourceCut(*word.span()) for word in words][-_NEARBY_NODES:]
 
     def _closes(self, row: int, header: int) -> bool:
         return self.indent(row) == self.indent(header) and bool(_CLOSING_LINE.match(self._lines[row]))
 
-    def _rows(self, first: int, last: int) -> Cut:
-        return Cut(self._starts[first] + self.indent(first), self._starts[last + 1] - 1)
+    def _rows(self, first: int, last: int) -> SourceCut:
+        return SourceCut(self._starts[first] + self.indent(first), self._starts[last + 1] - 1)
 
 
-def cuts_for(error: Node, lines: Lines) -> dict[Cut, int]:
+def cuts_for(error: Node, lines: Lines) -> dict[SourceCut, int]:
     """Each cut to try, with the number of tokens that it takes."""
-    cuts = (cut for cut in _suspects(error, lines) if _is_self_contained(cut, lines))
+    cuts = (cut for cut in _candidate_cuts(error, lines) if _is_self_contained(cut, lines))
     return {cut: len(re.findall(rb"\w+|\S", lines.text(cut))) for cut in cuts}
 
 
-def _suspects(error: Node, lines: Lines) -> Iterator[Cut]:
+def _candidate_cuts(error: Node, lines: Lines) -> Iterator[SourceCut]:
     """Among cuts of one size, the earlier is tried first."""
     if error.is_missing and not error.is_named and not _DELIMITERS.search(error.type.encode()):
-        yield Cut(error.start_byte, error.start_byte, error.type.encode())
+        yield SourceCut(error.start_byte, error.start_byte, error.type.encode())
     inside = error.children[:_NEARBY_NODES] + error.children[_NEARBY_NODES:][-_NEARBY_NODES:]
     nearby = [node for node in (error.prev_sibling, *inside, error.next_sibling) if node]
     for first, node in enumerate(nearby):
-        yield Cut(node.start_byte, node.end_byte)
+        yield SourceCut(node.start_byte, node.end_byte)
         if not node.is_named:  # an operator with its operand, as in a default value
-            yield from (Cut(node.start_byte, last.end_byte) for last in nearby[first + 1 :])
-    yield from (Cut(nearby[0].start_byte, last.end_byte) for last in nearby[1:3])
+            yield from (SourceCut(node.start_byte, last.end_byte) for last in nearby[first + 1 :])
+    yield from (SourceCut(nearby[0].start_byte, last.end_byte) for last in nearby[1:3])
     yield from lines.words_before(error.start_byte)
     for cut in _enclosing(error, lines):
         yield cut
         yield cut._replace(filler=b"0")
 
 
-def _enclosing(error: Node, lines: Lines) -> Iterator[Cut]:
+def _enclosing(error: Node, lines: Lines) -> Iterator[SourceCut]:
     node, parent = error, error.parent
     for _ in range(_ANCESTORS):
         if parent is None:
             break
-        yield Cut(node.start_byte, node.end_byte)
+        yield SourceCut(node.start_byte, node.end_byte)
         node, parent = parent, parent.parent
     yield from islice(lines.brackets_around(error.start_byte), _ANCESTORS)
     # What the parser had begun and could not finish lies in the error as bare tokens.
     begun = [child for child in error.children if child.type in ("{", "(", "[", ":", "=", "=>")]
     for place in begun[:_NEARBY_NODES]:
-        yield Cut(place.end_byte, lines.source.index(b"\n", place.end_byte))
+        yield SourceCut(place.end_byte, lines.source.index(b"\n", place.end_byte))
         yield from lines.blocks_around(place.start_byte)
     yield from lines.blocks_around(error.start_byte)
     yield from lines.blocks_around(max(error.end_byte - 1, error.start_byte))
 
 
-def _is_self_contained(cut: Cut, lines: Lines) -> bool:
+def _is_self_contained(cut: SourceCut, lines: Lines) -> bool:
     """A cut must not take a quote, a bracket, a block's header or a value's name alone.
 
     That could turn content into declarations.

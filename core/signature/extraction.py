@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wellworn.core import limits
 from wellworn.core.signature.languages import language_of
 from wellworn.core.signature.model import Extraction, FileNote, Signature
-from wellworn.core.signature.names import Names
+from wellworn.core.signature.names import WorkNames
 from wellworn.core.signature.origins import Origins
 from wellworn.core.signature.outline import Outliner
 from wellworn.core.signature.parsing import InvalidSyntax, Unreadable, parse
@@ -44,7 +44,9 @@ def extract(files: Sequence[File], work: Work) -> Extraction:
         return Extraction(signature=Signature(), notes=notes)
 
     symbols = walk([symbol for source in sources for symbol in source.exported + source.local_types])
-    names = Names(work, {name for source in sources for name in source.declared}, {s.name for s in symbols})
+    names = WorkNames(
+        work, {name for source in sources for name in source.declared}, {s.name for s in symbols}
+    )
     origins = Origins(files, work, names)
     outliners = [Outliner(source, names, NameScope(source, names, origins)) for source in sources]
     outlines = [(outliner.outline(), outliner.members) for outliner in outliners]

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from wellworn.core.naming import words
-from wellworn.core.signature.names import Match, Names, fold
+from wellworn.core.signature.names import NameMatch, WorkNames, fold
 from wellworn.core.signature.symbols import Symbol
 from wellworn.core.signature.vocabulary import GRAMMAR
 
@@ -14,9 +14,9 @@ _ACCESSORS = ("get", "set", "is", "has", "with")
 _CALLABLE = ("function", "method")
 
 
-def collapse(symbols: list[Symbol], names: Names) -> list[tuple[Symbol, Match | None]]:
+def collapse(symbols: list[Symbol], names: WorkNames) -> list[tuple[Symbol, NameMatch | None]]:
     """The symbols in order. One stands for each group of mirrors, with the list's item in its name."""
-    kept: dict[int, tuple[Symbol, Match | None]] = {i: (symbol, None) for i, symbol in enumerate(symbols)}
+    kept: dict[int, tuple[Symbol, NameMatch | None]] = {i: (symbol, None) for i, symbol in enumerate(symbols)}
     for group in _groups(symbols, names):
         # The longest name shows the letter case best: `ID` and `id` do not.
         longest = max(group, key=lambda index: group[index].end - group[index].start)
@@ -38,10 +38,10 @@ def collapse(symbols: list[Symbol], names: Names) -> list[tuple[Symbol, Match | 
     return list(kept.values())
 
 
-def _groups(symbols: list[Symbol], names: Names) -> list[dict[int, Match]]:
+def _groups(symbols: list[Symbol], names: WorkNames) -> list[dict[int, NameMatch]]:
     items = {index: item for index, symbol in enumerate(symbols) if (item := _item(symbol, names))}
     votes = Counter(path for item in items.values() for path in item.paths)
-    alike: dict[tuple[str, str, str, str], dict[int, Match]] = defaultdict(dict)
+    alike: dict[tuple[str, str, str, str], dict[int, NameMatch]] = defaultdict(dict)
     for index, item in items.items():
         symbol = symbols[index]
         path = max(item.paths, key=lambda path: (votes[path], -len(names.lists[path])))
@@ -74,15 +74,15 @@ def _is_verb(name: str) -> bool:
     return GRAMMAR.issuperset(words(name))
 
 
-def _is_accessor(symbol: Symbol, item: Match) -> bool:
+def _is_accessor(symbol: Symbol, item: NameMatch) -> bool:
     return fold(symbol.name[: item.start]) in _ACCESSORS
 
 
-def _item(symbol: Symbol, names: Names) -> Match | None:
+def _item(symbol: Symbol, names: WorkNames) -> NameMatch | None:
     name = symbol.name
     paths = names.lists_with(name)
     if paths and (symbol.kind in (*BY_NAME, "parameter") or not names.path_to(name)):
-        return Match(0, len(name), paths)
+        return NameMatch(0, len(name), paths)
     if name.startswith("__"):
         return None
     listed = [match for match in names.find(name, by_chance=True) if match.listed]

@@ -24,7 +24,7 @@ def fold(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Match:
+class NameMatch:
     """Characters `start` to `end` of a name are the value at one of `paths`, in this grammatical number."""
 
     start: int
@@ -38,7 +38,7 @@ class Match:
         return bool(self.paths) and "[]" in self.paths[0]
 
 
-class Names:
+class WorkNames:
     """The names in one piece of work, by where they stand in it, as in `input.fields[].name`."""
 
     def __init__(self, work: Work, top_level: set[str], declared: set[str]) -> None:
@@ -46,7 +46,7 @@ class Names:
         self._single: dict[str, str] = {}
         self._listed: dict[str, dict[str, None]] = {}
         self._loose: set[str] = set()
-        self._matches: dict[tuple[str, bool], list[Match]] = {}
+        self._matches: dict[tuple[str, bool], list[NameMatch]] = {}
         self.lists: dict[str, set[str]] = {}
         self.routes: dict[str, str] = {}
         self._collect(work.input, "input")
@@ -115,16 +115,16 @@ class Names:
     def lists_with(self, name: str) -> tuple[str, ...]:
         return tuple(self._listed.get(fold(name), ()))
 
-    def find(self, name: str, *, by_chance: bool = False) -> list[Match]:
+    def find(self, name: str, *, by_chance: bool = False) -> list[NameMatch]:
         """The work's names within a name, longest first from the left. `by_chance` adds the common items."""
         if (name, by_chance) not in self._matches:
             self._matches[name, by_chance] = list(self._find(name, by_chance))
         return self._matches[name, by_chance]
 
-    def _find(self, name: str, by_chance: bool) -> Iterator[Match]:
+    def _find(self, name: str, by_chance: bool) -> Iterator[NameMatch]:
         spans = word_spans(name)
         if len(spans) > _MOST_WORDS:
-            yield Match(0, len(name), ())
+            yield NameMatch(0, len(name), ())
             return
         parts = [name[start:end].lower() for start, end in spans]
         first = 0
@@ -137,22 +137,22 @@ class Names:
                     break
             first = last if match and (by_chance or not match.common) else first + 1
 
-    def _match(self, run: list[str], start: int, end: int, *, whole: bool) -> Match | None:
+    def _match(self, run: list[str], start: int, end: int, *, whole: bool) -> NameMatch | None:
         stem, last = "".join(run[:-1]), run[-1]
         spellings = _numbers(last)
         if whole or len(run) > 1 or last not in GRAMMAR:
             for number, word in spellings:
                 if path := self._single.get(stem + word):
-                    return Match(start, end, (path,), number)
+                    return NameMatch(start, end, (path,), number)
         common = all(map(is_common, run))
         for number, word in spellings[: 1 if common else None]:
             if paths := self._listed.get(stem + word):
-                return Match(start, end, tuple(paths), number, common)
+                return NameMatch(start, end, tuple(paths), number, common)
         if not stem and not common and any(word in self._loose for _, word in spellings):
-            return Match(start, end, ())
+            return NameMatch(start, end, ())
         return None
 
-    def mask(self, name: str, case: str, matches: list[Match] | None = None) -> str:
+    def mask(self, name: str, case: str, matches: list[NameMatch] | None = None) -> str:
         """The name with a placeholder for each part that came from the work."""
         written, done = "", 0
         for match in self.find(name) if matches is None else matches:
@@ -169,7 +169,7 @@ def _numbers(word: str) -> list[tuple[str, str]]:
     return [("", word), ("plural_", singular(word)), ("singular_", plural(word))]
 
 
-def placeholder(name: str, match: Match, case: str) -> str:
+def placeholder(name: str, match: NameMatch, case: str) -> str:
     """`case` is for a name of one lower-case word, which shows none."""
     if not match.paths:
         return UNKNOWN

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from wellworn.core.signature.names import Names, fold
+from wellworn.core.signature.names import WorkNames, fold
 from wellworn.core.signature.source import ParsedSource
 from wellworn.core.signature.syntax import path_of
 from wellworn.core.work import File, Work
@@ -23,7 +23,7 @@ _GO_MODULE = re.compile(r"^module[ \t]+(\S+)", re.MULTILINE)
 class Origins:
     """One file cannot always tell, so the run's paths and the work help."""
 
-    def __init__(self, files: Sequence[File], work: Work, names: Names) -> None:
+    def __init__(self, files: Sequence[File], work: Work, names: WorkNames) -> None:
         paths = [path_of(file) for file in files]
         self._dependencies = {fold(re.split(r"(?<=.)[@=<>~ ]", name)[0]) for name in work.dependencies}
         self._folders = {folder for path in paths for folder in path.parts[:-1]}

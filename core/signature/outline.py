@@ -5,7 +5,7 @@ from dataclasses import replace
 from wellworn.core.canonical import digest
 from wellworn.core.signature.mirrors import BY_NAME, collapse
 from wellworn.core.signature.model import Declaration, Outline
-from wellworn.core.signature.names import UNKNOWN, Match, Names, placeholder
+from wellworn.core.signature.names import UNKNOWN, NameMatch, WorkNames, placeholder
 from wellworn.core.signature.scope import NameScope, starred
 from wellworn.core.signature.source import ParsedSource, is_public
 from wellworn.core.signature.symbols import SHAPE, Symbol
@@ -18,7 +18,7 @@ _MEMBER_CHARS = 300
 
 
 class Outliner:
-    def __init__(self, source: ParsedSource, names: Names, scope: NameScope) -> None:
+    def __init__(self, source: ParsedSource, names: WorkNames, scope: NameScope) -> None:
         self._source, self._names, self._scope = source, names, scope
         self.members: set[str] = set()
         self.surface: set[str] = set()
@@ -72,7 +72,7 @@ class Outliner:
             )
         return list(declarations.values())
 
-    def _name(self, symbol: Symbol, item: Match | None) -> str:
+    def _name(self, symbol: Symbol, item: NameMatch | None) -> str:
         name, mask = symbol.name, self._scope.name
         if item:
             middle = placeholder(name, item, self._source.language.case)

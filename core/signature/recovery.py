@@ -9,7 +9,7 @@ from itertools import groupby
 
 from tree_sitter import Node
 
-from wellworn.core.signature.cuts import Cut, Lines, cuts_for
+from wellworn.core.signature.cuts import Lines, SourceCut, cuts_for
 from wellworn.core.signature.parsing import InvalidSyntax, first_error, syntax_tree
 
 _REPARSES, _SPARE_BYTES, _LEAST_CHARGE = 8, 4 * 2**20, 16 * 2**10
@@ -21,7 +21,7 @@ class Recovery:
     def __init__(self, size: int) -> None:
         self._budget = _REPARSES * size + _SPARE_BYTES
 
-    def repair(self, invalid: InvalidSyntax) -> tuple[str, list[Cut]]:
+    def repair(self, invalid: InvalidSyntax) -> tuple[str, list[SourceCut]]:
         """Text that parses, and the cuts that took whole lines. Raises `invalid` if there is no such text."""
         source, root, cut_lines = invalid.source, invalid.root, []
         worked: set[bytes] = set()
@@ -45,8 +45,8 @@ class Recovery:
         return source.decode(errors="replace"), cut_lines
 
     def _best(
-        self, cuts: Iterable[Cut], error: Node, lines: Lines, invalid: InvalidSyntax
-    ) -> tuple[Cut, Node] | None:
+        self, cuts: Iterable[SourceCut], error: Node, lines: Lines, invalid: InvalidSyntax
+    ) -> tuple[SourceCut, Node] | None:
         """The cut that takes the parser furthest past the error, with its tree."""
         best, furthest = None, error.end_byte
         for cut in cuts:

@@ -23,7 +23,7 @@ class Route(NamedTuple):
 
 
 @dataclass
-class _Found:
+class _RouteCaptures:
     node: Node
     verbs: set[str] = field(default_factory=set)
     parts: dict[str, Node] = field(default_factory=dict)
@@ -39,9 +39,9 @@ def by_position(path: str) -> str:
 
 
 def read_routes(syntax: Syntax, exports: set[str]) -> list[Route]:
-    found: dict[int, _Found] = {}
+    found: dict[int, _RouteCaptures] = {}
     for match in syntax.matches("route"):
-        route = found.setdefault(match["route"].id, _Found(match["route"]))
+        route = found.setdefault(match["route"].id, _RouteCaptures(match["route"]))
         route.parts |= match
         if "verb" in match:
             route.verbs.update(words(syntax.text(match["verb"])))

@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from wellworn.core.naming import words
-from wellworn.core.signature.names import UNKNOWN, Names
+from wellworn.core.signature.names import UNKNOWN, WorkNames
 from wellworn.core.signature.origins import Origins, package_of
 from wellworn.core.signature.routes import Route, by_position
 from wellworn.core.signature.source import ParsedSource
@@ -26,7 +26,7 @@ def starred(text: str) -> str:
 
 
 class NameScope:
-    def __init__(self, source: ParsedSource, names: Names, origins: Origins) -> None:
+    def __init__(self, source: ParsedSource, names: WorkNames, origins: Origins) -> None:
         self._source, self._names, self._language = source, names, source.language
         origin = {module: origins.of(module, source) for module in {each.module for each in source.imports}}
         self.packages = sorted({package_of(m, source) for m in origin if origin[m] == "third party"})

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from wellworn.core.signature.cuts import Cut
+from wellworn.core.signature.cuts import SourceCut
 from wellworn.core.signature.languages import Language
 from wellworn.core.signature.parsing import InvalidSyntax
 from wellworn.core.signature.recovery import Recovery
@@ -83,7 +83,7 @@ def _recovered(file: File, recovery: Recovery) -> tuple[Syntax, int | None]:
     return syntax, text.encode().count(b"\n", 0, lost.start) + 1 if lost else None
 
 
-def _is_in_body(cut: Cut, syntax: Syntax) -> bool:
+def _is_in_body(cut: SourceCut, syntax: Syntax) -> bool:
     node = syntax.root.descendant_for_byte_range(cut.start, cut.end)
     while node and "skip" not in syntax.roles(node):
         node = node.parent

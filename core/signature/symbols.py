@@ -42,7 +42,7 @@ class Symbol:
 
 
 @dataclass
-class _Open:
+class _OpenDeclaration:
     """A declaration that is still being read."""
 
     symbol: Symbol
@@ -51,7 +51,7 @@ class _Open:
 
 
 def read_symbols(syntax: Syntax) -> list[Symbol]:
-    module = _Open(Symbol("module"))
+    module = _OpenDeclaration(Symbol("module"))
     _Reader(syntax).descend(syntax.root, module, 0)
     return module.symbol.children
 
@@ -67,12 +67,12 @@ class _Reader:
         start, end = (bisect_left(self._injected, (byte, "")) for byte in node.byte_range)
         return [name for _, name in self._injected[start : min(end, start + _MOST_SHARED)] if name]
 
-    def descend(self, node: Node, parent: _Open, depth: int) -> None:
+    def descend(self, node: Node, parent: _OpenDeclaration, depth: int) -> None:
         if depth < DEPTH:
             for child in node.children:
                 self.visit(child, parent, depth + 1)
 
-    def visit(self, node: Node, parent: _Open, depth: int) -> None:
+    def visit(self, node: Node, parent: _OpenDeclaration, depth: int) -> None:
         roles = self.syntax.roles(node)
         if not roles:
             return self.descend(node, parent, depth)
@@ -89,9 +89,9 @@ class _Reader:
             self.describe(node, parent, depth)
         return None
 
-    def group(self, node: Node, parent: _Open, depth: int) -> None:
+    def group(self, node: Node, parent: _OpenDeclaration, depth: int) -> None:
         """What a group says, such as `export`, holds for each declaration in it."""
-        group = _Open(Symbol("group"))
+        group = _OpenDeclaration(Symbol("group"))
         self.descend(node, group, depth)
         for symbol in group.symbol.children:
             symbol.decorators = group.symbol.decorators[:_MOST_SHARED] + symbol.decorators
@@ -99,10 +99,10 @@ class _Reader:
             symbol.flags |= group.symbol.flags
             parent.symbol.children.append(symbol)
 
-    def declare(self, kind: str, node: Node, parent: _Open, depth: int) -> None:
+    def declare(self, kind: str, node: Node, parent: _OpenDeclaration, depth: int) -> None:
         if kind == "parameter" and parent.symbol.kind not in _CALLABLE:
             return
-        opened = _Open(Symbol(kind, decorators=parent.waiting))
+        opened = _OpenDeclaration(Symbol(kind, decorators=parent.waiting))
         parent.waiting = []
         self.describe(node, opened, depth)
         symbol = opened.symbol
@@ -116,7 +116,7 @@ class _Reader:
         symbol.name, *others = opened.names or [""]
         parent.symbol.children += [symbol, *(replace(symbol, name=name, children=[]) for name in others)]
 
-    def describe(self, node: Node, parent: _Open, depth: int) -> None:
+    def describe(self, node: Node, parent: _OpenDeclaration, depth: int) -> None:
         symbol, roles = parent.symbol, self.syntax.roles(node)
         symbol.flags |= {"export", "default", "private", "keywords"} & roles
         if "name" in roles:
@@ -131,7 +131,7 @@ class _Reader:
             tokens = self.tokens(node, parent, depth)
             symbol.type = symbol.type or tokens
         elif "generics" in roles:
-            symbol.generics = self.tokens(node, _Open(Symbol("group")), depth)
+            symbol.generics = self.tokens(node, _OpenDeclaration(Symbol("group")), depth)
         elif "decorator" in roles:
             (parent.waiting if "decorator.next" in roles else symbol.decorators).append(self.callee(node))
             symbol.dependencies += self.injected(node)
@@ -145,7 +145,7 @@ class _Reader:
         found = _CALLEE.match(self.syntax.written(node))
         return re.findall(r"[\w$]+|\.", found[1]) if found else []
 
-    def tokens(self, node: Node, parent: _Open, depth: int) -> Tokens:
+    def tokens(self, node: Node, parent: _OpenDeclaration, depth: int) -> Tokens:
         """A type's tokens. The members of an inline shape become members of `parent`."""
         tokens: Tokens = []
         stack = [(node, depth)]

@@ -28,7 +28,7 @@ from wellworn.core.templates.nodes import (
 )
 from wellworn.core.templates.paths import Path, Unfillable, at, leaves, outermost
 from wellworn.core.templates.program import Action, Program, known_after
-from wellworn.core.templates.sources import Found, Piece, Sources
+from wellworn.core.templates.sources import CopyableValues, Piece, PossibleCopy
 from wellworn.core.templates.spans import Span, Spans
 from wellworn.core.templates.stages import waits
 from wellworn.core.work import Run
@@ -40,7 +40,7 @@ _SHORTEST_ECHO = 3
 
 def abstract(run: Run, facts: Facts) -> tuple[Program, list[Span]]:
     """The program, and where its spans lie in the text. `facts` holds every step of the thread."""
-    given, sources = len(run.work.steps), Sources()
+    given, sources = len(run.work.steps), CopyableValues()
     sources.add(run.work.input, ("input",))
     for index, step in enumerate(run.work.steps):
         sources.add({"args": step.args, "result": step.result}, ("steps", index))
@@ -83,7 +83,7 @@ def _as_text(value: Json) -> str | None:
 
 class _Abstractor:
     def __init__(
-        self, facts: Facts, sources: Sources, spans: Spans | None, item: Sources | None = None
+        self, facts: Facts, sources: CopyableValues, spans: Spans | None, item: CopyableValues | None = None
     ) -> None:
         self._facts, self._sources, self._spans, self._item = facts, sources, spans, item
 
@@ -120,7 +120,7 @@ class _Abstractor:
             for path in known.lists.get(len(value), ())[-_MOST_LISTS:]:
                 items = at(self._facts, path)
                 for item, piece in islice(zip(items, value, strict=True), _SAMPLE_ITEMS):
-                    own = Sources()
+                    own = CopyableValues()
                     own.add(item, ("item",))
                     body = _Abstractor(self._facts | {"item": item}, self._sources, None, own).node(piece)
                     uses_item = any(copied[0] == "item" for copied, _ in body.copies(item=("item",)))
@@ -161,7 +161,7 @@ class _Abstractor:
             else:
                 yield from self._take(piece)
 
-    def _take(self, found: Found) -> Parts:
+    def _take(self, found: PossibleCopy) -> Parts:
         for path, form in sorted(
             found.readings, key=lambda reading: (reading.path[0] == "span", reading.form != AS_IS)
         ):
@@ -184,7 +184,7 @@ def _gives(node: Node, facts: Facts, value: Json) -> bool:
 
 def _echoes(program: Program, facts: Facts) -> Iterator[tuple[list[Json], Node]]:
     """The uncopied values of the work that repeat a hole known by then. They must go on repeating it."""
-    holes, known = set(program.holes), Sources()
+    holes, known = set(program.holes), CopyableValues()
     waiting = [
         hole for hole in reversed(program.holes) if len(_as_text(at(facts, hole)) or "") >= _SHORTEST_ECHO
     ]

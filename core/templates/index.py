@@ -11,7 +11,7 @@ from wellworn.core.templates.situation import Situation
 from wellworn.core.templates.wording import Wording, WordingIndex
 
 _MOST_MASKS = 32
-_MOST_RIVALS = 12
+_MOST_SEARCHED = 12
 
 
 class _Family:
@@ -50,7 +50,7 @@ class _Situations:
 
     def __init__(self) -> None:
         self.leading: dict[str, list[tuple[int, str]]] = {}
-        self._crowds: dict[str, dict[str, int]] = {}
+        self._overflow: dict[str, dict[str, int]] = {}
 
     def put(self, context: Situation, old: Situation | None) -> None:
         if old and context.runs < old.runs:
@@ -59,24 +59,24 @@ class _Situations:
             self._take_out(old)
         leading = self.leading.setdefault(context.situation, [])
         insort(leading, (context.runs, context.id))
-        if len(leading) > _MOST_RIVALS:
+        if len(leading) > _MOST_SEARCHED:
             runs, last = leading.pop(0)
-            self._crowds.setdefault(context.situation, {})[last] = runs
+            self._overflow.setdefault(context.situation, {})[last] = runs
 
     def remove(self, context: Situation) -> None:
         self._take_out(context)
         situation = context.situation
-        leading, crowd = self.leading[situation], self._crowds.get(situation)
-        if crowd and len(leading) < _MOST_RIVALS:
-            leading.insert(0, max(zip(crowd.values(), crowd, strict=True)))
-            del crowd[leading[0][1]]
-        if not crowd:
-            self._crowds.pop(situation, None)
+        leading, overflow = self.leading[situation], self._overflow.get(situation)
+        if overflow and len(leading) < _MOST_SEARCHED:
+            leading.insert(0, max(zip(overflow.values(), overflow, strict=True)))
+            del overflow[leading[0][1]]
+        if not overflow:
+            self._overflow.pop(situation, None)
         if not leading:
             del self.leading[situation]
 
     def _take_out(self, context: Situation) -> None:
-        if self._crowds.get(context.situation, {}).pop(context.id, None) is None:
+        if self._overflow.get(context.situation, {}).pop(context.id, None) is None:
             self.leading[context.situation].remove((context.runs, context.id))
 
 

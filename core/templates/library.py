@@ -21,7 +21,7 @@ from wellworn.core.templates.wording import Wording, parses
 
 _MOST_WORDINGS = 100
 _CONTEXTS_COMPARED = 5
-_Reading = tuple[str, list[list[str]]]
+_WordingParses = tuple[str, list[list[str]]]
 
 
 class Library(TemplateIndex):
@@ -57,10 +57,10 @@ class Library(TemplateIndex):
         """For each context that fits, an offer for each way to read the text."""
         work, text = thread.work, thread.work.text
         masks, wordings = self.masks_and_wordings((work.node_type, work.layer, thread.boundary), text)
-        readings = _readings(wordings, text) if text and wordings else []
+        readings = _parse_wordings(wordings, text) if text and wordings else []
         for mask in masks:
             running = running_digests(thread, mask)[-1]
-            plain: _Reading = wording_digest(plain_wording(thread, mask)), [[]]
+            plain: _WordingParses = wording_digest(plain_wording(thread, mask)), [[]]
             for worded, found in [plain, *readings]:
                 for template, context in self.in_situation(running + worded) if found else ():
                     own = template.program.mask.key == mask.key
@@ -77,10 +77,10 @@ class Library(TemplateIndex):
         right, wrong, self.tested = [], [], set()
         for offers, agreeing in self._tests(training_example):
             self.tested.add(offers[0].template.id)
-            course = training_example.follow(agreeing, self) if agreeing else False
-            if course and agreeing:
+            reproduced = training_example.follow(agreeing, self) if agreeing else False
+            if reproduced and agreeing:
                 right.append(agreeing)
-            elif course is False:
+            elif reproduced is False:
                 wrong.append(offers[0])
         if right:
             best = min(right, key=lambda offer: (offer.template.merit, offer.context.id))
@@ -139,7 +139,7 @@ def first_readings(offers: list[Offer]) -> list[Offer]:
     return list(first.values())
 
 
-def _readings(wordings: set[Wording], text: str) -> list[_Reading]:
+def _parse_wordings(wordings: set[Wording], text: str) -> list[_WordingParses]:
     literal_first = sorted(
         wordings, key=lambda wording: (-sum(len(str(part)) for part in wording[::2]), str(wording))
     )

@@ -170,7 +170,7 @@ Part = str | Spelled | Repeat
 Parts = list[Part]
 
 
-class Stored:
+class NodeSchema:
     """Marks a `Node` field, so that pydantic reads and writes it as its array. An unknown kind is an error."""
 
     @staticmethod

@@ -9,7 +9,7 @@ from wellworn.core.canonical import Json, canonical
 Path = tuple[str | int | None, ...]
 """Keys and indexes. None stands for every item of a list, or every key."""
 
-Cut = dict[Json, Json]
+PathTree = dict[Json, Json]
 """Paths as a tree, in which True ends a path."""
 
 _MOST_VALUES = 20_000
@@ -64,8 +64,8 @@ def named(path: Iterable[Json]) -> str:
     return ".".join("*" if part is None else str(part) for part in path)
 
 
-def cut_of(paths: Iterable[Path]) -> Cut:
-    root: Cut = {}
+def path_tree(paths: Iterable[Path]) -> PathTree:
+    root: PathTree = {}
     for path in sorted(paths, key=len):
         node: Json = root
         for part in path[:-1]:
@@ -76,7 +76,7 @@ def cut_of(paths: Iterable[Path]) -> Cut:
     return root
 
 
-def blanked(value: Json, cut: Cut | bool | None) -> Json:
+def blanked(value: Json, cut: PathTree | bool | None) -> Json:
     """The value with null for what a template copies. Of a repeated list, the distinct remainders stay."""
     if not isinstance(cut, dict):
         return None if cut else value
@@ -90,7 +90,7 @@ def blanked(value: Json, cut: Cut | bool | None) -> Json:
     return [distinct[spelled] for spelled in sorted(distinct)]
 
 
-def dropped(value: Json, cut: Cut | None, removed: list[Json]) -> Json:
+def dropped(value: Json, cut: PathTree | None, removed: list[Json]) -> Json:
     """The value without the paths that policy ignores, whose values are added to `removed`."""
     if not cut or type(value) not in (dict, list):
         return value

@@ -9,11 +9,11 @@ from wellworn.core.canonical import Json, canonical, digest
 from wellworn.core.hashing import is_map, shape
 from wellworn.core.lazy import lazy
 from wellworn.core.model import SlimModel
-from wellworn.core.templates.nodes import Const, Facts, Node, Object, Stored
-from wellworn.core.templates.paths import Cut, Path, cut_of, named
+from wellworn.core.templates.nodes import Const, Facts, Node, NodeSchema, Object
+from wellworn.core.templates.paths import Path, PathTree, named, path_tree
 from wellworn.core.work import File, Outcome, Primitive, Step
 
-StoredNode = Annotated[Node, Stored]
+StoredNode = Annotated[Node, NodeSchema]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -34,7 +34,7 @@ class Mask(NamedTuple):
 
     key: str
     given: int
-    cut: Cut
+    cut: PathTree
 
 
 @dataclass(kw_only=True)
@@ -86,7 +86,7 @@ class Program(SlimModel):
         paths = [path for path in self.places if path[0] != "spans"] + [
             tuple(path) for path, _ in self.echoes
         ]
-        return Mask(digest([self.given, sorted(map(repr, paths))], size=8), self.given, cut_of(paths))
+        return Mask(digest([self.given, sorted(map(repr, paths))], size=8), self.given, path_tree(paths))
 
     def outcome(self, facts: Facts, position: int) -> Outcome:
         """What follows `position` steps. Raises Unfillable."""

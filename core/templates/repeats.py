@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from wellworn.core.templates.nodes import Facts, Parts, Spelled, spelled
 from wellworn.core.templates.paths import Path, Unfillable, at
-from wellworn.core.templates.sources import Found, Piece, Reading
+from wellworn.core.templates.sources import CopySource, Piece, PossibleCopy
 
 _MOST_PIECES = 80
 _MOST_TRIES = 4
@@ -20,7 +20,7 @@ class FoundRepeat:
     """How much of the string it covers."""
 
 
-def _item_of(reading: Reading) -> tuple[Path, int, Path] | None:
+def _item_of(reading: CopySource) -> tuple[Path, int, Path] | None:
     """The innermost list of a path, the index in it, and the way on from the item."""
     path = reading.path
     for depth in reversed(range(1, len(path))):
@@ -31,20 +31,25 @@ def _item_of(reading: Reading) -> tuple[Path, int, Path] | None:
 
 
 def find(
-    text: str, start: int, pieces: Sequence[Piece], first: int, facts: Facts, take: Callable[[Found], Parts]
+    text: str,
+    start: int,
+    pieces: Sequence[Piece],
+    first: int,
+    facts: Facts,
+    take: Callable[[PossibleCopy], Parts],
 ) -> FoundRepeat | None:
     """The repeat that begins at `pieces[first]`, which stands at `start`, with the first item of a list.
 
     All from there to the same value of the second item is one period: a piece, and what lies between two.
     """
     opening = pieces[first]
-    assert isinstance(opening, Found)
+    assert isinstance(opening, PossibleCopy)
     tries = 0
     for path, _, within in dict.fromkeys(i for r in opening.readings if (i := _item_of(r)) and i[1] == 0):
         second = (*path, 1, *within)
         for end in range(first + 2, min(first + _MOST_PIECES, len(pieces))):
             piece = pieces[end]
-            if isinstance(piece, Found) and any(reading.path == second for reading in piece.readings):
+            if isinstance(piece, PossibleCopy) and any(reading.path == second for reading in piece.readings):
                 if repeat := _verify(text, start, pieces[first:end], path, facts, take):
                     return repeat
                 if (tries := tries + 1) == _MOST_TRIES:
@@ -53,13 +58,18 @@ def find(
 
 
 def _verify(
-    text: str, start: int, period: Sequence[Piece], path: Path, facts: Facts, take: Callable[[Found], Parts]
+    text: str,
+    start: int,
+    period: Sequence[Piece],
+    path: Path,
+    facts: Facts,
+    take: Callable[[PossibleCopy], Parts],
 ) -> FoundRepeat | None:
     own = (*path, 0)
     # For each piece, the readings that every item so far bears out. None is the piece as it stands.
-    options: list[list[Reading | None]] = [
-        [*(Reading(r.path[len(own) :], r.form) for r in piece.readings if r.path[: len(own)] == own), None]
-        if isinstance(piece, Found)
+    options: list[list[CopySource | None]] = [
+        [*(CopySource(r.path[len(own) :], r.form) for r in piece.readings if r.path[: len(own)] == own), None]
+        if isinstance(piece, PossibleCopy)
         else [None]
         for piece in period
     ]
@@ -85,12 +95,14 @@ def _verify(
         if option:
             body.append(Spelled(("item", *option.path), option.form))
         else:
-            body += take(_outside(piece, path)) if isinstance(piece, Found) else [piece]
-    between = [_outside(piece, path) if isinstance(piece, Found) else piece for piece in period[last + 1 :]]
+            body += take(_outside(piece, path)) if isinstance(piece, PossibleCopy) else [piece]
+    between = [
+        _outside(piece, path) if isinstance(piece, PossibleCopy) else piece for piece in period[last + 1 :]
+    ]
     return FoundRepeat(path, body, between, position - start)
 
 
-def _written(option: Reading | None, item: object, piece: Piece) -> str | None:
+def _written(option: CopySource | None, item: object, piece: Piece) -> str | None:
     if option is None:
         return piece if isinstance(piece, str) else piece.text
     try:
@@ -99,6 +111,8 @@ def _written(option: Reading | None, item: object, piece: Piece) -> str | None:
         return None
 
 
-def _outside(found: Found, path: Path) -> Found:
+def _outside(found: PossibleCopy, path: Path) -> PossibleCopy:
     """What is the same for every item may still copy something beside the list."""
-    return Found(found.text, [reading for reading in found.readings if reading.path[: len(path)] != path])
+    return PossibleCopy(
+        found.text, [reading for reading in found.readings if reading.path[: len(path)] != path]
+    )

@@ -10,7 +10,7 @@ from wellworn.core.canonical import Json
 from wellworn.core.hashing import dial_zone, work_hash
 from wellworn.core.lazy import lazy
 from wellworn.core.model import Model
-from wellworn.core.templates.paths import Cut, cut_of, dropped
+from wellworn.core.templates.paths import PathTree, dropped, path_tree
 from wellworn.core.work import Step, Work
 
 _IGNORABLE = re.compile(
@@ -35,8 +35,8 @@ class Rules(Model):
     ignore: list[str] = Field(default_factory=list)
 
     @cached_property
-    def cut(self) -> Cut:
-        return cut_of(
+    def cut(self) -> PathTree:
+        return path_tree(
             tuple(None if part == "*" else part for part in path.split(".")) for path in self.ignore
         )
 

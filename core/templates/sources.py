@@ -25,19 +25,19 @@ _MOST_COPIES = 100_000
 _LONGEST_PATH = 200
 
 
-class Reading(NamedTuple):
+class CopySource(NamedTuple):
     path: Path
     form: str
 
 
-class Found(NamedTuple):
+class PossibleCopy(NamedTuple):
     """A piece of a string that may be a copy, with each way to read it as one, the plainest first."""
 
     text: str
-    readings: list[Reading]
+    readings: list[CopySource]
 
 
-Piece = str | Found
+Piece = str | PossibleCopy
 
 
 def _initial(text: str) -> str:
@@ -62,7 +62,7 @@ def _fingerprint(value: Json) -> tuple[int, Json]:
     return size, value if type(value) not in (dict, list) else None
 
 
-class Sources:
+class CopyableValues:
     """The values that an outcome may copy. Their letter-case forms are worked out only where one may occur."""
 
     def __init__(self) -> None:
@@ -70,7 +70,7 @@ class Sources:
         self.lists: dict[int, list[Path]] = defaultdict(list)
         """The lists, by their length."""
         self._unspelled: dict[str, list[tuple[Path, str]]] = defaultdict(list)
-        self._readings: dict[str, list[Reading]] = {}
+        self._readings: dict[str, list[CopySource]] = {}
         self._lengths: dict[str, set[int]] = defaultdict(set)
         self._searched = self._copies = 0
 
@@ -84,7 +84,7 @@ class Sources:
             elif type(item) is str and len(item) > 1:
                 self.add_name(path, item)
             elif type(item) in (int, float):
-                self.add_spelling(spelled(item, AS_IS), Reading(path, AS_IS))
+                self.add_spelling(spelled(item, AS_IS), CopySource(path, AS_IS))
 
     def equal(self, value: Json, most: int) -> list[Path]:
         """The first paths that hold this very value."""
@@ -99,11 +99,11 @@ class Sources:
 
     def add_name(self, path: Path, name: str) -> None:
         if len(name) > _LONGEST_NAME:
-            self.add_spelling(name, Reading(path, AS_IS))
+            self.add_spelling(name, CopySource(path, AS_IS))
         else:
             self._unspelled[_initial(name)].append((path, name))
 
-    def add_spelling(self, spelling: str, reading: Reading) -> None:
+    def add_spelling(self, spelling: str, reading: CopySource) -> None:
         readings = self._readings.setdefault(spelling, [])
         if len(readings) < _MOST_READINGS:
             readings.append(reading)
@@ -113,7 +113,7 @@ class Sources:
         for path, name in names:
             for form, spelling in _forms(name):
                 if len(spelling) > 1:
-                    self.add_spelling(spelling, Reading(path, form))
+                    self.add_spelling(spelling, CopySource(path, form))
 
     def split(self, text: str) -> list[Piece]:
         """The text as literal pieces and copies. The longest copy at a place wins."""
@@ -141,7 +141,7 @@ class Sources:
                 end = start + length
                 ends_a_word = end in edges and (end == len(text) or not text[end - 1].isspace())
                 if ends_a_word and (spelling := text[start:end]) in self._readings:
-                    pieces += [text[done:start], Found(spelling, self._readings[spelling])]
+                    pieces += [text[done:start], PossibleCopy(spelling, self._readings[spelling])]
                     done, self._copies = end, self._copies + 1
                     break
         return [*pieces, text[done:]]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from wellworn.core.naming import FORMS
 from wellworn.core.templates.nodes import AS_IS
 from wellworn.core.templates.paths import Path
-from wellworn.core.templates.sources import Found, Piece, Reading, Sources
+from wellworn.core.templates.sources import CopyableValues, CopySource, Piece, PossibleCopy
 
 Span = tuple[int, int]
 
@@ -27,13 +27,13 @@ _SEARCH_BUDGET = 20_000_000
 class Spans:
     """Offers spans as sources under the path ("span", start, end), and numbers those that are taken."""
 
-    def __init__(self, text: str, sources: Sources) -> None:
+    def __init__(self, text: str, sources: CopyableValues) -> None:
         self.text = text
         self.taken: list[Span] = []
         self._sources = sources
         self._lowered = text.lower() if len(text.lower()) == len(text) else text
         self._owner: list[Span | None] = [None] * len(text)
-        self._whole: dict[str, Reading | None] = {}
+        self._whole: dict[str, CopySource | None] = {}
         self._plain: set[Span] = set()
         self._searched = 0
         seen: set[str] = set()
@@ -47,7 +47,7 @@ class Spans:
             if chunk["name"]:
                 sources.add_name(("span", *chunk.span()), word)
                 continue
-            sources.add_spelling(word, Reading(("span", *chunk.span()), AS_IS))
+            sources.add_spelling(word, CopySource(("span", *chunk.span()), AS_IS))
             if word.isalpha():
                 self._plain.add(chunk.span())
 
@@ -59,7 +59,7 @@ class Spans:
     def reserve_quoted(self, text: str) -> None:
         self.reserve(quoted for quoted in _QUOTED.findall(text) if any(map(str.isalnum, quoted)))
 
-    def whole(self, value: str) -> Reading | None:
+    def whole(self, value: str) -> CopySource | None:
         """The span that equals a value, if one is free."""
         if value not in self._whole:
             self._whole[value] = reading = self._find(value) if value.strip() else None
@@ -67,7 +67,7 @@ class Spans:
                 self._sources.add_spelling(value, reading)
         return self._whole[value]
 
-    def _find(self, value: str) -> Reading | None:
+    def _find(self, value: str) -> CopySource | None:
         self._searched += len(self.text)
         for haystack, needle in ((self.text, value), (self._lowered, value.lower())):
             start, tries = haystack.find(needle) if self._searched < _SEARCH_BUDGET else -1, 0
@@ -75,7 +75,7 @@ class Spans:
                 span = start, start + len(needle)
                 form = next((name for name in _CASES if FORMS[name](self.text[slice(*span)]) == value), None)
                 if form and _between_words(self.text, *span) and self._claim(span):
-                    return Reading(("span", *span), form)
+                    return CopySource(("span", *span), form)
                 start = haystack.find(needle, start + 1)
         return None
 
@@ -101,9 +101,9 @@ class Spans:
         refined: list[Piece] = [pieces[0]]
         for found, after in zip(pieces[1::2], pieces[2::2], strict=True):
             before = refined.pop()
-            assert isinstance(found, Found) and isinstance(before, str) and isinstance(after, str)
+            assert isinstance(found, PossibleCopy) and isinstance(before, str) and isinstance(after, str)
             if not in_code and (before[-1:].isalnum() or after[:1].isalnum() or (refined and not before)):
-                found = Found(
+                found = PossibleCopy(
                     found.text, [reading for reading in found.readings if reading.path[0] != "span"]
                 )
             if not found.readings:
@@ -114,8 +114,8 @@ class Spans:
                 refined += [before, found, after]
         return refined
 
-    def _joined(self, first: Piece, between: str, second: Found) -> Found | None:
-        assert isinstance(first, Found)
+    def _joined(self, first: Piece, between: str, second: PossibleCopy) -> PossibleCopy | None:
+        assert isinstance(first, PossibleCopy)
         if {first.readings[0].path[0], second.readings[0].path[0]} != {"span"}:
             return None
         left, right = _span(first.readings[0].path), _span(second.readings[0].path)
@@ -125,7 +125,9 @@ class Spans:
             return None
         if not (self.text.startswith(between + second.text, left[1]) and first.readings[0].form == AS_IS):
             return None
-        return Found(first.text + between + second.text, [Reading(("span", left[0], right[1]), AS_IS)])
+        return PossibleCopy(
+            first.text + between + second.text, [CopySource(("span", left[0], right[1]), AS_IS)]
+        )
 
 
 def _span(path: Path) -> Span:

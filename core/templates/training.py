@@ -75,7 +75,7 @@ class TrainingExample:
         except Unfillable:
             return False
 
-    def follow(self, offer: Offer, catalogue: TemplateIndex) -> bool | None:
+    def follow(self, offer: Offer, index: TemplateIndex) -> bool | None:
         """Go on from an offer that gave the first answer.
 
         True if the template gives the whole run; False if it is wrong in a situation that it knows;
@@ -89,14 +89,14 @@ class TrainingExample:
         facts, worded = self.thread.facts | {"spans": spans}, wording_digest(offer.context.wording)
         running = running_digests(self.thread, program.mask)
         for position in self._answers:
-            if not catalogue.context(_context_id(offer.template.id, running[position] + worded)):
+            if not index.context(_context_id(offer.template.id, running[position] + worded)):
                 return None
             if not self._gives(program, facts, position):
                 return False
         return None
 
     def teach(
-        self, catalogue: TemplateIndex, template: Template, wording: Wording | None, spans: list[str]
+        self, index: TemplateIndex, template: Template, wording: Wording | None, spans: list[str]
     ) -> None:
         """Count this run for the template, and note each situation of its thread."""
         run, program, thread = self.run, template.program, self.thread
@@ -107,15 +107,15 @@ class TrainingExample:
             [[f.path, f.content] for f in run.files],
         ]
         guard = template.guard.after_hit(program, values, len(canonical(outcome)))
-        catalogue.put_template(replace(template, guard=guard))
+        index.put_template(replace(template, guard=guard))
         running, worded = running_digests(thread, program.mask), wording_digest(wording)
         for position in range(program.given, len(self._steps) + 1):
             situation = running[position] + worded
             context_id = _context_id(template.id, situation)
-            old = catalogue.context(context_id) or self._new_context(
+            old = index.context(context_id) or self._new_context(
                 template, context_id, position, situation, wording
             )
-            catalogue.put_context(replace(old, runs=old.runs + 1))
+            index.put_context(replace(old, runs=old.runs + 1))
 
     def _new_context(
         self, template: Template, context_id: str, position: int, situation: str, wording: Wording | None

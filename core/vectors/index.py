@@ -15,7 +15,7 @@ SCANNED = 1_024
 _STEP = 8  # Vectors moved while searches wait: about 2 ms.
 _builder = ThreadPoolExecutor(1, "vectors")
 
-_Found = list[tuple[float, int]]
+_Neighbours = list[tuple[float, int]]
 
 
 def pack(vector: ArrayLike) -> bytes:
@@ -24,7 +24,7 @@ def pack(vector: ArrayLike) -> bytes:
     return bytes(np.rint(values * (127 / (np.abs(values).max() or 1))).astype(np.int8))
 
 
-class _Pile:
+class _FlatIndex:
     """Vectors side by side in one buffer, searched exactly."""
 
     def __init__(self) -> None:
@@ -51,7 +51,7 @@ class _Pile:
     def rows(self, packed: bytes | bytearray) -> NDArray[np.int8]:
         return np.frombuffer(packed, dtype=np.int8).reshape(-1, self.dimensions)
 
-    def nearest(self, query: NDArray[np.int8], k: int) -> _Found:
+    def nearest(self, query: NDArray[np.int8], k: int) -> _Neighbours:
         if not self.keys:
             return []
         count = min(k, len(self.keys))
@@ -71,7 +71,7 @@ class VectorIndex:
     def __init__(self) -> None:
         self._keys: dict[str, int] = {}
         self._ids: dict[int, dict[str, None]] = {}
-        self._pile = _Pile()
+        self._flat = _FlatIndex()
         self._approximate: Index | None = None
         self._building = False
         self._lock = threading.Condition()
@@ -92,7 +92,7 @@ class VectorIndex:
                 self.remove(id)
                 key = self._keys[id] = int.from_bytes(blake3(packed).digest(8)) >> 1
                 if key not in self._ids:
-                    self._pile.add(key, packed)
+                    self._flat.add(key, packed)
                 self._ids.setdefault(key, {})[id] = None
             if not self._building:
                 self._keep_building()
@@ -105,8 +105,8 @@ class VectorIndex:
             if self._ids[key]:
                 return
             del self._ids[key]
-            if key in self._pile.places:
-                self._pile.take(key)
+            if key in self._flat.places:
+                self._flat.take(key)
             elif self._approximate is not None:
                 self._approximate.remove(key)
 
@@ -117,7 +117,7 @@ class VectorIndex:
                 return []
             self._check(packed)
             query = np.frombuffer(packed, dtype=np.int8)
-            found = self._pile.nearest(query, k)
+            found = self._flat.nearest(query, k)
             if self._approximate:
                 matches = self._approximate.search(query, k, threads=1)
                 found += zip(matches.distances.tolist(), matches.keys.tolist(), strict=True)
@@ -133,7 +133,7 @@ class VectorIndex:
 
     def _keep_building(self) -> None:
         """One step a task, so that indexes take turns and the process can end between any two."""
-        self._building = len(self._pile.keys) > SCANNED
+        self._building = len(self._flat.keys) > SCANNED
         if self._building:
             _builder.submit(self._step)
         else:
@@ -143,14 +143,14 @@ class VectorIndex:
         with self._lock:
             if self._approximate is None:
                 self._approximate = Index(
-                    ndim=self._pile.dimensions, metric=MetricKind.Cos, dtype="i8", expansion_search=256
+                    ndim=self._flat.dimensions, metric=MetricKind.Cos, dtype="i8", expansion_search=256
                 )
-            if keys := self._pile.keys[-_STEP:]:
-                rows = self._pile.rows(b"".join(map(self._pile.take, keys)))
+            if keys := self._flat.keys[-_STEP:]:
+                rows = self._flat.rows(b"".join(map(self._flat.take, keys)))
                 self._approximate.add(np.array(keys, dtype=np.uint64), rows, threads=1)
             self._keep_building()
 
     def _check(self, packed: bytes) -> None:
-        expected = self._pile.dimensions = self._pile.dimensions or len(packed)
+        expected = self._flat.dimensions = self._flat.dimensions or len(packed)
         if len(packed) != expected:
             raise ValueError(f"A vector has {len(packed)} dimensions, and its index has {expected}.")

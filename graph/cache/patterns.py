@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import aclosing
 
 from wellworn.core.patterns.nearest import MemberIndex
-from wellworn.core.patterns.ranking import Candidate, Ranking
+from wellworn.core.patterns.ranking import Ranking, SeedCandidate
 from wellworn.graph.cache.cached_run import CachedRun
 from wellworn.graph.cache.partition import CachePartition
 from wellworn.graph.database.connection import Database
@@ -114,8 +114,8 @@ class PatternCache(CachePartition):
         ranking.put(*candidates)
 
 
-def candidate_of(row: PatternTemplate) -> Candidate:
-    return Candidate(
+def candidate_of(row: PatternTemplate) -> SeedCandidate:
+    return SeedCandidate(
         id=row.id,
         state=row.state.value,
         constraints=row.constraints.checks,

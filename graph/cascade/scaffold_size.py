@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from wellworn.core.scaffold.spec import Spec
+from wellworn.core.scaffold.spec import SpecFeatures
 from wellworn.core.work import Work
 from wellworn.graph.cache.cached_run import CachedRun
 
@@ -17,7 +17,7 @@ def small_enough(runs: Iterable[CachedRun], work: Work) -> list[CachedRun]:
     held, room = list(runs), _MOST_CHARS * _SHORTEST_MENTION
     if all(run.example.size * _LONGEST_NAME <= room for run in held):
         return held
-    spec = Spec(work)
+    spec = SpecFeatures(work)
     names = [*spec.strings.values(), *map("_".join, spec.key_segments)]
     longest = min(max(map(len, names), default=1), _LONGEST_NAME)
     return [run for run in held if run.example.size * longest <= room]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from operator import itemgetter
 
 from wellworn.core.canonical import digest
-from wellworn.core.evidence.trust import tallied
+from wellworn.core.evidence.trust import with_verdict_counted
 from wellworn.core.evidence.verdicts import Standing
 from wellworn.core.namespace import project_of, scope_of
 from wellworn.graph.nodes import tallies
@@ -49,7 +49,7 @@ async def trust(write: Write, impl: Impl, sign: int) -> None:
     row = await write.ensure(
         Trust, trust_id(impl.tenant, impl.actor, impl.domain), actor=impl.actor, domain=impl.domain
     )
-    write.mark_for_transition(row).verdicts = tallied(
+    write.mark_for_transition(row).verdicts = with_verdict_counted(
         row.verdicts, impl.day, impl.standing is Standing.ACCEPTED, sign
     )
 
@@ -131,7 +131,7 @@ async def _templates(write: Write, impl: Impl, accepted: bool, sign: int) -> Non
     scope = scope_of(impl.namespace)
     for template_id in filter(None, [impl.template_id, *impl.refuted]):
         if template := await write.template(scope, template_id):
-            write.mark_for_transition(template).verdicts = tallied(
+            write.mark_for_transition(template).verdicts = with_verdict_counted(
                 template.verdicts, impl.day, accepted, sign
             )
             if accepted:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from wellworn.core.lazy import lazy
-from wellworn.core.patterns.score import barrier
+from wellworn.core.patterns.score import exclusion_reason
 from wellworn.core.policy import Zone
-from wellworn.core.scaffold.spec import Spec
+from wellworn.core.scaffold.spec import SpecFeatures
 from wellworn.core.scaffold.switches import Switches
 from wellworn.core.scaffold.voters import Voters
 from wellworn.graph.cache.cached_run import CachedRun
@@ -29,7 +29,7 @@ class OwnRuns:
                 continue
             if run.example.work.user not in (None, self.work.user):  # It may hold that user's data.
                 continue
-            if barrier(run.example.work.conventions, None, self.work):
+            if exclusion_reason(run.example.work.conventions, None, self.work):
                 continue
             seen.add(run.spec_node)
             pattern = context.pattern_cache.pattern(run.pattern_id or "")
@@ -49,7 +49,7 @@ class OwnRuns:
 
     @lazy
     def switches(self) -> Switches:
-        return Switches(Spec(self.work), [run.example for run in self.runs])
+        return Switches(SpecFeatures(self.work), [run.example for run in self.runs])
 
     @lazy
     def nearest(self) -> list[CachedRun]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from wellworn.core.canonical import Json
 from wellworn.core.namespace import ROOT, project_of
 from wellworn.core.patterns.nearest import delta
-from wellworn.core.patterns.score import Scored, score
+from wellworn.core.patterns.score import ScoredCandidate, score
 from wellworn.core.scaffold.shared_signature import shared_signature
 from wellworn.core.scaffold.voters import Voters
 from wellworn.core.scaffold.voting import MOST_VOTERS
@@ -33,7 +33,7 @@ _MOST_CHARS = 2**20
 
 @dataclass(slots=True)
 class Seed:
-    scored: Scored
+    scored: ScoredCandidate
     pattern: PatternTemplate
     own: bool = False
     """Whether the pattern came from the project's nearest run, and not from the ranking."""
@@ -51,7 +51,7 @@ def prefer_own_style(context: "MatchContext", ranked: Seed | None) -> Seed | Non
     return ranked
 
 
-def _scored(context: "MatchContext", pattern: PatternTemplate) -> Scored:
+def _scored(context: "MatchContext", pattern: PatternTemplate) -> ScoredCandidate:
     return score(candidate_of(pattern), context.work, context.policy.weights)
 
 

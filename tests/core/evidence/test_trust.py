@@ -1,6 +1,6 @@
 import pytest
 
-from wellworn.core.evidence.trust import tallied, trust, wilson
+from wellworn.core.evidence.trust import trust, wilson, with_verdict_counted
 
 
 def test_wilson_gives_the_known_intervals():
@@ -14,6 +14,6 @@ def test_a_half_life_halves_the_evidence():
 
 
 def test_a_verdict_is_taken_back_exactly():
-    days = tallied(tallied((), 5, True, 1), 3, False, 1)
+    days = with_verdict_counted(with_verdict_counted((), 5, True, 1), 3, False, 1)
     assert days == ((3, 0, 1), (5, 1, 1))
-    assert tallied(tallied(days, 5, True, -1), 3, False, -1) == ()
+    assert with_verdict_counted(with_verdict_counted(days, 5, True, -1), 3, False, -1) == ()

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from tests.support import reread
 from wellworn.core import limits
 from wellworn.core.patterns.constraint_counts import MOST_CONSTRAINTS
-from wellworn.core.patterns.constraints import MOST_DOUBTED, Constraint, Constraints, admits, passes
+from wellworn.core.patterns.constraints import MOST_CONTRADICTED, Constraint, Constraints, admits, passes
 from wellworn.core.patterns.inference import MOST_INFERRED
 from wellworn.core.work import ConstraintType, StatedConstraint, Work
 
@@ -151,7 +151,7 @@ def test_a_huge_input_and_many_statements_stay_within_what_a_ranking_holds():
     input = {f"a{i}": {f"b{j}": j for j in range(60)} for i in range(60)}
     said = [one for n in range(999) for one in stating(f"k{n}", "EXISTS", required=n == 998)]
     checks = Constraints().widened(work(input), said).checks
-    assert len(checks) == MOST_INFERRED + limits.CONSTRAINTS <= MOST_CONSTRAINTS - MOST_DOUBTED
+    assert len(checks) == MOST_INFERRED + limits.CONSTRAINTS <= MOST_CONSTRAINTS - MOST_CONTRADICTED
     assert any(check.required for check in checks)
 
 

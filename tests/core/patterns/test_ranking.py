@@ -3,8 +3,8 @@ import random
 import pytest
 
 from wellworn.core.patterns.constraints import Constraint
-from wellworn.core.patterns.ranking import Candidate, Ranking, Weights
-from wellworn.core.patterns.score import STATES, barrier, score
+from wellworn.core.patterns.ranking import Ranking, SeedCandidate, Weights
+from wellworn.core.patterns.score import STATES, exclusion_reason, score
 from wellworn.core.work import ConstraintType, Work
 
 VALUES = [None, True, False, 0, 1, 1.0, 2, 2.5, 10**400, "a", "ab", "1", [], ["a", 1], [{"b": 1}], {"b": "a"}]
@@ -17,7 +17,7 @@ def work(input=None, conventions=None, project="shop"):
 
 
 def candidate(id="p", state="VALIDATED", checks=(), conventions=None, success=0.5, observations=1, only=None):
-    return Candidate(id, state, checks, conventions, success, observations, only)
+    return SeedCandidate(id, state, checks, conventions, success, observations, only)
 
 
 def exists(key, required=False):
@@ -89,7 +89,9 @@ def random_candidate(rng, id):
     ]
     only = rng.choice([None, None, None, "acme/shop", "acme/bank"])
     success = rng.choice([0, 0.25, 0.5, 1])
-    return Candidate(id, rng.choice(STATES), checks, rng.choice(CONVENTIONS), success, rng.randrange(3), only)
+    return SeedCandidate(
+        id, rng.choice(STATES), checks, rng.choice(CONVENTIONS), success, rng.randrange(3), only
+    )
 
 
 def first(scores):
@@ -115,7 +117,9 @@ def test_the_ranking_agrees_with_a_plain_loop_through_any_changes(seed, ids):
 
         offered = [one for one in plain.values() if development or one.state != "CANDIDATE"]
         scores = [
-            score(one, asked, weights) for one in offered if not barrier(one.conventions, one.only, asked)
+            score(one, asked, weights)
+            for one in offered
+            if not exclusion_reason(one.conventions, one.only, asked)
         ]
         assert ranking.nearest_miss(asked, development=development, weights=weights) == first(scores)
         standing = [scored for scored in scores if not scored.dropped]
