@@ -1,4 +1,7 @@
-"""The range of an error budget. The SDK checks it too, so this imports nothing heavy."""
+"""The valid range of an error budget: the share of wrong answers that a user accepts.
+
+The SDK imports this module, so it must stay free of heavy dependencies.
+"""
 
 from wellworn.core.errors import BadInput
 

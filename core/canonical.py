@@ -17,7 +17,7 @@ _MAY_DIFFER = re.compile(rb"\.0(?:[,\]}]|$|000)|e[-+]\d+(?:[,\]}]|$)|[\xf0-\xf4]
 
 
 def canonical(value: Json) -> bytes:
-    """The one spelling of a value that `exact_json` has let through."""
+    """Serialize a value that passed `exact_json`. Equal values always give the same bytes."""
     try:
         written = orjson.dumps(value, option=_FAST)
     except orjson.JSONEncodeError:
@@ -41,12 +41,15 @@ def _serialize(value: Json) -> bytes:
     if isinstance(value, float):
         return rfc8785.dumps(value)
     if isinstance(value, int) and abs(value) >= _EXACT_INTEGERS:
-        # The RFC would round it. It never writes ".0", so this spelling collides with no float.
+        # The RFC would round this integer. No float is written with ".0", so the result is unambiguous.
         return b"%d.0" % value
     return orjson.dumps(value)
 
 
 def digest(value: Json, *, size: int = 16, key: bytes | None = None) -> str:
-    """`size` bytes of the value's hash, in hex. With a 32-byte `key`, nobody else can test a guess."""
+    """The first `size` bytes of the value's hash, in hex.
+
+    With a secret 32-byte `key`, an outsider cannot confirm a guessed value by hashing it.
+    """
     data = canonical(value)
     return (blake3(data) if key is None else blake3(data, key=key)).hexdigest(size)

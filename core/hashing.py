@@ -1,4 +1,12 @@
-"""A run as a thread of records, and the four hashes of each: L0 ⟹ L1 ⟹ L2 ⟹ L3."""
+"""Splits a run into records (its intent, each step, its outcome) and hashes them at four levels.
+
+- L0: the exact content, with the actor, the thread and all earlier records.
+- L1: the structure: the operation, the primitive, the dial zone, and the input and output shapes.
+- L2: the primitive and the shapes.
+- L3: the shapes alone. The L3 hash of the intent is called the work's boundary.
+
+A shape is field names and JSON types, without values. Records equal at one level are equal at all later ones.
+"""
 
 import re
 from bisect import bisect_right
@@ -48,7 +56,7 @@ def shape(value: Json) -> Json:
 
 
 class RecordStructure(NamedTuple):
-    """The structural part of a record."""
+    """The part of a record that L1 to L3 hash. `takes` and `gives` are its input and output shapes."""
 
     op: str
     takes: Json
@@ -83,9 +91,9 @@ def _step(step: Step) -> RecordStructure:
 
 
 def _hashed_fields(model: Work | Run, always: set[str], left_out: set[str]) -> dict[str, Json]:
-    """Any field that is in neither set counts once it differs from its default.
+    """The fields to hash: those in `always`, and any other not in `left_out` that differs from its default.
 
-    So a new field is part of a run's id, and stored runs, which lack it, keep theirs.
+    A newly added field thus affects the ids of runs that set it, while stored runs keep their ids.
     """
     others = model.model_fields_set - always - left_out
     fields = model.model_dump(include=always)
@@ -98,7 +106,7 @@ def records(run: Run) -> list[Record]:
     outcome = RecordStructure(
         "outcome", None, {"output": shape(run.output), "files": bool(run.files)}, Primitive.PUT
     )
-    # `given` says how many steps came with the work: the same steps cut elsewhere answer another question.
+    # Hash how many steps came with the work: the same steps, split differently, answer a different request.
     asked = _hashed_fields(work, _WORK_ALWAYS_HASHED, _WORK_ELSEWHERE) | {"given": len(work.steps)}
     # Imported runs once named their model only as the actor, and must keep their ids. The actor is hashed below.
     asked["dependencies"] = [name for name in work.dependencies if name != MODEL_DEPENDENCY + run.actor]
@@ -129,7 +137,7 @@ def chain(effects: Iterable[RecordStructure], level: int) -> str:
 
 
 def work_hash(work: Work, level: int) -> str:
-    """The hash of the part of a thread that exists: its chain at L1 and L2, its boundary at L3."""
+    """Hash the work so far: its intent and steps at L1 and L2, and only its intent at L3."""
     if level == 3:
         return _intent(work).hash(3)
     return chain([_intent(work), *map(_step, work.steps)], level)

@@ -1,4 +1,4 @@
-"""An attribute that is worked out on first use."""
+"""A `cached_property` without a lock."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 else:
 
     class lazy(cached_property):
-        """Without the lock of Python 3.11, which is slow, and which all instances of a class share."""
+        """Avoids the lock that Python 3.11 takes, which is slow and shared by all instances of a class."""
 
         def __get__(self, instance: Any, owner: type | None = None) -> Any:
             if instance is None:

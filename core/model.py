@@ -1,4 +1,4 @@
-"""What every model shares: camel-case names on the wire, exact JSON, and errors that name their field."""
+"""The pydantic base classes: camel-case JSON names, strict JSON values, and errors that name their field."""
 
 import math
 from typing import Annotated, Self
@@ -16,14 +16,14 @@ _TOO_MANY_DIGITS = 10**limits.INTEGER_DIGITS
 
 
 class Model(BaseModel):
-    # An error may reach the log, and an input may be content.
+    # Errors may be logged, so they must not quote the caller's input.
     model_config = ConfigDict(
         alias_generator=to_camel, validate_by_name=True, extra="forbid", hide_input_in_errors=True
     )
 
     @classmethod
     def parse(cls, data: object, field: str = "") -> Self:
-        """Validate a caller's data. `field` says where in the request it stood."""
+        """Validate a caller's data. `field` is its path in the request, for error messages."""
         try:
             return cls.model_validate(data)
         except ValidationError as error:
@@ -41,13 +41,13 @@ class Model(BaseModel):
 
 
 READS_FORMAT_1: ConfigDict = Model.model_config | {"extra": "ignore"}
-"""For a stored class that had more fields in format 1, as old nodes and a peer's bundles still do."""
+"""Ignores unknown fields, which nodes stored in format 1 and bundles from older peers still have."""
 
 
 class SlimModel:
-    """The base of a dataclass that a worker holds by the hundred thousand. A model takes five times the memory.
+    """The base of dataclasses that are cached in large numbers. A pydantic model takes five times the memory.
 
-    Pydantic checks one when it reads it from JSON, and not when our own code makes it.
+    Instances are validated when read from JSON, but not when constructed directly.
     """
 
     __slots__ = ()

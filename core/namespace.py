@@ -32,7 +32,7 @@ Namespace = Annotated[str, AfterValidator(_in_project)]
 
 
 def subtree(path: str, field: str = "namespace") -> str:
-    """Check a namespace that comes as an argument of its own."""
+    """Validate a namespace that is passed as a plain argument rather than in a model."""
     try:
         return _subtree(path)
     except ValueError as error:

@@ -1,4 +1,4 @@
-"""The words of a name, and the letter-case forms that code and prose write it in."""
+"""Splits names into words, and converts them between forms: letter cases, singular and plural."""
 
 import re
 import unicodedata

@@ -27,7 +27,7 @@ PRESETS: dict[str, dict[str, Json]] = {
 }
 
 Settings = dict[str, Json]
-"""The fields that one namespace sets, by their names on the wire."""
+"""The policy fields that one namespace sets, by their camel-case names."""
 
 
 class Zone(StrEnum):
@@ -38,12 +38,14 @@ class Zone(StrEnum):
 
 
 class Narrower(Enum):
+    """The direction in which a child namespace may change a field, which is always the stricter one."""
+
     HIGHER = auto()
     LOWER = auto()
     FEWER = auto()
     EACH_LOWER = auto()
     NEVER = auto()
-    """It governs what the whole tenant shares, so nothing below the org sets it."""
+    """The field applies to the whole tenant, so namespaces below the org cannot set it."""
 
 
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]
@@ -115,7 +117,7 @@ class Policy(Model):
         return step.op in self.replay_operations or ANY_OPERATION in self.replay_operations
 
 
-# Each entry threshold with its floor. A floor above the entry would flip a state on every write.
+# Pairs of thresholds to enter and to stay in a state. If the second were higher, every write would flip it.
 _HYSTERESIS = (("trust", "trustFloor"), ("promoteBound", "demoteBound"))
 _NARROWER = {
     field.alias: next(mark for mark in field.metadata if isinstance(mark, Narrower))
@@ -155,7 +157,7 @@ def effective(namespace: str, settings: Mapping[str, Settings]) -> Policy:
 
 
 def overlay(own: Settings, changes: Settings) -> Settings:
-    """Each change replaces its field, but the budget of one node type leaves those of the others."""
+    """Apply changes to settings. Each replaces its field, except that node type budgets are merged by key."""
     name, merged = "maxErrorByNodeType", own | changes
     if isinstance(changes.get(name), dict):
         budgets = own.get(name, {}) | changes[name]
@@ -164,7 +166,7 @@ def overlay(own: Settings, changes: Settings) -> Settings:
 
 
 def checked(namespace: str, wanted: Settings, settings: Mapping[str, Settings]) -> Settings:
-    """`wanted` as it will be stored, without its null fields, if the namespace may set it."""
+    """Validate that the namespace may set `wanted`, and return it as stored, without null fields."""
     unset = _UNUSED | {name for name, value in wanted.items() if value is None and name in _NARROWER}
     wanted = {name: value for name, value in wanted.items() if name not in unset}
     own = Policy.parse(wanted, "policy").model_dump(mode="json", by_alias=True, exclude_unset=True)

@@ -1,4 +1,4 @@
-"""How much a request holds, and how much an answer may."""
+"""Enforces the size limits on requests and responses."""
 
 import json
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ M = TypeVar("M", Work, Run)
 
 _CHUNK_CHARS = 2**18
 _NAME_BYTES = 32
-"""Counted for each value, so that millions of tiny ones weigh something."""
+"""Overhead counted for each value, so that millions of tiny values still reach the limit."""
 _ROUGHLY_COUNTED = 200
 
 
@@ -32,7 +32,7 @@ def count_values(text: str) -> int:
 
 
 def _characters(item: Json) -> tuple[int, int]:
-    """Those of its strings and keys, and those of the paths to all its values."""
+    """The total length of the item's strings and keys, and the total length of the paths to its values."""
     chars = path_chars = 0
     waiting = [(item, 0)]
     while waiting:
@@ -49,7 +49,7 @@ def _characters(item: Json) -> tuple[int, int]:
 
 
 def parse_within_limits(kind: type[M], item: Json, field: str) -> M:
-    """A caller's work or run. Stored runs are not held to these limits, which they may predate."""
+    """Parse a caller's work or run within the size limits. Stored runs may predate the limits and skip this."""
     chars, path_chars = _characters(item)
     if chars > limits.RUN_CHARS:
         cause = f"holds more than {limits.RUN_CHARS:,} characters. Leave out what the answer does not need."
@@ -61,7 +61,7 @@ def parse_within_limits(kind: type[M], item: Json, field: str) -> M:
 
 
 def parse_batch(kind: type[M], items: object, field: str) -> Iterator[M]:
-    """Each item is checked as it is taken."""
+    """Parse a batch lazily: each item is validated when the iterator reaches it."""
     if not isinstance(items, list):
         raise BadInput(f"{field}: must be a list", field=field)
     if len(items) > limits.BATCH:
@@ -70,7 +70,7 @@ def parse_batch(kind: type[M], items: object, field: str) -> Iterator[M]:
 
 
 class Allowance:
-    """What is left of an answer's size. A short question may have a long answer, a thousand times over."""
+    """The remaining size budget of a response. A small batch request could otherwise produce a huge one."""
 
     __slots__ = ("room", "values")
 

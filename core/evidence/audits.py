@@ -1,4 +1,4 @@
-"""When a replay is held back for an audit."""
+"""Forces an audit (a model call in place of a replay) after too many unchecked replays."""
 
 from collections import OrderedDict
 
@@ -7,13 +7,13 @@ _MOST_COUNTED = 100_000
 
 
 class UnauditedReplays:
-    """How often one worker has replayed each template or measurement since its last answered audit."""
+    """Counts this worker's replays of each template or measurement since its last completed audit."""
 
     def __init__(self) -> None:
         self._counts: OrderedDict[str, tuple[int, int]] = OrderedDict()
 
     def audit_rate(self, source: str, last_audit: int, rate: float) -> float:
-        """`rate`, or 1 once an audit is overdue. `last_audit` changes whenever one is answered."""
+        """Return `rate`, or 1 if an audit is overdue. A changed `last_audit` resets the count."""
         return 1.0 if rate and self._since(source, last_audit) >= MOST_UNAUDITED else rate
 
     def count(self, source: str, last_audit: int) -> None:

@@ -1,4 +1,4 @@
-"""C1 to C4: what a template needs to crystallize, each as a figure against its threshold."""
+"""The four criteria, C1 to C4, that a template must meet to crystallize (become replayable)."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ class Criterion:
 def criteria(
     policy: Policy, *, trust: float, observations: int, compression: float, pairs: int, crystallized: bool
 ) -> list[Criterion]:
-    """Once crystallized, trust only has to stay above its floor."""
+    """A template that is already crystallized is held to the lower threshold `trust_floor`."""
     return [
         Criterion("C1", "trust", trust, policy.trust_floor if crystallized else policy.trust),
         Criterion("C2", "observations", observations, policy.observations),

@@ -1,4 +1,4 @@
-"""The id of a decision or an outcome: a signed statement of what was offered, so that a match writes nothing."""
+"""Decision and outcome ids. Each is a signed token of what a match offered, so matching needs no write."""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from hmac import compare_digest
@@ -16,6 +16,8 @@ _SIGNATURE_BYTES = 16
 
 
 class Claim(NamedTuple):
+    """The contents of a token."""
+
     zone: str
     pattern: str | None = None
     seed: str | None = None
@@ -25,20 +27,20 @@ class Claim(NamedTuple):
     """How many steps the thread had taken."""
     answer: str | None = None
     revision: int = 0
-    """The tenant's revision as the worker knew it: any recall after that came too late for this offer."""
+    """The tenant's revision at match time. Recalls with a later revision were not applied to this offer."""
     sources: tuple[str, ...] = ()
-    """The runs whose content the offer holds, the nearest first."""
+    """The runs that the offer was built from, nearest first."""
     first_step: str | None = None
-    """The digest of the offer's first step. A thread that takes it has copied it, whatever it does next."""
+    """The digest of the offer's first step. A run that takes this step counts as a copy of the offer."""
     features: tuple[float, ...] | None = None
-    """Set under an error budget: what the confidence was worked out from."""
+    """The inputs of the confidence model. Set only under an error budget."""
     confidence: float = 0.0
     weight: float = 1.0
-    """How many would-be replays an audit under a budget stands for."""
+    """The sampling weight of an audit under an error budget: how many replays it represents."""
 
 
 def intent_digest(work: Work) -> str:
-    """What a token is bound to: the work apart from its key and its steps, which grow along a thread."""
+    """The digest that ties a token to its work. It omits the key, and the steps, which grow during a run."""
     asked = [work.node_type, work.layer, work.text, work.input, work.conventions, work.dependencies]
     return digest([scope_of(work.namespace), *asked, *filter(None, [work.user])])
 
@@ -62,7 +64,7 @@ def verify(token: str, intent: str, secret: bytes, field: str) -> Claim:
     except ValueError:
         raw = b""
     body = raw[_SIGNATURE_BYTES:]
-    # Base64 has several spellings of the same bytes; only the one that was issued is taken.
+    # Several Base64 strings decode to the same bytes. Accept only the one that was issued.
     if not compare_digest(raw[:_SIGNATURE_BYTES], _signature(body, intent, secret)) or _base64(raw) != token:
         raise BadInput(
             f"{field}: not an id that this server gave for this work. "

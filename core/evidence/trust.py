@@ -1,4 +1,4 @@
-"""Wilson bounds, and trust: the lower bound over verdicts that fade with age."""
+"""Trust: the lower Wilson bound of the acceptance rate, with older verdicts weighted less."""
 
 from functools import lru_cache
 from math import sqrt
@@ -6,7 +6,7 @@ from math import sqrt
 DAY = 86_400
 _Z = 1.959963984540054
 
-# (day, accepted, judged). Whole counts by day stay exact when a verdict is taken back or the half-life changes.
+# (day, accepted, judged). Undecayed daily counts stay exact if a verdict is removed or the half-life changes.
 Days = tuple[tuple[int, int, int], ...]
 
 

@@ -1,4 +1,4 @@
-"""Which of a run's verdicts count, and what they add up to."""
+"""Combines a run's verdicts into its standing: accepted, rejected or unjudged."""
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
@@ -13,7 +13,7 @@ class Standing(StrEnum):
 
 
 def counting(verdicts: Iterable[Verdict], actor: str) -> list[Verdict]:
-    """Each evaluator's last verdict to arrive, the actor's own aside."""
+    """The verdicts that count: each evaluator's latest, excluding the actor's verdicts on its own run."""
     latest = {verdict.evaluator: verdict for verdict in verdicts}
     own = actor.strip().casefold()
     return [verdict for name, verdict in latest.items() if name.strip().casefold() != own]
@@ -30,10 +30,10 @@ def is_conclusive(counted: Sequence[Verdict]) -> bool:
 
 
 def is_repeat(verdict: Verdict, stored: Sequence[Verdict], *, with_run: bool) -> bool:
-    """Whether a verdict is a retry, which must not bring back one that was since replaced.
+    """Whether a verdict is a resent duplicate. Storing it again could override a newer verdict.
 
-    A dated verdict is known by its date. An undated one is a change of mind when it comes alone,
-    and a retry when it comes with its run again.
+    A verdict with a time is a duplicate if an equal one is stored. One without a time is compared with all of
+    its evaluator's verdicts when it is resent with its run, and otherwise only with the latest.
     """
     if verdict.at is not None:
         return verdict in stored

@@ -1,4 +1,4 @@
-"""Aligns the units of many texts into columns, so that each column has as simple a condition as can be found."""
+"""Aligns the units of many texts into columns, preferring columns whose presence has a simple condition."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
@@ -41,7 +41,7 @@ def _unit_kinds(
 
 
 def _similarity(first: UnitShape, second: UnitShape) -> float:
-    """Mostly by how they begin, and by what they copy first."""
+    """A score from 0 to 1, based on shared tokens, the opening tokens and the first copied path."""
     ours, theirs = ([t for t in each if not (isinstance(t, str) and t.isspace())] for each in (first, second))
     if not (ours and theirs):
         return 0.0
@@ -92,7 +92,7 @@ def columns(
     previous = 0
     while heads:
         budget.spend(len(heads))
-        # A kind that no text has further on can go now. Among such, sorted names come out sorted.
+        # A kind that occurs later in no text can be emitted now. Taking the least name keeps sorted lists sorted.
         if ready := [kind for kind, rows in heads.items() if len(rows) in (waiting[kind], len(texts))]:
             kind = min(ready, key=names.__getitem__)
             rows = heads[kind]
@@ -128,7 +128,10 @@ def columns(
 
 
 def _groups(upcoming: dict[int, list[int]]) -> list[list[int]]:
-    """All the rows, and the largest sets of them that go on alike: a blank line may begin several parts."""
+    """Row groups to try as a column: all rows, and the largest subsets whose next units agree.
+
+    Subsets matter because one unit, such as a blank line, can begin several different parts.
+    """
     found: dict[tuple[int, ...], None] = {}
     for length in range(1, _LOOKAHEAD + 1):
         groups = defaultdict(list)

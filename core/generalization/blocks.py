@@ -12,14 +12,14 @@ from wellworn.core.templates.paths import Path
 
 Unit = list[Token]
 UnitShape = tuple[str | Path, ...]
-"""A unit with each copy as its generic path."""
+"""A unit with each copy replaced by its generic path (list indexes replaced by None)."""
 
 _INNER_SHARE = 0.4
 
 
 @dataclass
 class RepeatBlocks:
-    """One repeat in one text."""
+    """One occurrence of a repeat in one text: a block of units for each list item."""
 
     path: Path
     blocks: dict[Path, list[Unit]]
@@ -53,7 +53,11 @@ def _is_blank(unit: Unit) -> bool:
 
 
 def _anchors(texts: list[list[Unit]], scopes: list[Path]) -> list[list[_Anchor]]:
-    """A unit that begins like those that name several items is a list within a line, even with one item."""
+    """For each text, the units that copy from exactly one list item.
+
+    A unit is skipped if units that begin the same way often copy from several items: it is then an inline
+    list that happens to have one item.
+    """
     found: list[list[_Anchor]] = []
     several: Counter[UnitShape] = Counter()
     single: Counter[UnitShape] = Counter()
@@ -104,12 +108,12 @@ class _Grouping:
                         cycles[transition] = between
                 starts = {after.lead[:2], *(starts if before.item == after.item else ())}
         self._inner = {each for each, count in inside.items() if count >= _INNER_SHARE * total[each]}
-        # A closing brace may be rare between items, and still always stand there in one repeat.
+        # A unit such as a closing brace may be rare between items overall, yet always separate those of one repeat.
         for transition, between in cycles.items():
             self._inner.update(
                 between if self._steps[transition, False] > 1 + 4 * self._restarts[transition] else ()
             )
-        # What most texts have, and none twice, does not come with an item.
+        # A unit that occurs exactly once in most texts belongs to the file, not to an item.
         self._inner -= {each for each, count in once.items() if count == total[each] > max(3, 0.6 * longer)}
         self._outer = total.keys() - self._inner if total else {s for each in self._shapes for s in each}
         self._runs = [list(self._split(number)) for number in range(len(texts))]
@@ -126,7 +130,7 @@ class _Grouping:
 
     @staticmethod
     def _transition(shapes: list[UnitShape], before: _Anchor, after: _Anchor) -> UnitShape:
-        """How two units begin, and what stands between them."""
+        """A key for the transition between two anchors: how each begins, and the units between them."""
         between = (token for each in shapes[before.place + 1 : after.place] for token in (*each[:2], "\n"))
         return *before.lead[:2], "\n", *between, *after.lead[:2]
 

@@ -35,7 +35,7 @@ class SearchBudget:
 
 
 class Row(NamedTuple):
-    """A spec, or one item of it at its place in a repeat."""
+    """One case that a condition is evaluated on: a whole spec, or one list item at its position in a repeat."""
 
     example: int
     spec: IndexedSpec
@@ -53,13 +53,13 @@ class Term(NamedTuple):
     test: Test
     expected: bool
     equivalents: tuple[tuple[Test, bool], ...]
-    """Other tests that the examples cannot tell from this one."""
+    """Other tests that give the same result as this one on every example."""
 
 
 @dataclass(frozen=True)
 class Condition:
     rules: tuple[tuple[Term, ...], ...] = ()
-    """It holds if all the terms of any rule do, or with `negated`, if none does."""
+    """The condition holds if all terms of any one rule hold. `negated` inverts the result."""
     negated: bool = True
     cost: float = 0.0
     exact: bool = True
@@ -74,7 +74,7 @@ class Condition:
         )
 
     def doubt(self, row: Row) -> Test | None:
-        """A test in whose place an equally good one would change the result."""
+        """A test whose replacement by an equally well supported one would change the result for this row."""
         for number, rule in enumerate(self.rules):
             for term in rule:
                 passes = row.passes(term.test) == term.expected
@@ -102,7 +102,7 @@ def row_numbers(rows: int) -> Iterator[int]:
 
 
 class ConditionTable:
-    """Rows, and which tests each passes."""
+    """Records which tests each row passes, and searches for conditions over them."""
 
     def __init__(
         self, rows: list[Row], values: ObservedValues, budget: SearchBudget, *, ordered: bool
@@ -153,7 +153,7 @@ class ConditionTable:
         return self._options[among]
 
     def condition(self, wanted: int, among: int) -> Condition:
-        """Rows that no short rule explains are left as exceptions, and make it inexact."""
+        """The cheapest condition found that selects `wanted` from `among`. It is inexact if it misclassifies a row."""
         if wanted == among:
             return ALWAYS
         if (wanted, among) not in self._found:

@@ -41,13 +41,13 @@ class ValueOccurrence(NamedTuple):
     start: int
     end: int
     forms: dict[Path, frozenset[str]]
-    """Each value that is spelled so, and in which forms."""
+    """The paths of the values that could produce this text, each with the forms that do."""
     margin: Margin | None
 
 
 class CopyToken(NamedTuple):
     path: Path
-    """Generic."""
+    """`source` with None for each list index."""
     source: Path
     match: ValueOccurrence
 
@@ -106,7 +106,7 @@ def _with_margin(text: str, start: int, spelling: str) -> Iterator[tuple[int, in
 
 
 def find_matches(spec: IndexedSpec, text: str) -> list[ValueOccurrence]:
-    """Every place that spells a value, longest first. They may overlap."""
+    """Every occurrence of a spec value in the text, longest first. They may overlap."""
     sources: dict[str, dict[Path, frozenset[str]]] = defaultdict(dict)
     for path, value in spec.scalars.items():
         if type(value) is bool:
@@ -178,7 +178,7 @@ def _without_coincidences(
 def tokenize(
     texts: list[str], found: list[list[ValueOccurrence]], paths: dict[Path, int]
 ) -> list[list[Token]]:
-    """Each text as constant tokens and copies. `paths` has those to copy from, with their numbers of values."""
+    """Split each text into constant tokens and copies. `paths` maps each copyable path to its value count."""
     matches = [disjoint(each, paths, len(text)) for each, text in zip(found, texts, strict=True)]
     matches = _without_coincidences(texts, matches)
     places = [list(_places(*each)) for each in zip(texts, matches, strict=True)]
@@ -205,7 +205,7 @@ def tokenize(
 
 
 def _places(text: str, matches: list[ValueOccurrence]) -> Iterator[tuple[str, str]]:
-    """What stands around each match on its line: much of it, and a little."""
+    """Two keys for the text around each match on its line: a long one and a short one."""
     literals = _literals(text, matches)
     for before, after in pairwise(literals):
         left = before[-_PLACE:].rpartition("\n")[2]
@@ -215,7 +215,11 @@ def _places(text: str, matches: list[ValueOccurrence]) -> Iterator[tuple[str, st
 def _sources(
     text: str, matches: list[ValueOccurrence], support: list[dict[Path, tuple[int, ...]]]
 ) -> Iterator[Path]:
-    """Of several equal values, a match copies that of the item named on its line, or else the usual one there."""
+    """Choose a source path for each match.
+
+    Where several spec values are equal, prefer the list item that the same line copies from, then the path
+    most often copied in this context.
+    """
     following: list[tuple[Path, int]] = []
     upcoming: tuple[Path, int] = (), len(text)
     for match in reversed(matches):

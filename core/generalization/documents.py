@@ -1,4 +1,4 @@
-"""An outcome as texts to learn, and back: one text for a JSON output, and one for a text output and the files."""
+"""Converts an outcome to and from two texts: its JSON output, and its text output followed by its files."""
 
 import orjson
 from pydantic import ValidationError
@@ -13,7 +13,7 @@ _LEAST_LINES = 3
 
 
 def documents_of(outcome: Outcome) -> tuple[str, str] | None:
-    """None for what no generator writes: tool calls, or a short answer such as a label."""
+    """None for outcomes that are not worth a generator: tool calls, or a short answer such as a label."""
     text = outcome.output if type(outcome.output) is str else ""
     pieces = [text, *(piece for file in outcome.files for piece in (file.path, file.content))]
     if outcome.steps or not outcome.complete or any(mark in piece for piece in pieces for mark in _RESERVED):
@@ -49,6 +49,6 @@ def escaped(value: Json) -> Json:
 
 
 def is_plain(value: Json) -> bool:
-    """Whether it holds none of the characters that mark the parts of a text."""
+    """Whether the value is free of the control characters that the learner uses as markers."""
     written = repr(value)
     return not any(repr(mark)[1:-1] in written for mark in _RESERVED)

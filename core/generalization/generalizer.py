@@ -1,4 +1,4 @@
-"""Keeps a learned generator in step with the stored examples, and puts its answer among the predictor's."""
+"""Relearns the generator as examples change, and merges its answer into the predictor's predictions."""
 
 from collections import deque
 from math import log
@@ -38,7 +38,7 @@ class Fit:
 
     def __init__(self, owner: "Generalizer") -> None:
         self.urgent = owner.generator is None and not owner.next_attempt
-        """Until it is applied, nothing rules out a garbled draft."""
+        """True for the first fit. Until it is applied, nothing filters out malformed predictions."""
         self.generator, self.misses, self.removals = owner.generator, owner.misses, owner.removals
         self.steps = owner.steps
         self.slow = owner.steps > _SLOW_STEPS
@@ -49,7 +49,7 @@ class Fit:
         self._owner, self._stored = owner, dict(owner.stored)
 
     def run(self) -> None:
-        """Safe in another thread."""
+        """May run in another thread: it reads only its own snapshot of the examples."""
         if known := self.generator:
             for id in sorted(self.untested, key=lambda id: self._stored[id][0])[-_RECENT_RESULTS:]:
                 if example := _training_example(id, self._stored[id][1]):
@@ -99,7 +99,7 @@ class Generalizer:
         self.misses = 0.0
         """How many of those it got wrong or gave no draft for. A draft with doubts counts in part."""
         self.steps = 0
-        """What the last search cost."""
+        """The number of search steps that the last fit used."""
         self.removals = 0
         self.next_attempt = 0
         """After a fit that found nothing, how many new examples to wait for."""
@@ -113,7 +113,7 @@ class Generalizer:
             self.untested.add(id)
 
     def remove(self, id: str) -> None:
-        """Nothing learned from the example is used again."""
+        """Remove an example, and discard the generator if it was learned from that example."""
         if self.stored.pop(id, None) is None:
             return
         self.untested.discard(id)
@@ -138,7 +138,7 @@ class Generalizer:
         self.next_attempt = 0 if self.generator else min(max(len(self.stored) // 2, 1), _MOST_EXAMPLES)
 
     def predict(self, request: Request, simpler: list[Prediction]) -> list[Prediction]:
-        """The simpler predictions without the garbled ones, and its own: first, once it has been right."""
+        """Drop malformed predictions from `simpler`, and add the draft: first if the generator has proved reliable."""
         if self.generator is None or request.steps or type(request.input) not in (dict, list):
             return simpler
         draft = self.generator.draft(request)

@@ -32,12 +32,12 @@ class Draft:
     outcome: Outcome
     sources: list[str]
     doubts: list[str]
-    """What the examples leave open, and this request depends on."""
+    """The choices that this draft depends on and that the examples do not determine."""
     private: bool
 
 
 def _context(request: Request) -> str:
-    """All that a request has besides its input."""
+    """A digest of everything in the request except its input."""
     return digest(
         [request.text, {k: v for k, v in request.fields.items() if not k.startswith("input")}], size=8
     )
@@ -49,7 +49,7 @@ class NoGenerator(Exception):
 
 class Generator:
     def __init__(self, examples: list[GeneratorExample], budget: SearchBudget) -> None:
-        """Oldest first. Raises NoGenerator."""
+        """`examples` are ordered oldest first. Raises NoGenerator."""
         self.ids = [example.id for example in examples]
         self._users = [example.request.user for example in examples]
         self._contexts = {_context(example.request) for example in examples}
@@ -103,7 +103,7 @@ class Generator:
         return Draft(outcome, self._sources(trace), list(dict.fromkeys([*trace.doubts, *doubts])), private)
 
     def _sources(self, trace: Trace) -> list[str]:
-        """A few examples that between them have the parts that were written."""
+        """The ids of a few examples that together contain the parts used in the draft."""
         left, chosen = list(trace.evidence), list[int]()
         while left and len(chosen) < _MOST_SOURCES:
             counts = Counter(example for examples in left for example in examples)
@@ -112,10 +112,10 @@ class Generator:
         return [self.ids[example] for example in chosen]
 
     def rules_out(self, request: Request, programs: list[Program]) -> list[bool]:
-        """Whether each of these programs, made from one example, would garble its files for this request.
+        """For each single-example program, whether it would produce malformed files for this request.
 
-        One does if it lacks the part for a new flag, copies a value that a table has not seen, or copies
-        a looked-up value from a fixed place in a list.
+        It would if the request sets a flag that no example set, if it copies a value missing from a look-up
+        table, or if it copies a looked-up value from a fixed list index.
         """
         model, spec = self._models[1], self._specs(request.input)[1]
         missing, new_flag = model.missing_entries(spec), model.has_new_flag(spec)

@@ -80,7 +80,7 @@ class Learner:
         return tuple(parts)
 
     def _unit(self, table: ConditionTable, units: dict[int, Unit], within: str) -> GeneratorNode:
-        """What all the variants of a line or an element begin and end with, and the parts between."""
+        """Learn one line or element: the prefix and suffix that its variants share, and the parts between."""
         rows, first = _mask(units), next(iter(units.values()))
         shapes = {unit_shape(unit) for unit in units.values()}
         if len(shapes) == 1 and all(isinstance(token, str) for token in first):
@@ -125,7 +125,7 @@ class Learner:
         return PartSequence(separator, self._parts(table, texts, separator), not all(units.values()))
 
     def _token(self, table: ConditionTable, units: dict[int, Unit], among: int) -> Iterator[ConditionalPart]:
-        """One part, or for a copy that no one form fits, a part for each form."""
+        """The part for one token. A copy that needs different forms in different rows gives one part per form."""
         copies = {row: unit[0] for row, unit in units.items() if isinstance(unit[0], CopyToken)}
         found: list[tuple[int, GeneratorNode]] = list(_holes(table, copies))
         if not copies:
@@ -164,7 +164,7 @@ class Learner:
         return ItemLoop(path, condition, orders, parts)
 
     def _orders(self, table: ConditionTable, runs: dict[int, RepeatBlocks], path: Path) -> tuple[Order, ...]:
-        """The orders that fit most runs. One that sorts by what the repeat copies may also drop duplicates."""
+        """The item orders that fit most occurrences. Sorting by a copied value may also drop duplicates."""
         shapes = {
             unit_shape(unit) for run in runs.values() for block in run.blocks.values() for unit in block
         }

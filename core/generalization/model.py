@@ -1,4 +1,4 @@
-"""The simplest program found for some specs and their texts, and the new specs that it covers."""
+"""Fits the simplest program to specs and their texts, and reports which new specs it can handle."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -94,7 +94,7 @@ def fit(samples: list[Sample], budget: SearchBudget) -> TextModel | None:
 
 
 def _one_off_share(texts: list[list[Token]]) -> float:
-    """The share of a typical text's distinct words that are neither copied nor in any other text."""
+    """The median share of a text's distinct words that are neither copied nor found in another text."""
     words = [{token for token in unit_shape(tokens) if isinstance(token, str)} for tokens in texts]
     counts = Counter(word for each in words for word in each)
     shares = sorted(sum(counts[word] == 1 for word in each) / max(len(each), 1) for each in words)
@@ -102,7 +102,7 @@ def _one_off_share(texts: list[list[Token]]) -> float:
 
 
 def _copied_paths(samples: list[Sample], values: ObservedValues) -> list[set[Path]]:
-    """Which values to read as copies: all that tend to occur in the text; or those, but for the categories."""
+    """Alternative sets of paths to treat as copied: all that tend to occur in the text, then fewer categories."""
     found: dict[Path, set[str]] = defaultdict(set)
     for sample in samples:
         for match in disjoint(sample.matches, None, len(sample.text)):

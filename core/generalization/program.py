@@ -15,7 +15,7 @@ _LONGEST_TEXT = 1_000_000
 
 @dataclass
 class Trace:
-    """What one text rests on."""
+    """Collects the doubts and the supporting examples while one text is written."""
 
     doubts: dict[str, None] = field(default_factory=dict)
     evidence: set[frozenset[int]] = field(default_factory=set)
@@ -24,7 +24,7 @@ class Trace:
 
 
 class Constant(str):
-    """Constant text ends at the end of a word, so two pieces of it never make one word."""
+    """Literal text. It ends at a word boundary, so two literals that would join into one word are an error."""
 
 
 @dataclass(frozen=True)
@@ -74,12 +74,12 @@ class Order(NamedTuple):
 
 @dataclass(frozen=True)
 class ItemLoop:
-    """Its parts for each item of a list that meets the condition."""
+    """Writes its parts once for each item of a list that meets the condition."""
 
     path: Path
     condition: Condition
     orders: tuple[Order, ...]
-    """Each that fits the examples, plainest first."""
+    """Every order that fits the examples, simplest first."""
     parts: "tuple[ConditionalPart, ...]"
 
     def pieces(self, row: Row, trace: Trace) -> Iterator[str]:
@@ -103,7 +103,7 @@ class PartSequence:
     may_be_empty: bool = True
 
     def write(self, row: Row, trace: Trace) -> str:
-        """Raises Unfillable where a table gives no entry, or two at once."""
+        """Raises Unfillable if a look-up table has no entry for the row, or more than one."""
         pieces = list(_pieces(self.parts, row, trace))
         if not (self.may_be_empty or any(pieces)):
             raise Unfillable
@@ -117,7 +117,7 @@ GeneratorNode = str | Hole | Position | PartSequence | ItemLoop
 
 
 class ConditionalPart(NamedTuple):
-    """A look-up table is a run of parts, each with a condition on the same path."""
+    """A node that is written if its condition holds. Consecutive parts that test one path form a look-up table."""
 
     condition: Condition
     node: GeneratorNode
@@ -158,7 +158,7 @@ def walk(node: GeneratorNode) -> Iterator[GeneratorNode | Condition]:
 
 
 def size(node: GeneratorNode) -> float:
-    """A program's length: of two that fit, the shorter is taken."""
+    """A program's complexity. Of two programs that fit the examples, the smaller is preferred."""
     return sum(
         each.cost if isinstance(each, Condition) else 0.2 + isinstance(each, ItemLoop) for each in walk(node)
     )

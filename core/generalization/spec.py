@@ -1,4 +1,4 @@
-"""A spec node as the learner reads it: its values by path, and the tests that hold for each of its items."""
+"""Indexes a request's JSON input for the learner: its values by path, and the tests that each item passes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ def generic_path(path: Path) -> Path:
 
 
 def bind_path(path: Path, item: Path) -> Path:
-    """A generic path with the indexes of an item that lies along it."""
+    """Replace each None in a generic path with the corresponding index of `item`."""
     return tuple(
         item[depth] if part is None and depth < len(item) else part for depth, part in enumerate(path)
     )
@@ -77,7 +77,7 @@ class IndexedSpec:
         return [(*where, index) for index in range(len(found))] if type(found) is list else []
 
     def tests(self, item: Path) -> set[Test]:
-        """What holds for an item and the lists within it."""
+        """The tests that pass for an item, including those over the lists nested in it."""
         if item not in self._tests:
             found = set(self._own[item])
             for path in self._lists[item]:
@@ -130,7 +130,7 @@ def _over_items(items: list[set[Test]]) -> Iterator[Test]:
 
 
 def map_paths(specs: list[Json]) -> frozenset[Path]:
-    """The objects whose keys are data, as in `fields: {email: "str"}`: no key is usual, and values are alike."""
+    """The paths of objects whose keys are data, as in `fields: {email: "str"}`: keys vary, value types do not."""
     objects: dict[Path, list[dict[str, Json]]] = defaultdict(list)
     for spec in specs:
         for path, value in descend(spec):

@@ -1,4 +1,4 @@
-"""The values that the examples have had at each path, and what follows for a value that is new."""
+"""Statistics of the values seen at each path, used to judge a value that no example had."""
 
 from collections import Counter, defaultdict
 from math import log2
@@ -7,7 +7,7 @@ from wellworn.core.generalization.spec import IndexedSpec, Test, generic_path
 from wellworn.core.templates.paths import Path
 
 DISTINCT = 3
-"""How many users, or values at a path, show that an answer does not depend on them."""
+"""The number of distinct users, or values at a path, needed to conclude that an answer is independent of them."""
 _MOST_CATEGORIES = 24
 _LEAST_RARE = 6
 
@@ -31,7 +31,7 @@ class ObservedValues:
         return len(seen) <= _MOST_CATEGORIES and seen.total() >= 1.5 * len(seen)
 
     def is_closed(self, path: Path) -> bool:
-        """Whether it is a category whose values have mostly recurred, so that few are left to come."""
+        """Whether the path is a category whose values have mostly recurred, so that new ones are unlikely."""
         seen = self.seen[path]
         return self.is_category(path) and 4 * sum(count == 1 for count in seen.values()) <= len(seen)
 

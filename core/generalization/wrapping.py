@@ -1,4 +1,4 @@
-"""Generators wrap long descriptions. Texts are learned with those lines joined, and wrapped again when written."""
+"""Learns how long descriptions are line-wrapped, to unwrap them for learning and rewrap them in drafts."""
 
 import re
 import textwrap
@@ -18,9 +18,9 @@ _LEAST_SPACES = 3
 
 class Wrap(NamedTuple):
     width: int
-    """Of a line without its margin."""
+    """The maximum length of a line, excluding its margin."""
     margin: str
-    """Of the later lines."""
+    """The prefix of continuation lines."""
 
 
 def _prose(spec: IndexedSpec) -> list[str]:
@@ -51,7 +51,7 @@ class Wrapping:
             first: Wrap(widths[first], seen.most_common(1)[0][0])
             for first, seen in sorted(margins.items(), key=lambda each: -len(each[0]))
         }
-        # Margins with one wrap in common share a width, unless that is counted from the start of the line.
+        # Try one width for all margins, one right edge for all, and a width per margin. Keep what joins most lines.
         widest = max(widths.values(), default=0)
         furthest = max((len(first) + width for first, width in widths.items()), default=0)
         options = [

@@ -23,7 +23,7 @@ def _shortened(text: str) -> str:
 
 
 def pattern_caption(node_type: str, source: Signature | Run) -> str:
-    """What a pattern declares or does. Other projects see it, so it holds structure and never content."""
+    """Summarize what a pattern declares or does. Other projects see this, so it must not include content."""
     what = _declarations(source) if isinstance(source, Signature) else _actions(source)
     return _shortened(f"{node_type}: {what}" if what else node_type)
 
@@ -42,7 +42,7 @@ def _actions(run: Run) -> str:
 
 
 def template_caption(program: Program) -> str:
-    """The start of a template's outcome. It is content, as the template is."""
+    """The start of a template's outcome. It includes content, so it is as private as the template."""
     if program.files:
         shown = ", ".join(str(path.show()) for path, _ in program.files)
     else:

@@ -1,7 +1,7 @@
 """Counts, for every candidate at once, the constraints that an input passes.
 
-Candidates are numbered slots. Those that make the same test share a column, and the columns hang in a tree of
-paths, so an input meets only the tests on fields that it has, and each of them once.
+Each candidate has a slot, an index into the count arrays. Candidates with the same test share a column.
+Columns are stored in a tree by path, so each test runs at most once, and only if the input has its field.
 """
 
 from collections.abc import Iterable
@@ -27,15 +27,15 @@ from wellworn.core.work import ConstraintType
 MOST_CONSTRAINTS = 255
 Counts = NDArray[np.uint8]
 
-# A column takes a cell for every slot once one slot in this many uses it; until then it lists its slots.
+# A column is sparse (a list of slots) until one slot in this many uses it, and then a dense array.
 _DENSE_FROM = 64
-# Looking a member up on its enum takes longer than the test that it serves.
+# Bound once: an enum attribute look-up is slower than the comparison itself.
 _EXISTS, _EQUALS, _CONTAINS = ConstraintType.EXISTS, ConstraintType.EQUALS, ConstraintType.CONTAINS
 _SIGNS = {ConstraintType.NUMERIC_GTE: 1.0, ConstraintType.NUMERIC_LTE: -1.0}
 
 
 class _Column:
-    """The slots that make one test. A numeric test has a lower bound for each; an upper one is negated."""
+    """The slots that share one test. A numeric test stores a lower bound per slot; upper bounds are negated."""
 
     __slots__ = ("cells", "members", "numeric", "required", "slots")
 
@@ -101,7 +101,7 @@ class ConstraintCounter:
         self._root = _Path()
 
     def add(self, entries: Iterable[tuple[int, Iterable[Constraint]]]) -> None:
-        """Each slot with its constraints. One that many slots share, as one object, finds its column once."""
+        """Add each slot's constraints. A constraint object shared by many slots is looked up only once."""
         sharing: dict[int, tuple[Constraint, list[int]]] = {}
         for slot, constraints in entries:
             for check in constraints:
@@ -170,7 +170,7 @@ def _operand(check: Constraint) -> Token:
 
 
 def _discard(path: _Path, keys: tuple[Key, ...], slot: int, check: Constraint) -> None:
-    """Take one constraint out, and with it whatever is left empty: no erased string stays in memory."""
+    """Remove a constraint and prune empty branches, so that no erased string stays in memory."""
     if keys:
         below = path.branches(keys[0])[keys[0]]
         _discard(below, keys[1:], slot, check)

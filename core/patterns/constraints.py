@@ -27,15 +27,15 @@ from wellworn.core.patterns.input_paths import (
 )
 from wellworn.core.work import ConstraintType, StatedConstraint, Work
 
-# With the inferred and the stated, these must fit the one byte in which a ranking counts.
+# Inferred, stated and contradicted constraints together must fit the ranking's one-byte counters.
 MOST_CONTRADICTED = 23
 _MISSES_TO_ACTIVATE = 2
-# A miss outweighs a join: once a constraint steers work away, misses stop coming and joins do not.
+# A miss outweighs a join: an active constraint prevents further misses, while joins keep being counted.
 _JOINS_A_MISS = 2
-# A constraint that was set aside is forgotten when it is this many joins from coming back.
+# An inactive constraint is dropped once its joins exceed the limit for reactivation by this many.
 _JOINS_TO_FORGET = 16
 UNKNOWN_PROJECT = "?"
-"""Stands for the projects of runs that were folded in before projects were noted."""
+"""Stands for the projects of runs that were stored before projects were tracked."""
 
 T = TypeVar("T")
 Sparse = Annotated[T, Field(exclude_if=not_)]
@@ -51,9 +51,9 @@ class Constraint(SlimModel):
     origin: Sparse[str | None] = None
     """The scope whose strings or numbers the value holds. Nobody outside it may see the value."""
     misses: Sparse[int] = 0
-    """The runs that failed it and then abandoned the seed."""
+    """How many runs failed this constraint and then abandoned the seed. Evidence for the constraint."""
     joins: Sparse[int] = 0
-    """The runs that failed it and joined all the same."""
+    """How many runs failed this constraint but still joined the pattern. Evidence against it."""
 
 
 def passes(constraint: Constraint, input: Json) -> bool:
@@ -78,21 +78,21 @@ def admits(constraints: "Constraints | Iterable[Constraint]", input: Json) -> bo
 
 @dataclass(slots=True, kw_only=True)
 class Constraints(SlimModel):
-    """A fold over a pattern's runs. A step returns the same object when it changes nothing."""
+    """A pattern's constraints, updated run by run. An update returns the same object if nothing changes."""
 
     checks: list[Constraint] = field(default_factory=list)
     aside: list[Constraint] = field(default_factory=list)
-    """Inferred constraints that a joining run failed. They are not checked, but can come back."""
+    """Inferred constraints that a joining run failed. They are inactive until enough misses reactivate them."""
     founded: bool = False
     projects: tuple[str, ...] = ()
 
     @property
     def sources(self) -> tuple[str, ...]:
-        """The projects whose runs were folded in. Each path came from one of them."""
+        """The projects whose runs contributed. Every constraint's path came from one of them."""
         return self.projects or ((UNKNOWN_PROJECT,) if self.founded else ())
 
     def widened(self, work: Work, stated: Sequence[StatedConstraint] = ()) -> Self:
-        """After an accepted run that founded or joined the pattern."""
+        """The constraints after an accepted run founded or joined the pattern."""
         scope = scope_of(work.namespace)
         if self.founded:
             inferred = _loosened([check for check in self.checks + self.aside if not check.stated], work)
@@ -109,10 +109,10 @@ class Constraints(SlimModel):
         return widened if project in self.projects else replace(widened, projects=(*self.sources, project))
 
     def abandoned(self, work: Work) -> Self:
-        """After an accepted run that the pattern seeded, and that went elsewhere."""
+        """The constraints after an accepted run was seeded by this pattern but ended up in another."""
         known = self.checks + self.aside
         failed = [check for check in known if not check.stated and not passes(check, work.input)]
-        # What no joining run ever failed takes the blame; the rest is blamed only for want of that.
+        # Count the miss against constraints that no joining run has failed or, if there are none, against the rest.
         suspects = [check for check in failed if not check.joins] or failed
         blamed = {id(check) for check in suspects if not check.required}
         if not blamed:
@@ -154,7 +154,7 @@ def _counted(check: Constraint, *, joins: int = 0, misses: int = 0) -> Constrain
 
 
 def _loosened(known: list[Constraint], work: Work) -> list[Constraint]:
-    """Each constraint that the input fails gives way to the next weaker one, and is set aside."""
+    """Deactivate each constraint that the input fails, and add the next weaker one in its place."""
     verdicts = [(check, passes(check, work.input)) for check in known]
     firm = {check.path for check, passed in verdicts if passed and not check.joins}
     kept: list[Constraint] = []
@@ -167,14 +167,14 @@ def _loosened(known: list[Constraint], work: Work) -> list[Constraint]:
         else:
             if guess := weaker(check.path, check.type, work, firm):
                 kept.append(_new(*guess, scope_of(work.namespace)))
-            # A bound on a number only moves. Any other starts its count afresh, so this run is admitted.
+            # A numeric bound is just moved. Any other constraint has its misses reset, so that this run passes.
             if not guess or guess[:2] != (check.path, check.type):
                 kept.append(_counted(check, joins=1, misses=-check.misses))
     return list({_test(check): check for check in kept}.values())
 
 
 def _restated(checks: list[Constraint], stated: Sequence[StatedConstraint], scope: str) -> list[Constraint]:
-    """A statement replaces an earlier one on its subject, so that runs cannot pile up contradictions."""
+    """A stated constraint replaces an earlier one of the same path and type, so contradictions cannot build up."""
     said = {_subject(check): check for check in checks}
     for statement in stated:
         new = _new(statement.path, statement.type, statement.value, scope, stated=True)
@@ -201,7 +201,7 @@ _read_one = lru_cache(maxsize=4096)(TypeAdapter(Constraint).validator.validate_j
 
 
 def read_constraints(stored: str) -> Constraints:
-    """Patterns of one node type make the same tests again and again. Read here, they share one object for each."""
+    """Parse stored constraints. Equal ones share one object, since many patterns repeat the same tests."""
     unread = _split(stored)
     return Constraints(
         checks=list(map(_read_one, map(bytes, unread.checks))),

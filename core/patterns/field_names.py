@@ -1,6 +1,6 @@
-"""The keys of a run's JSON, wherever a pattern repeats them: in paths, shapes and placeholders.
+"""Finds and renames the JSON keys that a pattern contains in its paths, shapes and placeholders.
 
-A key may be data, as `alice` is in `{"scores": {"alice": 3}}`, and no spelling rule tells it from a field's name.
+A key may be private data, as `alice` is in `{"scores": {"alice": 3}}`, and looks like any field name.
 """
 
 import re
@@ -12,7 +12,7 @@ from wellworn.core.patterns.input_paths import keys_of, names_of, path_of
 Rename = Callable[[str], str]
 
 HIDDEN = "*"
-# The words that shapes, flows and paths are written in, and positions in short lists.
+# Never renamed: Wellworn's own keys in shapes, flows and paths, and small list indexes.
 _RESERVED_KEYS = {
     *("chain", "shape", "constants", "flow", "in", "out", "op", "primitive", "args", "result", "steps"),
     *("input", "output", "text", "spans", "conventions", "dependencies", "files", "path", "content"),
@@ -46,14 +46,14 @@ def _substitute(names: re.Pattern[str], text: str, rename: Rename) -> str:
 
 
 def rename_in_path(path: str, rename: Rename) -> str:
-    """A constraint's path, such as `metadata.scores.alice`."""
+    """Rename the keys in a constraint's path, such as `metadata.scores.alice`."""
     steps = list(map(names_of, keys_of(path)))
     renamed = [tuple(_renamed(name, rename) for name in names) for names in steps]
     return path if renamed == steps else path_of(renamed)
 
 
 def rename_in_shape(shape: Json, rename: Rename) -> Json:
-    """A shape's keys, and the paths in its holes, such as `⟦input.name⟧`. Hidden keys are numbered."""
+    """Rename a shape's keys and the paths in its holes, such as `⟦input.name⟧`. Hidden keys are numbered."""
     if type(shape) is list:
         return [rename_in_shape(item, rename) for item in shape]
     if type(shape) is not dict:
@@ -78,5 +78,5 @@ def names_in_shape(shape: Json) -> set[str]:
 
 
 def rename_in_signature(stored: str, rename: Rename) -> str:
-    """The placeholders and `each` paths in a code signature's JSON."""
+    """Rename the keys in the placeholders and `each` paths of a code signature's JSON."""
     return _INPUT_PATH.sub(lambda path: path[1] + _substitute(_NAME_IN_INPUT_PATH, path[2], rename), stored)

@@ -1,4 +1,4 @@
-"""What one input suggests about the work that a pattern serves, and what is left when another differs."""
+"""Infers constraints from one input, and weakens them when a later input fails them."""
 
 import re
 from collections import deque
@@ -38,13 +38,13 @@ def infer(work: Work) -> list[Guess]:
 
 
 def unlikely_constraints(guesses: list[Guess], input: Json) -> list[Guess]:
-    """Too bold to start with, but worth watching: that a list of one item never has more."""
+    """Constraints that start inactive, since one example is weak evidence: a one-item list never has more."""
     single = [path for path, _, _ in guesses if _is_length(path, input) and find(input, path) == 1]
     return [(path, ConstraintType.NUMERIC_LTE, 1) for path in single]
 
 
 def weaker(path: str, kind: ConstraintType, work: Work, firm: Collection[str]) -> Guess | None:
-    """What can take the place of a guess that this work fails. `firm` has the paths of those it passes."""
+    """A weaker replacement for a constraint that the work fails. `firm` holds the paths of those it passes."""
     found = find(work.input, path)
     if found is ABSENT or kind is ConstraintType.CONTAINS:
         return None
@@ -57,7 +57,9 @@ def weaker(path: str, kind: ConstraintType, work: Work, firm: Collection[str]) -
 
 
 def _either(path: str, work: Work, firm: Collection[str]) -> str | None:
-    """Where a list that always had items is empty, others beside it may have them now: `a|b.length`."""
+    """If an always non-empty list is empty but a sibling list is not, the path for either: `a
+    b.length`.
+    """
     keys = keys_of(path)
     filled = [
         keys_of(other)

@@ -21,7 +21,7 @@ _CHOICE = re.compile(r"\|((?:\\.|[^|])*)", re.DOTALL)
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 _SPECIAL = re.compile(r"[\\.|]")
 _SEALED = re.compile(r"#[0-9a-f]{8}")
-# A sealed name is found by sealing each of an object's keys, so it is not looked for in a wider one.
+# Looking up a sealed name hashes every key of the object, so larger objects are skipped.
 _MOST_KEYS_TO_UNSEAL = 256
 
 
@@ -30,7 +30,7 @@ def is_sealed(name: str) -> bool:
 
 
 def seal(name: str) -> str:
-    """A key as another tenant gets it: it finds the same key in their work, and cannot be read."""
+    """Seal a key: replace it with a hash, which another tenant can match against its own keys but not read."""
     return name if is_sealed(name) else "#" + digest(name, size=4)
 
 
@@ -45,9 +45,10 @@ def path_of(keys: Iterable[Key]) -> str:
 
 @lru_cache(maxsize=8192)
 def keys_of(path: str) -> tuple[Key, ...]:
-    """The steps after `metadata`. `a|b` is several keys; a backslash keeps a dot or a bar within a key.
+    """Parse the steps after `metadata`. `a
+    b` is several keys; a backslash escapes a dot or a bar.
 
-    A step that is a string is one plain look-up. A sealed name is not, so it comes as a tuple of one.
+    A plain key is returned as a string. Alternatives and sealed names are returned as tuples.
     """
     steps = (
         [_ESCAPED.sub(r"\1", name) for name in _CHOICE.findall("|" + key)] for key in _STEP.findall(path)
@@ -56,9 +57,9 @@ def keys_of(path: str) -> tuple[Key, ...]:
 
 
 def step(value: Json, key: Key) -> Json:
-    """An object's field, or several of its lists end to end.
+    """Follow one step of a path. Alternative keys give their lists concatenated.
 
-    Of a list: its `length`, an item by position, or that field of every item.
+    On a list, the key is `length`, an index, or a field to collect from every item.
     """
     if not isinstance(key, str):
         if len(key) == 1:
@@ -91,7 +92,7 @@ def find(input: Json, path: str) -> Json:
 
 
 def token(value: Json) -> Token:
-    """Equal for equal JSON alone. Python's own `==` takes `true` for 1."""
+    """A key that is equal only for equal JSON values. Python's `==` would treat `true` as 1."""
     if type(value) is bool:
         return b"true" if value else b"false"
     return value if type(value) is str else canonical(value)

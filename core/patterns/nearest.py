@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
-# Lists to probe beyond the prefix. Each one makes a candidate share one more member before it is compared.
+# Posting lists to read beyond the minimum. Each raises the overlap that an entry needs to be compared.
 _EXTRA_PROBES = 3
 _NO_MEMBERS = 0
 
@@ -23,7 +23,7 @@ def _distance(shared: int, ours: int, theirs: int) -> float:
 
 
 def _hashes(members: Iterable[str]) -> set[int]:
-    """The index keeps 64-bit hashes, which hold within one process, and none of the strings."""
+    """The index stores only these 64-bit hashes, not the strings. They are valid within one process."""
     return set(map(hash, members)) or {_NO_MEMBERS}
 
 

@@ -1,4 +1,4 @@
-"""The best seed among one tenant's patterns of a node type and layer, without a loop over them."""
+"""Finds the best seed among one tenant's patterns of a node type and layer, with vectorized scoring."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -47,7 +47,7 @@ _INELIGIBLE_PENALTY = np.uint8(9)  # more than any score
 
 @dataclass(slots=True)
 class _BaseScores:
-    """What no input changes in each slot's score, for one set of weights, states and conventions."""
+    """The input-independent part of each slot's score, for one set of weights, states and conventions."""
 
     fixed: NDArray[np.float64]
     per_pass: NDArray[np.float64]
@@ -98,7 +98,7 @@ class Ranking:
         return slot
 
     def _row(self, candidate: SeedCandidate, styles: dict[tuple[int, str | None], int]) -> tuple[float, ...]:
-        """Its cell in each column. `styles` spares the look-up for conventions that are one object."""
+        """The candidate's value for each column. `styles` caches style numbers by object identity."""
         if (key := (id(candidate.conventions), candidate.only)) not in styles:
             style = candidate.conventions or None, candidate.only
             styles[key] = self._style_numbers.setdefault(canonical(style), len(self._styles))
@@ -130,7 +130,7 @@ class Ranking:
     def best(
         self, work: Work, *, development: bool, weights: Weights, threshold: float, trial_threshold: float
     ) -> ScoredCandidate | None:
-        """The seed for this work: the best above `threshold`, or else in development a candidate on trial."""
+        """The best candidate above `threshold`. Failing that, in development, an unvalidated one as a trial."""
         if not self._slots:
             return None
         optional, required = self._counter.count(work.input, self._size)

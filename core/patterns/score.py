@@ -43,7 +43,7 @@ class SeedCandidate:
     success: float
     observations: int
     only: str | None = None
-    """The project, as org/project, that keeps this pattern to itself."""
+    """If set, the only project (org/project) that may use this pattern."""
 
 
 @dataclass(slots=True)
@@ -91,7 +91,7 @@ def convention_agreement(ours: Conventions, theirs: Conventions) -> float:
 
 
 def exclusion_reason(conventions: Conventions, only: str | None, work: Work) -> str | None:
-    """What keeps a pattern from this work, its constraints aside."""
+    """Why the pattern cannot be used for this work regardless of its constraints, or None."""
     if only is not None and only != project_of(work.namespace):
         return "another project keeps it to itself"
     ours, theirs = (conventions or {}).get("language"), (work.conventions or {}).get("language")
@@ -101,7 +101,7 @@ def exclusion_reason(conventions: Conventions, only: str | None, work: Work) -> 
 
 
 def seal_convention(key: str, value: Json) -> Json:
-    """A convention's value as another tenant gets it: good for comparing, and not for reading."""
+    """A convention's value as a digest, which another tenant can compare but not read."""
     return {"digest": digest([key, value], size=4)}
 
 

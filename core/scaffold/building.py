@@ -16,9 +16,9 @@ _QUICK_CHARS = 600_000
 _MOST_CACHED = 16
 
 Siblings = list[tuple[int, SplitFile]]
-"""The counterparts of one file, each with its run's position in the vote, nearest first."""
+"""The versions of one file in each run, with the run's index among the voters, nearest first."""
 MergeCache = dict[Hashable, tuple[str, int]]
-"""Merged files before a work's names go in, by the vote that gave them."""
+"""Merged files that still have placeholders for names, keyed by the vote that produced them."""
 
 
 def is_quick(voters: Voters) -> bool:
@@ -28,9 +28,9 @@ def is_quick(voters: Voters) -> bool:
 
 
 def build(voters: Voters, cache: MergeCache | None = None) -> tuple[list[File], list[int]]:
-    """A file for each of the nearest run's, and the positions of the voters that gave a line.
+    """Build one file for each file of the nearest run. Also returns the indexes of the voters that contributed.
 
-    Where the merged file would not parse, it is the nearest run's, renamed.
+    If a merged file does not parse, the nearest run's file is used, with the work's names substituted.
     """
     cache = {} if cache is None else cache
     runs = list(map(Sibling.split, voters.examples, voters.names[1]))
@@ -76,7 +76,7 @@ def _path(voters: Voters, siblings: Siblings) -> str:
     key, (names, theirs) = voters.spec.key, voters.names
     if key and key.endswith(siblings[0][1].suffix) and any(file.is_key for _, file in siblings):
         return key
-    # A name of several words shows the letter case of a path best, and a path with no name is another file's.
+    # Prefer paths whose name has several words, which show the letter case. A path with no name is least useful.
     clarity = {
         run: (comparable(file.path) != file.path) * min(len(words(theirs[run][0])) or 1, 2)
         for run, file in siblings

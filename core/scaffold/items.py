@@ -1,4 +1,4 @@
-"""Members that are there for one item of a list in the input, such as a field, and their like for other items."""
+"""Finds the members that correspond to items of an input list, such as fields, and adapts them to new items."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -37,7 +37,7 @@ def mark_items(member: CodeMember, spec: SpecFeatures) -> None:
 
 
 def _phrases(member: CodeMember) -> set[str]:
-    """Each run of words in a declaration's name, or anywhere in another member."""
+    """Every short word sequence in a declaration's name or, for other members, in their text."""
     if member.is_import or member.kind in ("comment", "docstring"):
         return set()
     said = words(member.name or comparable(member.text()[:_MOST_CHARS]))
@@ -46,7 +46,7 @@ def _phrases(member: CodeMember) -> set[str]:
 
 @dataclass
 class ItemMembers:
-    """The members of one kind, in the counterparts of one body, that stand for the items of one list."""
+    """The members of one kind that correspond to the items of one list, across the versions of one body."""
 
     path: str
     kind: str
@@ -63,7 +63,7 @@ class ItemMembers:
         )
 
     def named(self, item: Item) -> list[CodeMember]:
-        """Those for a plain item, such as an operation, that would suit any entity."""
+        """The members for an item without attributes, such as an operation, that would suit any entity."""
         name = fold(item.name)
         return [
             member
@@ -74,7 +74,7 @@ class ItemMembers:
         ]
 
     def adapted(self, item: Item, case: str) -> tuple[int, list[CodeMember]]:
-        """The members of the most similar item with this one's names, and their run."""
+        """Copy the members of the most similar known item, renamed for this one. Also returns their run."""
         run, donor = max(self.members, key=lambda pair: (_likeness(item, pair[1]), -len(self.members[pair])))
         members = self.members[run, donor]
         if not item.attributes:
@@ -86,7 +86,7 @@ class ItemMembers:
         return run, [_renamed(member, old, new, case) for member in members]
 
     def _copied(self) -> Iterator[str]:
-        """The attributes whose value each item's members spell out, as they may a type or a label."""
+        """The attributes whose value appears in every item's members, such as a type or a label."""
         values, missed = defaultdict[str, set[str]](set), set()
         for (_, item), members in self.members.items():
             text = "".join(member.text() for member in members) if item.attributes else ""
@@ -109,7 +109,7 @@ def group_item_members(bodies: Sequence[tuple[int, Body]]) -> list[ItemMembers]:
 
 
 def _is_general(member: CodeMember, item: Item) -> bool:
-    """`create` and `create_<entity>` are; `create_cluster` is about something in its own file."""
+    """Whether the name suits any entity: true for `create` and `create_<entity>`, false for `create_cluster`."""
     own = words(item.name)
     return all(word in own or is_common(word) for word in words(member.name))
 

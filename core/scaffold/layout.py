@@ -1,4 +1,4 @@
-"""Members from several files as the lines of one body."""
+"""Lays out members taken from several files as one body, fixing indentation and blank lines."""
 
 from dataclasses import dataclass
 

@@ -51,7 +51,7 @@ class Body:
 @dataclass(slots=True)
 class CodeMember:
     key: str
-    """What it has in common with its counterpart in a sibling file."""
+    """Identifies the same member in a sibling file."""
     kind: str
     name: str = ""
     indent: str = ""
@@ -64,7 +64,7 @@ class CodeMember:
     defines: frozenset[str] = frozenset()
     uses: frozenset[str] = frozenset()
     item: tuple[str, Item] | None = None
-    """The item that it is there for, after the path of its list in the input."""
+    """The input list's path and the item that this member corresponds to, if any."""
 
     @property
     def bodies(self) -> list[Body]:

@@ -1,4 +1,4 @@
-"""One file from several siblings: the members that they agree on, each in its most usual form."""
+"""Merges sibling files into one: the members that they agree on, each in its most common form."""
 
 import re
 from collections import defaultdict
@@ -17,15 +17,15 @@ from wellworn.core.signature.languages import Language
 from wellworn.core.signature.names import fold
 
 _KEEP_MEMBER, _KEEP_LINE = 0.3, 0.2
-"""Above these chances, a member or a line is more help to the writer than it is work to delete."""
+"""A member or a line is kept above this probability, where it saves more writing than it costs to delete."""
 _INHERITED = 0.8
-"""The power of a member's chance that the members within it start from."""
+"""Nested members start from their parent's probability raised to this power."""
 _MOST_NEW_ITEMS = 300
 _ARGUMENTS = ("parameters", "argument_list")
 _NEVER_EMPTY = ("parameters", "import_from_statement", "named_imports")
 
 Variants = list[tuple[int, CodeMember]]
-"""The counterparts of one member, each with its run's position in the vote, nearest first."""
+"""The versions of one member in each run, with the run's index among the voters, nearest first."""
 Bodies = list[tuple[int, Body]]
 
 
@@ -47,7 +47,7 @@ class Merger:
         """The runs whose entity has several words, and so shows each letter case."""
         self._room = _MOST_NEW_ITEMS
         self.sources = 0
-        """The runs that gave a line."""
+        """A bit mask of the runs that contributed a line."""
 
     def merge(self, files: Variants) -> str:
         return "\n".join(self._write(files, 1.0, set()).lines).strip("\n") + "\n"
@@ -86,7 +86,7 @@ class Merger:
 
         def worth(variant: tuple[int, CodeMember]) -> tuple[int, float]:
             gain = sum(self._vote.chance(holders[line], among) - _KEEP_LINE for line in variant[1].lines)
-            # Of names that no two runs share, one that takes the work's entity is better than another run's.
+            # If all names differ, prefer one with a placeholder for the entity to one specific to another run.
             gain += _KEEP_LINE * bool(re.search(f"[{MARKS}]", variant[1].name))
             return len(needed & variant[1].binds()) if needed else 0, round(gain, 9)
 
@@ -142,7 +142,7 @@ class Merger:
     def _add_imports(
         self, imports: list[_MemberCandidate], among: int, parent: float, needed: set[str]
     ) -> None:
-        """Take those that bind what is used, and the usual ones. No name is bound twice."""
+        """Keep the imports that are needed or common, without binding any name twice."""
         bound = set[str]()
         for candidate in sorted(imports, key=lambda each: -each.chance):
             candidate.variants = [each for each in candidate.variants if bound.isdisjoint(each[1].binds())]
@@ -157,7 +157,7 @@ class Merger:
                 needed = needed - bound
 
     def _add_definitions(self, candidates: list[_MemberCandidate], needed: set[str]) -> set[str]:
-        """Take the members that define what those taken use. Returns the names that remain undefined."""
+        """Add the members that define names used by those already kept. Returns the names still undefined."""
         while True:
             taken = [candidate.written for candidate in candidates if candidate.written]
             missing = needed.union(*(each.uses for each in taken)).difference(

@@ -1,12 +1,12 @@
-"""One order for members that come from several lists."""
+"""Merges several orderings of members into one."""
 
 from collections.abc import Mapping, Sequence
 
 
 def merged_order(places: Mapping[str, float], orders: Sequence[Sequence[str]]) -> list[str]:
-    """The keys of `places`, as in the order that holds most of them, each other key between its own neighbours.
+    """Order the keys of `places` by the longest of `orders`, inserting other keys between their own neighbours.
 
-    `places` gives a key's usual relative position, which decides where the neighbours leave a choice.
+    `places` gives each key's average relative position, which breaks ties.
     """
     result: list[str] = []
     for order in sorted(([key for key in order if key in places] for order in orders), key=len, reverse=True):

@@ -1,4 +1,4 @@
-"""Putting placeholders in place of a work's names, in any letter case and number, and other names in theirs."""
+"""Replaces a work's names in text with placeholders, in any case or number, and fills them with other names."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from wellworn.core.naming import FORMS, plural, singular, words
 _OPEN, _CLOSE, _FIRST_MARK = "\ufdee", "\ufdef", 0xFDD0
 _PLACEHOLDER = re.compile(f"{_OPEN}(\\d+):(\\w*):(\\w+){_CLOSE}")
 MARKS = "\ufdd0-\ufded"
-"""For a character class: what stands for a name in `comparable` text."""
+"""A regex character range: the characters that replace names in `comparable` text."""
 
 _NUMBERS: dict[str, Callable[[str], str]] = {"": str, "plural": plural, "singular": singular}
 _CASES = {
@@ -83,7 +83,7 @@ def _in_prose(before: str, after: str) -> bool:
 
 
 def _case_of(written: str, before: str, after: str, usual: str) -> str:
-    """A name of one word shows little of its case, so what stands around it decides."""
+    """Guess the letter case of a name. A single word is ambiguous, so the surrounding text decides."""
     if " " in written or (written.isalnum() and len(words(written)) == 1 and _in_prose(before, after)):
         return "spaced" if written.islower() else "sentence" if written[1:].islower() else "title"
     if "-" in written:
@@ -118,7 +118,7 @@ def _spelled(name: str, number: str, case: str) -> str:
 
 
 def rename(text: str, old: Sequence[str], new: Sequence[str], case: str) -> str:
-    """Leaves the placeholders of other names alone."""
+    """Replace the `old` names with the `new` ones, leaving existing placeholders unchanged."""
     pieces = re.split(f"({_OPEN}.*?{_CLOSE})", text)
     renamer = Renamer([name if other else "" for name, other in zip(old, new, strict=True)], case)
     pieces[::2] = [fill(renamer.abstract(piece), new) for piece in pieces[::2]]

@@ -1,4 +1,4 @@
-"""The signature that the nearest runs share under a work's flags."""
+"""Merges the signatures of the nearest runs into the one most likely for the work's flags."""
 
 from collections import defaultdict
 from functools import lru_cache
@@ -17,13 +17,13 @@ _NESTED = ("files", "exports", "localTypes", "members", "parameters")
 _LISTED = ("imports", "routes", "decorators")
 
 Variants = list[tuple[int, Json]]
-"""The counterparts of one part of a signature, each with its run's position in the vote, nearest first."""
+"""The versions of one part of a signature, with each run's index among the voters, nearest first."""
 
 _starred = lru_cache(maxsize=2**14)(starred)
 
 
 def shared_signature(voters: Voters) -> Json:
-    """As `Signature.describe` gives one, with placeholders; None if no voter has a signature."""
+    """The merged signature in the format of `Signature.describe`, or None if no voter has a signature."""
     signed = [(run, example) for run, example in enumerate(voters.examples) if example.signature.files]
     if not signed:
         return None
@@ -80,7 +80,7 @@ class _Merger:
 
 
 def _keys(field: str, entries: list[Json]) -> list[str]:
-    """What each entry has in common with its counterpart in another signature."""
+    """For each entry, a key that identifies the same entry in another signature."""
     if field == "files" and len(entries) == 1:
         return [entries[0]["language"]]
     keys, seen = [], defaultdict[str, int](int)

@@ -1,4 +1,4 @@
-"""An accepted run with files, and what is worked out from it once."""
+"""An accepted run with files, and its cached parse results."""
 
 import re
 from collections.abc import Sequence
@@ -64,7 +64,7 @@ class Sibling:
 
     @cached_property
     def words(self) -> set[str]:
-        """Those of its files that are not its own names."""
+        """The words in its files, excluding the names from its own input."""
         listed = (word for items in self.spec.lists.values() for item in items for word in words(item.name))
         named = self.spec.words.union(listed)
         return words_in(self.files).difference(named, map(plural, named))

@@ -1,4 +1,4 @@
-"""A spec node as it is compared with others: its flags, its lists, and the strings that may be names."""
+"""Extracts the features by which two works are compared: flags, lists, and strings that may be names."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -95,10 +95,10 @@ def _as_object(value: Json) -> dict[str, Json]:
 
 
 def names_of(specs: Sequence[SpecFeatures]) -> list[tuple[str, ...]]:
-    """For each spec, the names to exchange: the same position means the same role, and "" that it has none.
+    """For each spec, the names to substitute. Names at the same index have the same role; "" means absent.
 
-    The first spec is the new work. A string is a name if it mostly differs from spec to spec; one that recurs is
-    a flag. The last name is the part of the key that the keys do not share.
+    The first spec is the new work. A string is a name if it mostly differs between specs, and a flag if it
+    recurs. The last name is the part of the work's key that the other keys do not share.
     """
     paths = [
         path for path in specs[0].strings if _is_name([s.strings[path] for s in specs if path in s.strings])

@@ -1,4 +1,4 @@
-"""Whether code goes against a switch in its spec node: a boolean such as `auth`."""
+"""Checks that code agrees with the switches in its input: booleans such as `auth`."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from wellworn.core.work import File
 
 
 class Switches:
-    """A switch shows in the words that all runs with it on have, and no run with it off."""
+    """Detects a switch by the words that occur in every run with it on, and in no run with it off."""
 
     def __init__(self, spec: SpecFeatures, examples: Sequence[Sibling]) -> None:
         self._unseen = False
@@ -24,7 +24,7 @@ class Switches:
                 self._unseen = True
 
     def allow(self, files: Sequence[File]) -> bool:
-        """No code is allowed for a switch that has only ever been off: nothing shows what it does."""
+        """Whether the files agree with every switch. False if one is on that every example had off."""
         said = words_in(files) if self._signs else set()
         return not self._unseen and not any(
             signs.isdisjoint(said) if wanted else signs <= said for wanted, signs in self._signs

@@ -11,14 +11,14 @@ from wellworn.core.scaffold.voting import MOST_VOTERS
 from wellworn.core.work import Work
 
 _BY_FACTS, _BY_NAMES = 3.0, 5.0
-"""The logarithm of how much more a run weighs for having all of the work's facts, or all the words of its names."""
+"""The log of the weight gained by a run that shares all the work's facts, or all the words of its names."""
 _NEUTRAL_FACTS = 3.0
-"""Keeps one shared fact from counting as a whole shared spec."""
+"""Smoothing, so that a single shared fact does not count as a complete match."""
 _SAME_NODE = 100.0
 
 
 class Voters:
-    """Of examples that are equally near, the earlier counts as the nearer. `shares` scale their votes."""
+    """Ties go to the earlier example. `shares` multiply the examples' weights."""
 
     def __init__(self, work: Work, examples: Sequence[Sibling], shares: Sequence[float] = ()) -> None:
         self.spec = SpecFeatures(work)
@@ -26,7 +26,7 @@ class Voters:
         if shares:
             weights = [weight * share for weight, share in zip(weights, shares, strict=True)]
         self.positions = sorted(range(len(examples)), key=lambda n: -round(weights[n], 6))[:MOST_VOTERS]
-        """Those of the examples that vote, nearest first."""
+        """The indexes of the examples that vote, nearest first."""
         self.examples = [examples[position] for position in self.positions]
         self.weights = [weights[position] for position in self.positions]
         self.specs = [example.spec for example in self.examples]
@@ -49,7 +49,7 @@ class Voters:
 
 def _weights(spec: SpecFeatures, others: Sequence[SpecFeatures]) -> list[float]:
     counts = Counter(fact for other in others for fact in other.facts)
-    # A rare fact says most. One that a single spec has, as it does its entity, or that all have, says nothing.
+    # Rare facts weigh most. One unique to a spec (such as its entity), or common to all, is ignored.
     worth = {
         fact: math.log(1 + len(others) / count) * (0.5 if "[]" in fact or "=" not in fact else 1.0)
         for fact, count in counts.items()

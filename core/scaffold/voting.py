@@ -1,4 +1,4 @@
-"""How likely new code is to hold something, given which of the nearest runs hold it."""
+"""Estimates the probability that new code contains a member or line, from the nearest runs that contain it."""
 
 import math
 from collections import defaultdict
@@ -8,7 +8,7 @@ from wellworn.core.scaffold.spec import SpecFeatures
 
 MOST_VOTERS = 24
 _DISCOUNT = 0.7
-"""The part of its vote that the nearest holder loses."""
+"""The share of its weight that the nearest run containing a member loses."""
 _FLAG_PRIOR, _LISTED_PRIOR, _DETAIL_PRIOR = 0.3, 0.09, 0.03
 """The odds that a flag, an item of a list, or an item's attribute decides any one member."""
 _MOST_FLAGS = 24
@@ -17,7 +17,7 @@ _SURPRISE = [[(n + 1) * math.comb(n, k) for k in range(n + 1)] for n in range(2 
 
 
 def _regularity(contents: Sequence[Set[str]]) -> float:
-    """The share of what the nearest runs hold that some other run holds too."""
+    """The share of the nearest runs' contents that also occurs in another run."""
     shares = []
     for position, own in enumerate(contents[:4]):
         alone = set(own).difference(*contents[:position], *contents[position + 1 :])
@@ -47,13 +47,13 @@ class Vote:
     ) -> None:
         """`contents` holds the lines, or the declarations, of each run."""
         self.regularity = _regularity(contents)
-        # Where files come in close pairs, the nearest says most. Where all differ alike, the majority does.
+        # If files come in close pairs, favour the nearest run. If all differ equally, favour the majority.
         sharpness = 0.45 + 3.5 * _closeness(contents)
         self._weights = weights = [math.pow(weight / weights[0], sharpness) for weight in weights]
         self._sums: dict[int, float] = {0: 0.0}
         self._chances: dict[tuple[int, int], float] = {}
         self._flags = _flags(spec, voters)
-        # Where siblings are much alike, what sets one apart is more often a flag's doing than chance.
+        # The more alike the siblings are, the likelier it is that a flag, not chance, explains a difference.
         self._exact = self.regularity**3
         self._few = len(voters) <= 2
         self._discount = _DISCOUNT * (1 - (weights[0] / sum(weights)) ** 2)
@@ -65,11 +65,15 @@ class Vote:
         return known
 
     def presence(self, holders: int, among: int) -> float:
-        """`chance`, for a whole member. Two runs show no agreement, so there the nearer one decides."""
+        """Like `chance`, for a whole member. With only two voters there is no majority, so the nearer decides."""
         return float(bool(holders & among & -among)) if self._few else self.chance(holders, among)
 
     def chance(self, holders: int, among: int) -> float:
-        """The weighted share of `among` that hold it, averaged with what each flag that may explain them says."""
+        """The probability that new code contains what the `holders` contain, of the runs in `among`.
+
+        It is their weighted share, averaged with the estimate from each flag that may explain which runs they
+        are.
+        """
         if (known := self._chances.get((holders, among))) is not None:
             return known
         total, odds = self._share(holders, among), 1.0
@@ -91,7 +95,7 @@ class Vote:
         return total / odds
 
     def _share(self, holders: int, among: int) -> float:
-        """Much in any one file is its own, so the nearest holder counts for less."""
+        """The holders' weighted share. The nearest is discounted, since much of any one file is unique to it."""
         if not holders:
             return 0.0
         discount = self._discount * self._weights[(holders & -holders).bit_length() - 1]
@@ -99,7 +103,7 @@ class Vote:
 
 
 def _flags(spec: SpecFeatures, voters: Sequence[SpecFeatures]) -> list[tuple[int, float]]:
-    """For each flag, the runs that have it as the work does, and the odds that it decides any one member."""
+    """For each flag, the runs that agree with the work on it, and the prior odds that it decides a member."""
     everyone, holders = (1 << len(voters)) - 1, defaultdict[str, int](int)
     for position, voter in enumerate(voters):
         for fact in voter.facts:

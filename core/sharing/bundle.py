@@ -22,7 +22,7 @@ Tokens = Annotated[list[Token], Field(max_length=2 * limits.SHARED)]
 
 
 class ShareLevel(StrEnum):
-    """Each shows all that the later ones do."""
+    """How much is disclosed, from L0 (most) to L3 (least). Each level includes all that the later ones show."""
 
     L0 = "L0"
     L1 = "L1"
@@ -60,7 +60,7 @@ class SharedTemplate(Entry):
     contexts: list[templates.Situation] = Field(max_length=limits.SHARED_CONTEXTS)
 
     def named(self, template_id: str) -> tuple[templates.Template, list[templates.Situation]]:
-        """The template and its contexts under ids that no other in a library has."""
+        """The template and its contexts, with new ids derived from `template_id` to avoid collisions."""
         contexts = [
             replace(context, id=f"{template_id}:{number}", template=template_id)
             for number, context in enumerate(self.contexts)
@@ -68,7 +68,7 @@ class SharedTemplate(Entry):
         return replace(self.template, id=template_id), contexts
 
     def is_sound(self) -> bool:
-        """Whether an index can take it in and let it go. A program is plain JSON, so only trying tells."""
+        """Whether the template can be indexed, matched and removed without error. Checked by trying it."""
         library, rules, (template, contexts) = templates.Library(), templates.Rules(), self.named("trial")
         work = Work(namespace="trial/trial", node_type=self.node_type, layer=self.layer)
         try:
@@ -89,11 +89,11 @@ class SharedTemplate(Entry):
 
 class Request(Message):
     have: Tokens = Field(default_factory=list)
-    """The versions that the asker holds."""
+    """The entry versions that the requester already has."""
 
 
 class Bundle(Message):
-    """All that is shared now. What it neither carries nor lists as kept is withdrawn."""
+    """Everything shared at present. An entry that is neither included nor listed in `kept` is withdrawn."""
 
     valid_until: float | None = None
     patterns: list[SharedPattern] = Field(default_factory=list, max_length=limits.SHARED)

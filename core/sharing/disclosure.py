@@ -1,4 +1,4 @@
-"""What of a pattern may leave its tenant. Under L0 that is types and sealed names, and never a value."""
+"""Redacts a pattern before it leaves its tenant. At levels L1 to L3, only types and sealed names remain."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -26,7 +26,7 @@ def conventions(own: dict[str, Json]) -> dict[str, Json]:
 
 
 def constraints(checks: Iterable[Constraint], lent: Callable[[str], bool], rename: Rename) -> list[Json]:
-    """A test of a value becomes a test that its field exists, unless the value's scope is `lent`."""
+    """Redact constraints: a test of a private value becomes an existence test, unless `lent` allows its scope."""
     shown: dict[bytes, Json] = {}
     for check in checks:
         names = (name for key in keys_of(check.path) for name in names_of(key))
@@ -46,9 +46,9 @@ def constraints(checks: Iterable[Constraint], lent: Callable[[str], bool], renam
 
 
 def fields(shape: Json, room: int = _DEEPEST) -> Json:
-    """A shape in which an object is only a map if one of its keys may be data, such as an address.
+    """Redact a shape: an object becomes "map" if any of its keys may be data, such as an address.
 
-    The mark of a hole, such as ⟦input.name⟧, loses a path that has such a key.
+    A hole, such as ⟦input.name⟧, loses its path if the path has such a key.
     """
     if type(shape) is list:
         return [fields(item, room - 1) for item in shape] if room else "list"
@@ -74,6 +74,6 @@ def flow(run: Run, *, operations: bool) -> Json:
 
 
 def same_flow(shared: Json, run: Run) -> bool:
-    """Any of the shared flow's names may be sealed."""
+    """Whether the run has the shared flow, whose names may be sealed."""
     own = (rename_in_shape(flow(run, operations=operations), seal) for operations in (True, False))
     return rename_in_shape(shared, seal) in own

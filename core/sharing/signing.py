@@ -41,7 +41,7 @@ M = TypeVar("M", bound=Message)
 
 
 class Identity:
-    """An org's key pair. It follows from the instance's secret, so every worker has it and none stores it."""
+    """An org's key pair. It is derived from the instance's secret, so all workers agree without storing it."""
 
     def __init__(self, secret: bytes, org: str) -> None:
         seed = blake3(b"identity " + org.encode(), key=secret).digest()
@@ -58,7 +58,7 @@ class Identity:
 
 @dataclass(frozen=True)
 class Envelope:
-    """A message that is not yet known to be genuine."""
+    """A received message whose signature has not been verified yet."""
 
     kind: str
     issuer: str
@@ -76,7 +76,7 @@ class Envelope:
         return cls(head[1], head[2], head[3], head[4], line[head.end() :])
 
     def open(self, model: type[M], field: str) -> M:
-        """The message, if its issuer signed exactly this. Its JSON is not parsed before that is known."""
+        """Verify the signature, and only then parse the message."""
         try:
             key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(self.issuer.partition(":")[2]))
             signed = f"{self.kind} {self.issuer} {self.audience} {self.payload}".encode()
@@ -90,6 +90,6 @@ class Envelope:
         try:
             return model.model_validate_json(self.payload)
         except ValidationError as error:
-            # Pydantic's own words could quote the sender's text.
+            # Pydantic's error message could quote the sender's text, so report only its type.
             cause = error.errors()[0]["type"]
             raise BadInput(f"{field}: is signed, but malformed ({cause})", field=field) from None

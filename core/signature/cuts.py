@@ -1,4 +1,4 @@
-"""The parts of a file that may be to blame for a syntax error."""
+"""Proposes cuts: ranges of a file to blank out in order to get past a syntax error."""
 
 import re
 from bisect import bisect_right
@@ -29,7 +29,7 @@ class SourceCut(NamedTuple):
 
 
 class Lines:
-    """Indentation shows the structure where the parser has lost it."""
+    """Finds blocks by indentation, which still works where the syntax tree is broken."""
 
     def __init__(self, source: bytes) -> None:
         self.source = source
@@ -82,7 +82,7 @@ class Lines:
                 yield SourceCut(start, bracket.start())
 
     def words_before(self, offset: int) -> list[SourceCut]:
-        """Those on the same line, any of which may be a new keyword."""
+        """The words before the offset on its line. One may be a keyword that the grammar does not know."""
         words = re.compile(rb"\w+(?= )").finditer(self.source, self._starts[self.row(offset)], offset)
         return [SourceCut(*word.span()) for word in words][-_NEARBY_NODES:]
 
@@ -94,7 +94,7 @@ class Lines:
 
 
 def cuts_for(error: Node, lines: Lines) -> dict[SourceCut, int]:
-    """Each cut to try, with the number of tokens that it takes."""
+    """Each cut to try, with the number of tokens that it removes."""
     cuts = (cut for cut in _candidate_cuts(error, lines) if _is_self_contained(cut, lines))
     return {cut: len(re.findall(rb"\w+|\S", lines.text(cut))) for cut in cuts}
 
@@ -124,7 +124,7 @@ def _enclosing(error: Node, lines: Lines) -> Iterator[SourceCut]:
         yield SourceCut(node.start_byte, node.end_byte)
         node, parent = parent, parent.parent
     yield from islice(lines.brackets_around(error.start_byte), _ANCESTORS)
-    # What the parser had begun and could not finish lies in the error as bare tokens.
+    # Constructs that the parser could not finish appear in the error node as bare tokens.
     begun = [child for child in error.children if child.type in ("{", "(", "[", ":", "=", "=>")]
     for place in begun[:_NEARBY_NODES]:
         yield SourceCut(place.end_byte, lines.source.index(b"\n", place.end_byte))
@@ -134,9 +134,9 @@ def _enclosing(error: Node, lines: Lines) -> Iterator[SourceCut]:
 
 
 def _is_self_contained(cut: SourceCut, lines: Lines) -> bool:
-    """A cut must not take a quote, a bracket, a block's header or a value's name alone.
+    """Reject a cut that removes only a quote, a bracket, a block's header or the left side of an assignment.
 
-    That could turn content into declarations.
+    The parser could then read private content, such as a string's text, as declarations.
     """
     text = lines.text(cut)
     if not text.strip():

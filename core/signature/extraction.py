@@ -17,9 +17,9 @@ from wellworn.core.work import File, Work
 
 
 def extract(files: Sequence[File], work: Work) -> Extraction:
-    """A file that cannot be read adds a note and nothing else. One that is read in part adds both.
+    """Extract the files' signature. Each file that is unreadable, or only partly readable, adds a note.
 
-    Files that declare too much have no signature at all: that of some of them would stand for other code.
+    Past the limit on declarations the signature is empty, since a partial one could match unrelated code.
     """
     sources, notes, declared = [], [], 0
     recovery = Recovery(sum(len(file.content) for file in files))
@@ -71,7 +71,7 @@ def exports(file: File) -> list[str] | None:
 
 
 def why_unreadable(file: File) -> str | None:
-    """What is wrong with a source file, unless it parses or has only errors that may be its grammar's gaps."""
+    """Why a source file is invalid. None if it parses, or if its errors may be gaps in the grammar."""
     try:
         if language := language_of(path_of(file)):
             parse(file.content, language)

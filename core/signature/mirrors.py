@@ -1,4 +1,4 @@
-"""Members that mirror a list in the work become one repeated member."""
+"""Collapses the symbols that mirror a list in the input (one symbol per item) into one repeated member."""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -15,7 +15,7 @@ _CALLABLE = ("function", "method")
 
 
 def collapse(symbols: list[Symbol], names: WorkNames) -> list[tuple[Symbol, NameMatch | None]]:
-    """The symbols in order. One stands for each group of mirrors, with the list's item in its name."""
+    """The symbols in order, each mirroring group replaced by one symbol and the item matched in its name."""
     kept: dict[int, tuple[Symbol, NameMatch | None]] = {i: (symbol, None) for i, symbol in enumerate(symbols)}
     for group in _groups(symbols, names):
         # The longest name shows the letter case best: `ID` and `id` do not.

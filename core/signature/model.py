@@ -47,7 +47,7 @@ class Signature(Model):
         return {"files": [file.model_dump(by_alias=True, exclude_defaults=True) for file in self.files]}
 
     def fill(self, work: Work) -> Json:
-        """The structure in the names of other work. A placeholder that the work cannot fill stays."""
+        """The structure with its placeholders filled from `work`. Those that it cannot fill are left in."""
         return fill(self.describe(), work)
 
 

@@ -19,7 +19,7 @@ _PLAIN_KEY = re.compile(r"[a-z_][\w-]*")
 
 
 def fold(name: str) -> str:
-    """What the spellings of a name have in common."""
+    """Normalize a name by removing its letter case and separators."""
     return "".join(words(name))
 
 
@@ -51,7 +51,7 @@ class WorkNames:
         self.routes: dict[str, str] = {}
         self._collect(work.input, "input")
         if work.key:
-            # Beside an entity, the rest of a file's name is what its siblings share, as `Mapper` in `RoleMapper.java`.
+            # If the input names an entity, the rest of the file name is generic, as `Mapper` in `RoleMapper.java`.
             path = PurePosixPath(work.key)
             if self._single and language_of(path):
                 self._loose.update(word for word in words(str(path.parent)) if not is_common(word))
@@ -60,7 +60,7 @@ class WorkNames:
         found = terms(work.text or "")
         for index, term in enumerate(found):
             self._add(term, f"text.{index + 1}/{len(found)}")
-        # What the code is about: the work's names that its own declarations carry.
+        # The subjects are the work's names that appear in the code's top-level declarations.
         parts = {name[match.start : match.end] for name in top_level for match in self.find(name)}
         self._subjects = {singular(fold(part)) for part in parts if not all(map(is_common, words(part)))}
 
@@ -116,7 +116,10 @@ class WorkNames:
         return tuple(self._listed.get(fold(name), ()))
 
     def find(self, name: str, *, by_chance: bool = False) -> list[NameMatch]:
-        """The work's names within a name, longest first from the left. `by_chance` adds the common items."""
+        """Find the work's names in an identifier, longest first from the left.
+
+        `by_chance` includes list items that are common words, and so may match by coincidence.
+        """
         if (name, by_chance) not in self._matches:
             self._matches[name, by_chance] = list(self._find(name, by_chance))
         return self._matches[name, by_chance]
@@ -170,7 +173,7 @@ def _numbers(word: str) -> list[tuple[str, str]]:
 
 
 def placeholder(name: str, match: NameMatch, case: str) -> str:
-    """`case` is for a name of one lower-case word, which shows none."""
+    """The placeholder for a match. `case` is the default for a single lower-case word, which is ambiguous."""
     if not match.paths:
         return UNKNOWN
     if name.isupper() and len(name) > 1:

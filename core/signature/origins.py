@@ -21,7 +21,7 @@ _GO_MODULE = re.compile(r"^module[ \t]+(\S+)", re.MULTILINE)
 
 
 class Origins:
-    """One file cannot always tell, so the run's paths and the work help."""
+    """Classifies imports using all the run's paths and the work's dependencies, as one file is often not enough."""
 
     def __init__(self, files: Sequence[File], work: Work, names: WorkNames) -> None:
         paths = [path_of(file) for file in files]

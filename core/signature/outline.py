@@ -76,7 +76,7 @@ class Outliner:
         name, mask = symbol.name, self._scope.name
         if item:
             middle = placeholder(name, item, self._source.language.case)
-            # Around a field's name stands only an escape, as in `field_3ds`.
+            # Any text around a field's name is just an escape, as in `field_3ds`, so drop it.
             return (
                 middle
                 if symbol.kind in BY_NAME
@@ -87,7 +87,7 @@ class Outliner:
         return self._scope.reexport(name) if symbol.kind == "reexport" else mask(name)
 
     def _repeated(self, symbol: Symbol, name: str, path: str, surface: bool) -> Declaration:
-        """One of many. It shows only the types that all of them have, and they are not compared."""
+        """A repeated member. It shows only the types that all its instances share, and those are not compared."""
         self._add(f"{symbol.kind} {path}", surface=surface and _on_surface(symbol, path))
         parameters = [
             Declaration(

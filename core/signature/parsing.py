@@ -1,4 +1,4 @@
-"""Text to a syntax tree, in linear time, or the reason why not."""
+"""Parses text with tree-sitter in linear time, or raises `Unreadable` with the reason."""
 
 import re
 
@@ -44,7 +44,7 @@ def parse(text: str, language: Language) -> tuple[bytes, Node]:
 
 
 def syntax_tree(source: bytes, language: Language) -> Node:
-    """It may hold errors."""
+    """Parse the source. The tree may contain error nodes."""
     budget = _REREADS * len(source) + _SPARE_BYTES
 
     def read(offset: int, _: Point) -> bytes:

@@ -1,7 +1,7 @@
-"""Code that a grammar rejects, with the least left out that lets the rest parse.
+"""Repairs code that a grammar rejects, by blanking out as little as possible.
 
-Grammars lag their languages, so valid code has errors too. The tree around an error cannot be read as it is:
-the parser may take a body's locals, or a string's words, for declarations. It does show where to cut.
+Grammars lag behind their languages, so valid code can fail to parse. The tree around an error is unsafe to
+read: the parser may mistake local variables or a string's words for declarations. It only guides the cuts.
 """
 
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""What the names in one file become: placeholders where they are the work's or the project's."""
+"""Rewrites one file's names, replacing those specific to the work or the project with placeholders."""
 
 import re
 from functools import cache
@@ -41,7 +41,7 @@ class NameScope:
         self._parameter = TypeWriter(self._parameter_reference, self._knows, _VAGUE)
 
     def name(self, name: str) -> str:
-        """A declared name. One that is a string or an expression is content."""
+        """Mask a declared name. A name that is a string or an expression is content, so it is hidden entirely."""
         if not _IDENTIFIER.fullmatch(name):
             return UNKNOWN
         return name if name.startswith("__") and name.endswith("__") else self._mask(name)
@@ -62,7 +62,7 @@ class NameScope:
         return (self._if_plain(path.stem, self._language.file_case) or UNKNOWN) + path.suffix.lower()
 
     def route(self, route: Route) -> tuple[str, str]:
-        """As it is shown, and as it is compared."""
+        """The route in two forms: for display, and for comparison."""
         if stated := self._names.routes.get(by_position(route.path)):
             return f"{route.verb} ${{{stated}|as_is}}", f"{route.verb} *"
         shown, compared = [], []
@@ -107,7 +107,7 @@ class NameScope:
         return "scalar" if dotted in self._language.scalars else self._compared.name(dotted)
 
     def _library(self, name: str) -> str:
-        """A library's name stays, unless it is about the work's subject, as a generated client's are."""
+        """Keep a library's name, except for parts that name the work's subject, as in a generated client."""
         matches = [
             match for match in self._names.find(name) if self._names.is_subject(name[match.start : match.end])
         ]
@@ -118,6 +118,6 @@ class NameScope:
         return masked if masked and "|" in masked and UNKNOWN not in masked else IMPORTED
 
     def _if_plain(self, name: str, case: str) -> str | None:
-        """A name of the project's, if it holds nothing but the work's names and common words."""
+        """The masked name, or None if it contains anything but the work's names and common words."""
         masked = self._names.mask(name, case)
         return masked if all(map(is_common, words(_PLACEHOLDERS.sub(" ", masked)))) else None

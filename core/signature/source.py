@@ -1,4 +1,4 @@
-"""One file as it stands, before any placeholder: its exports, imports and routes."""
+"""Reads one file's exports, imports and routes, with their original names."""
 
 import re
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""What a file declares, in its own names. docs/signatures.md lists the captures that this reads."""
+"""Reads a file's declarations, with their original names. docs/signatures.md lists the query captures used."""
 
 import re
 from bisect import bisect_left
@@ -90,7 +90,7 @@ class _Reader:
         return None
 
     def group(self, node: Node, parent: _OpenDeclaration, depth: int) -> None:
-        """What a group says, such as `export`, holds for each declaration in it."""
+        """Apply a group's modifiers, such as `export`, to each declaration in it."""
         group = _OpenDeclaration(Symbol("group"))
         self.descend(node, group, depth)
         for symbol in group.symbol.children:

@@ -81,5 +81,5 @@ class Syntax:
         return self._source[node.start_byte : end].decode(errors="ignore")
 
     def text(self, node: Node) -> str:
-        """The same, without the quotes of a string."""
+        """Like `written`, without the quotes of a string."""
         return self.written(node).strip("\"'`")

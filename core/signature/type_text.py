@@ -1,4 +1,4 @@
-"""Types written one way: unions in order with each kind once, and no literal's value."""
+"""Normalizes type expressions: unions are sorted and deduplicated, and literal values are removed."""
 
 import re
 from collections.abc import Callable, Iterator

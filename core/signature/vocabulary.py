@@ -1,4 +1,4 @@
-"""Telling the words that any code uses from those that name its subject."""
+"""Distinguishes common programming words from words that name what the code is about."""
 
 import re
 from importlib.resources import files

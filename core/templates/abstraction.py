@@ -112,7 +112,7 @@ class _Abstractor:
     def _equal(self, value: Json, key: str | None) -> Path | None:
         paths = [path for known in (self._item, self._sources) if known for path in known.equal(value, 8)]
         same_name = next((path for path in paths if path[-1] == key), None)
-        # Two flags are equal half the time, so only one of the same name is a copy.
+        # Two booleans are equal half the time by chance, so a boolean is a copy only if its key matches too.
         return same_name or (paths[0] if paths and type(value) is not bool else None)
 
     def _each(self, value: list[Json]) -> Node | None:
@@ -183,7 +183,7 @@ def _gives(node: Node, facts: Facts, value: Json) -> bool:
 
 
 def _echoes(program: Program, facts: Facts) -> Iterator[tuple[list[Json], Node]]:
-    """The uncopied values of the work that repeat a hole known by then. They must go on repeating it."""
+    """Find the echoes: uncopied values of the work that repeat an earlier hole. New work must repeat it too."""
     holes, known = set(program.holes), CopyableValues()
     waiting = [
         hole for hole in reversed(program.holes) if len(_as_text(at(facts, hole)) or "") >= _SHORTEST_ECHO

@@ -1,4 +1,4 @@
-"""Sizes that are worked out before a template is filled: a large value in many holes multiplies."""
+"""Checks a template's filled size before filling it, since a large value in many holes could exhaust memory."""
 
 from collections.abc import Iterable, Iterator
 

@@ -21,7 +21,7 @@ class Guard(SlimModel):
 
     @property
     def compression(self) -> float:
-        """The template plus each run's bindings, over the runs' outcomes listed."""
+        """The size of the template plus each run's hole values, divided by the total size of the runs' outcomes."""
         return self.described / self.listed if self.listed else 1.0
 
     @property
@@ -39,5 +39,5 @@ class Guard(SlimModel):
         return replace(self, misses=self.misses + 1)
 
     def emptied(self) -> Self:
-        """Without anything that a run gave it. Only the count of its misses stays."""
+        """A guard with all evidence from runs cleared, except the count of misses."""
         return type(self)(misses=self.misses)

@@ -1,4 +1,4 @@
-"""Templates and contexts in memory, found by the situation that they fit, at a cost that does not grow with them."""
+"""An in-memory index of templates by situation. Look-up time does not grow with the number of templates."""
 
 from bisect import insort
 from collections import Counter, defaultdict
@@ -43,9 +43,10 @@ class _Family:
 
 
 class _Situations:
-    """The contexts of each situation as (runs, id), of which only those with most runs are looked at.
+    """The contexts of each situation, as (runs, id). Only those with the most runs are searched.
 
-    An unexplained value, such as a timestamp, founds a template with every run, all in one situation.
+    An unexplained output value, such as a timestamp, creates a new template on every run, all in one
+    situation. Without the cap, look-ups there would keep getting slower.
     """
 
     def __init__(self) -> None:
@@ -81,7 +82,7 @@ class _Situations:
 
 
 class TemplateIndex:
-    """With a parent, it reads through to that, and keeps its own changes to itself."""
+    """With a parent it is an overlay: reads fall back to the parent, and writes never change the parent."""
 
     def __init__(self, parent: "TemplateIndex | None" = None) -> None:
         self.templates: dict[str, Template] = {}
@@ -155,7 +156,7 @@ class TemplateIndex:
             self._removed.add(template_id)
 
     def _count(self, context: Situation, sign: int) -> None:
-        """A context is indexed while its template is here, whichever came first."""
+        """Update the family's counts. A context counts only while its template is present; either may come first."""
         if (template := self.templates.get(context.template)) is None:
             return
         program = template.program

@@ -42,7 +42,10 @@ class Library(TemplateIndex):
         return offers
 
     def likely_noise(self, thread: WorkFacts, template: Template) -> str | None:
-        """The one uncopied path in which this work and each of the template's latest runs all differ."""
+        """The single uncopied path at which this work differs from the template's latest runs, if there is one.
+
+        Such a path probably holds noise, like a request id, that the policy could ignore.
+        """
         position = len(thread.steps)
         contexts = islice(self.contexts_of(template.id), _CONTEXTS_COMPARED * (position + 1))
         latest = [context for context in contexts if context.position == position]
@@ -68,12 +71,16 @@ class Library(TemplateIndex):
                         yield filled
 
     def _tests(self, training_example: TrainingExample) -> Iterator[tuple[list[Offer], Offer | None]]:
-        """Each fit of the run's work, with the offer among its readings that gave the run's first answer."""
+        """For each context that fits the run's work: its offers, and the one that gives the run's first answer."""
         for offers in list(self._fits(training_example.start)):
             yield offers, next((offer for offer in offers if training_example.begins_with(offer)), None)
 
     def learn(self, training_example: TrainingExample, new_id: str) -> str:
-        """An accepted run tests each template that fits its work, and is then evidence for exactly one."""
+        """Learn from an accepted run, and return the id of the one template that it counts for.
+
+        That is the best template that reproduces the run, or a new one. Fitting templates that were wrong get
+        a miss.
+        """
         right, wrong, self.tested = [], [], set()
         for offers, agreeing in self._tests(training_example):
             self.tested.add(offers[0].template.id)
@@ -114,7 +121,7 @@ class Library(TemplateIndex):
             self.put_template(replace(template, guard=template.guard.emptied()))
 
     def relearn(self, template_id: str, training_example: TrainingExample) -> None:
-        """After a reset, give a template one of its runs again."""
+        """After `reset`, count one of the template's runs again."""
         template = self.template(template_id)
         if template is None:
             return

@@ -33,7 +33,7 @@ def spelled(value: Json, form: str) -> str:
 
 class _Kind(msgspec.Struct, array_like=True, frozen=True, forbid_unknown_fields=True):
     def copies(self, place: str = "", item: Path = ()) -> Copies:
-        """Each path that it copies, with None for "each item", and a name for the place where it goes."""
+        """Yield each copied path (None means every item) with a label for where the value goes in the outcome."""
         yield from ()
 
 
@@ -44,7 +44,7 @@ class _Hole(_Kind, frozen=True):
         yield _absolute(self.path, item), place
 
     def show(self) -> str:
-        """For people: holes are marked as ⟦path⟧."""
+        """A readable form, with holes marked as ⟦path⟧."""
         return f"⟦{named(self.path)}⟧"
 
 

@@ -1,4 +1,4 @@
-"""A template held against one piece of work."""
+"""Templates, and offers: a template filled in for one piece of work."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ class Template(SlimModel):
 
     @property
     def merit(self) -> tuple[float, int, str]:
-        """Sorts the template that has been right most often first."""
+        """A sort key that puts the template with the best success rate first."""
         return -self.guard.success, -self.guard.observations, self.id
 
 
@@ -49,7 +49,7 @@ def follows(program: Program, facts: Facts, position: int) -> bool:
 
 
 def nodes_of(program: Program, position: int = 0, *, whole: bool = False) -> Iterator[Node]:
-    """Those of the outcome that follows `position` steps or, if `whole`, of every outcome from there on."""
+    """The nodes of the outcome that follows `position` steps or, if `whole`, of all remaining outcomes."""
     for action in islice(program.actions, max(position - program.given, 0), None):
         yield action.args
         if action.waits and not whole:

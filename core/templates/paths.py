@@ -77,7 +77,7 @@ def path_tree(paths: Iterable[Path]) -> PathTree:
 
 
 def blanked(value: Json, cut: PathTree | bool | None) -> Json:
-    """The value with null for what a template copies. Of a repeated list, the distinct remainders stay."""
+    """The value with null at each copied path. A repeated list keeps only its distinct blanked items."""
     if not isinstance(cut, dict):
         return None if cut else value
     if type(value) is dict:

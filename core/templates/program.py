@@ -1,4 +1,4 @@
-"""A template's outcome with its holes, and what follows from where the holes are."""
+"""A program: a template's steps, output and files, with holes for the values copied from the work."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, NamedTuple
@@ -30,7 +30,7 @@ def known_after(path: Path) -> int:
 
 
 class Mask(NamedTuple):
-    """What a program takes from its work. Programs with one mask are looked up together."""
+    """The paths that a program copies from its work. Programs with the same mask are looked up together."""
 
     key: str
     given: int
@@ -72,13 +72,13 @@ class Program(SlimModel):
 
     @lazy
     def holes(self) -> list[Path]:
-        """In the order in which a thread learns them. A repeated list is one hole."""
+        """The copied paths, ordered by the step after which each has a value. A repeated list is one hole."""
         roots = {path[: path.index(None)] if None in path else path for path in self.places}
         return sorted(roots, key=lambda path: (known_after(path), repr(path)))
 
     @lazy
     def roles(self) -> list[str]:
-        """For each span of the text, where it goes. Spans of one role tend to hold like values."""
+        """For each text span, a label for where it goes. Spans with the same role tend to have similar values."""
         return [self.places[path] for path in sorted(path for path in self.places if path[0] == "spans")]
 
     @lazy
@@ -89,7 +89,7 @@ class Program(SlimModel):
         return Mask(digest([self.given, sorted(map(repr, paths))], size=8), self.given, path_tree(paths))
 
     def outcome(self, facts: Facts, position: int) -> Outcome:
-        """What follows `position` steps. Raises Unfillable."""
+        """The filled outcome that follows `position` steps. Raises Unfillable."""
         steps = []
         for index in range(position - self.given, len(self.actions)):
             action = self.actions[index]
@@ -114,7 +114,7 @@ class Program(SlimModel):
         }
 
     def structure(self) -> tuple[Json, Json]:
-        """Its shape with the places of the work's values, which holds no content; and all the rest."""
+        """Two views of the program: its shape and hole paths, which contain no content; and its full content."""
         steps = [{"op": a.op, "primitive": a.primitive.value, "args": _outline(a.args)} for a in self.actions]
         files = [{"path": _outline(path), "content": _outline(text)} for path, text in self.files]
         return {"steps": steps, "output": _outline(self.output), "files": files}, self.show()

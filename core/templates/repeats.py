@@ -21,7 +21,7 @@ class FoundRepeat:
 
 
 def _item_of(reading: CopySource) -> tuple[Path, int, Path] | None:
-    """The innermost list of a path, the index in it, and the way on from the item."""
+    """Split a path at its innermost list: the list's path, the index, and the path within the item."""
     path = reading.path
     for depth in reversed(range(1, len(path))):
         index = path[depth]
@@ -38,9 +38,10 @@ def find(
     facts: Facts,
     take: Callable[[PossibleCopy], Parts],
 ) -> FoundRepeat | None:
-    """The repeat that begins at `pieces[first]`, which stands at `start`, with the first item of a list.
+    """Find a repeat that begins with a list's first item at `pieces[first]`, which is at offset `start`.
 
-    All from there to the same value of the second item is one period: a piece, and what lies between two.
+    The text from there to the same value of the second item is one period: the repeated body and its
+    separator.
     """
     opening = pieces[first]
     assert isinstance(opening, PossibleCopy)
@@ -66,7 +67,7 @@ def _verify(
     take: Callable[[PossibleCopy], Parts],
 ) -> FoundRepeat | None:
     own = (*path, 0)
-    # For each piece, the readings that every item so far bears out. None is the piece as it stands.
+    # For each piece, the sources consistent with every item so far. None means that the piece is literal text.
     options: list[list[CopySource | None]] = [
         [*(CopySource(r.path[len(own) :], r.form) for r in piece.readings if r.path[: len(own)] == own), None]
         if isinstance(piece, PossibleCopy)
@@ -112,7 +113,7 @@ def _written(option: CopySource | None, item: object, piece: Piece) -> str | Non
 
 
 def _outside(found: PossibleCopy, path: Path) -> PossibleCopy:
-    """What is the same for every item may still copy something beside the list."""
+    """Drop the sources inside the list. Text that is the same for every item may still copy a value outside it."""
     return PossibleCopy(
         found.text, [reading for reading in found.readings if reading.path[: len(path)] != path]
     )

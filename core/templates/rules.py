@@ -1,4 +1,4 @@
-"""The part of policy that the learner needs, and a piece of work as the learner sees it under that."""
+"""The policy's ignored paths (`Rules`), and a piece of work with those paths removed (`WorkFacts`)."""
 
 import re
 from collections.abc import Sequence
@@ -42,7 +42,7 @@ class Rules(Model):
 
 
 def facts_of(work: Work, steps: Sequence[Step]) -> dict[str, Json]:
-    """All of a work that may bear on its answer. Holes are paths into this, or into `spans` of the text."""
+    """Everything in a work that may affect its answer. Holes are paths into this, or into the text's `spans`."""
     return {
         "text": work.text,
         "input": work.input,

@@ -1,4 +1,4 @@
-"""One situation in which a template was seen: all of the work that its outcome does not copy."""
+"""A situation in which a template was seen: the parts of the work that its outcome does not copy."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ class Situation(SlimModel):
 
 
 def remainders(thread: WorkFacts, mask: Mask) -> Iterator[Json]:
-    """What a mask leaves of the intent, its text aside, and then of each step."""
+    """Yield the uncopied part of the intent (without its text), and then of each step."""
     intent = blanked(thread.intent, mask.cut)
     intent.pop("text", None)
     yield intent
@@ -44,7 +44,7 @@ def remainders(thread: WorkFacts, mask: Mask) -> Iterator[Json]:
 
 
 def running_digests(thread: WorkFacts, mask: Mask) -> list[str]:
-    """For each number of steps, the digest of what a mask leaves of the thread so far."""
+    """For each number of steps, a digest of the uncopied parts of the work up to that step."""
     digests = [str(mask.given)]
     for rest in remainders(thread, mask):
         digests.append(digest([digests[-1], rest]))
@@ -62,7 +62,7 @@ def wording_digest(wording: Wording | None) -> str:
 
 
 def details_of(rest: Json, position: int) -> dict[str, str]:
-    """Of the intent at the start, and after that of the last step; the outermost values first."""
+    """Checksums of uncopied values by path, outermost first: the intent's at position 0, else the last step's."""
     details: dict[str, str] = {}
     waiting = [(f"steps.{position - 1}." if position else "", rest)]
     for prefix, value in waiting:

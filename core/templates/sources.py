@@ -26,12 +26,14 @@ _LONGEST_PATH = 200
 
 
 class CopySource(NamedTuple):
+    """A value that a piece of text may be copied from, and the letter-case form applied to it."""
+
     path: Path
     form: str
 
 
 class PossibleCopy(NamedTuple):
-    """A piece of a string that may be a copy, with each way to read it as one, the plainest first."""
+    """A piece of a string that may be a copy, with its possible sources, simplest first."""
 
     text: str
     readings: list[CopySource]
@@ -55,7 +57,7 @@ def _length(path: Path) -> int:
 
 
 def _fingerprint(value: Json) -> tuple[int, Json]:
-    """Equal values have the same. It reads one leaf, so that no value is serialised again for each parent."""
+    """A cheap key that equal values share. It reads one leaf, to avoid serializing nested values repeatedly."""
     size = len(value) if type(value) in (dict, list) else 0
     while value and type(value) in (dict, list):
         value = value[min(value) if type(value) is dict else 0]

@@ -52,7 +52,7 @@ class Spans:
                 self._plain.add(chunk.span())
 
     def reserve(self, values: Iterable[str]) -> None:
-        """Place whole values, the longest first, so that a short one is not found within a long one."""
+        """Locate whole values in the text, longest first, so that a short one is not found inside a long one."""
         for value in sorted(values, key=len, reverse=True):
             self.whole(value)
 
@@ -60,7 +60,7 @@ class Spans:
         self.reserve(quoted for quoted in _QUOTED.findall(text) if any(map(str.isalnum, quoted)))
 
     def whole(self, value: str) -> CopySource | None:
-        """The span that equals a value, if one is free."""
+        """A span that equals the value and overlaps no other claimed span, if there is one."""
         if value not in self._whole:
             self._whole[value] = reading = self._find(value) if value.strip() else None
             if reading:
@@ -97,7 +97,7 @@ class Spans:
         return "spans", self.taken.index(span)
 
     def refine(self, pieces: list[Piece], *, in_code: bool) -> list[Piece]:
-        """Outside code a span must be whole words. Neighbours that are neighbours in the request are one span."""
+        """Drop spans that are not whole words (except in code), and merge spans that are adjacent in the request."""
         refined: list[Piece] = [pieces[0]]
         for found, after in zip(pieces[1::2], pieces[2::2], strict=True):
             before = refined.pop()

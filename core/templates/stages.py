@@ -1,4 +1,4 @@
-"""The points of a thread at which an outcome is offered, and the digests of the work and the answer at each."""
+"""Splits a run into stages, the points at which a caller may ask for a match, and digests each work and answer."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -35,7 +35,7 @@ def outcome_of(run: Run, steps: Iterable[Step], complete: bool) -> Outcome:
 
 
 def walk(run: Run) -> Iterator[tuple[Work, Outcome]]:
-    """The run as a caller meets it: each work to match, with the outcome that is right for it."""
+    """Yield each work that a caller would match during this run, with the correct outcome for it."""
     steps = run.work.steps + run.steps
     for start, end, complete in segments(steps, len(run.work.steps)):
         yield (
@@ -101,5 +101,5 @@ def stages(run: Run, thread: WorkFacts) -> list[tuple[str, str]]:
 
 
 def exact_digest(outcome: Outcome) -> str:
-    """Compare outcomes by this: to Python, 1 and true are equal."""
+    """A digest for comparing outcomes exactly. Python's `==` would treat 1 and true as equal."""
     return _answer_digests(outcome, [])[0]

@@ -1,4 +1,4 @@
-"""One judged run, held against templates: whether they give it, and what one of them learns from it."""
+"""Tests templates against one judged run, and updates a template's evidence from it."""
 
 from dataclasses import replace
 
@@ -76,10 +76,10 @@ class TrainingExample:
             return False
 
     def follow(self, offer: Offer, index: TemplateIndex) -> bool | None:
-        """Go on from an offer that gave the first answer.
+        """Check the rest of the run against an offer that gave its first answer.
 
-        True if the template gives the whole run; False if it is wrong in a situation that it knows;
-        None if it merely parts from the run where it has no evidence.
+        True if the template reproduces the whole run. False if it is wrong in a situation that it has seen.
+        None if it differs only in a situation that it has not seen, which does not count as a miss.
         """
         program, spans = offer.template.program, offer.facts["spans"]
         if len(self._answers) == 1:

@@ -66,7 +66,7 @@ def _symbols(part: str | int) -> Iterator[str]:
 
 
 def _nodes(wording: Wording) -> Iterator[int]:
-    """The wording's way through a trie of tokens and gaps. A node is the hash of the way to it."""
+    """The wording's path through a trie of tokens and gaps. Each node is the hash of the path to it."""
     symbols = chain.from_iterable(_symbols(part) for part in wording)
     node = 0
     for symbol in islice(symbols, _INDEXED_SYMBOLS):
@@ -97,7 +97,7 @@ class WordingIndex:
                 del self._ends[node]
 
     def candidates(self, text: str) -> Iterator[Wording]:
-        """The wordings whose tokens the text has, in their order. `parses` has the last word."""
+        """The wordings whose tokens occur in the text in order. `parses` must confirm each one."""
         if len(self._uses) <= _FEW or len(text) > _LONG_TEXT:
             yield from (w for w in self._uses if text.startswith(str(w[0])) and text.endswith(str(w[-1])))
             return
@@ -105,7 +105,7 @@ class WordingIndex:
         places: dict[str, list[int]] = defaultdict(list)
         for position, token in enumerate(tokens):
             places[token].append(position)
-        # A gap takes any tokens, so only the earliest way into it matters.
+        # A gap matches any tokens, so only the earliest position at which it is reached matters.
         gaps: dict[int, int] = {}
         stack, budget, ends = [(0, 0)], 50 * len(tokens) + 5_000, set()
         while stack and (budget := budget - 1) > 0:

@@ -1,1 +1,1 @@
-"""Embedding vectors, and the search for the nearest."""
+"""Stores embeddings as one byte per dimension, and searches them by cosine similarity. Start with `index`."""

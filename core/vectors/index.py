@@ -62,10 +62,10 @@ class _FlatIndex:
 class VectorIndex:
     """Packed vectors of one model, searched by cosine.
 
-    New vectors go on a pile that is scanned. Past `SCANNED` of them, a background thread moves the rest into
-    an approximate index (HNSW). So a small index costs only its vectors, and a large one answers at once,
-    though building it takes many seconds. Equal vectors are held once, since repeated work would otherwise
-    crowd every other neighbour out of the HNSW graph.
+    New vectors go into a flat index that is scanned exactly. Past `SCANNED` of them, a background thread
+    moves the excess into an approximate index (HNSW). A small index thus needs no extra memory, and a large
+    one can be searched while it is being built. Equal vectors are stored once, since repeated work would
+    otherwise crowd every other neighbour out of the HNSW graph.
     """
 
     def __init__(self) -> None:
@@ -132,7 +132,7 @@ class VectorIndex:
             self._lock.wait_for(lambda: not self._building)
 
     def _keep_building(self) -> None:
-        """One step a task, so that indexes take turns and the process can end between any two."""
+        """Submit one small step at a time, so that indexes share the thread and the process can exit between steps."""
         self._building = len(self._flat.keys) > SCANNED
         if self._building:
             _builder.submit(self._step)
