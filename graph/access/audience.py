@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from pydantic_core import from_json
+
+from wellworn.core.canonical import Json
 from wellworn.core.lazy import lazy
 from wellworn.core.namespace import project_of
 from wellworn.core.patterns.constraints import UNKNOWN_PROJECT, Constraint
@@ -88,6 +91,11 @@ class Audience:
         if pattern.code:
             return pattern.copy(signature=rename_in_signature(pattern.signature, rename))
         return pattern.copy(signature=pack(rename_in_shape(pattern.describe(), rename)))
+
+    def shown_code(self, pattern: PatternTemplate, described: Json) -> Json:
+        """The same for a described signature that was worked out from the pattern's runs."""
+        rename = self._renamer(pattern)
+        return from_json(rename_in_signature(pack(described), rename)) if rename else described
 
 
 def _contributors(pattern: PatternTemplate) -> set[str]:

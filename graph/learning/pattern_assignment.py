@@ -6,6 +6,8 @@ from typing import Any
 from wellworn.core.canonical import digest
 from wellworn.core.hashing import chain, records
 from wellworn.core.patterns.captions import pattern_caption
+from wellworn.core.patterns.field_names import rename_in_signature
+from wellworn.core.patterns.input_paths import seal
 from wellworn.core.patterns.nearest import MemberIndex, delta
 from wellworn.core.sharing.disclosure import fields, same_flow
 from wellworn.core.signature import Signature
@@ -120,7 +122,14 @@ def _matches_seed(search: _Search, joined: PatternTemplate, seed: PatternTemplat
 
 def _distance(analysis: RunAnalysis, seed: PatternTemplate) -> float:
     signature = signature_of(analysis)
-    return delta(seed.code_signature().members, signature.members) if signature and seed.code else 1.0
+    if not (signature and seed.code):
+        return 1.0
+    compared = [seed.code_signature().members, signature.members]
+    if seed.origin_id:  # A shared copy has hashes in place of its owner's input keys.
+        compared = [
+            frozenset(rename_in_signature(member, seal) for member in members) for members in compared
+        ]
+    return delta(*compared)
 
 
 def signature_of(analysis: RunAnalysis) -> Signature | None:

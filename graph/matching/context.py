@@ -15,10 +15,10 @@ from wellworn.graph.cache.measurement import MeasurementCache
 from wellworn.graph.cache.patterns import PatternCache
 from wellworn.graph.cache.templates import TemplateCache
 from wellworn.graph.cache.tenant import TenantCache
-from wellworn.graph.cascade.scaffold_size import small_enough
 from wellworn.graph.learning import holds
 from wellworn.graph.learning.review import learned_under_policy
 from wellworn.graph.matching.own_runs import OwnRuns
+from wellworn.graph.matching.scaffold_size import small_enough
 from wellworn.graph.matching.seeds import Seed as Seed
 from wellworn.graph.matching.seeds import prefer_own_style
 from wellworn.graph.nodes.patterns import PatternTemplate

@@ -6,6 +6,7 @@ from wellworn.core.namespace import scope_of
 from wellworn.core.policy import Zone
 from wellworn.graph.access.reading import may_see
 from wellworn.graph.matching import precedents
+from wellworn.graph.matching.constraints import why_dropped
 from wellworn.graph.matching.context import MatchContext, Seed
 from wellworn.graph.matching.decision import Decision, Level
 from wellworn.graph.matching.lacking import lacking
@@ -68,7 +69,7 @@ def _why_no_seed(context: MatchContext) -> str:
         hint = "" if context.development else " Candidates are offered only in development mode."
         return f"No pattern of this node type, layer and language passes the filter.{hint}"
     if miss.scored.dropped:
-        return f"Pattern {miss.pattern.id} is dropped: {miss.scored.dropped}."
+        return f"Pattern {miss.pattern.id} is dropped: {why_dropped(context, miss)}."
     if context.policy.expired(miss.pattern.founded_at, context.now):
         return f"Pattern {miss.pattern.id} has expired."
     return f"Pattern {miss.pattern.id} scores {miss.scored.score:.3f}, not above {context.policy.seed_threshold:g}."

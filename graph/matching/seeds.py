@@ -15,6 +15,7 @@ from wellworn.core.scaffold.voters import Voters
 from wellworn.core.scaffold.voting import MOST_VOTERS
 from wellworn.core.signature.filling import fill
 from wellworn.core.signature.stub import stub
+from wellworn.graph.access.audience import Audience
 from wellworn.graph.cache.cached_run import CachedRun
 from wellworn.graph.cache.patterns import candidate_of
 from wellworn.graph.nodes.patterns import PatternTemplate
@@ -77,13 +78,13 @@ def _distance(pattern: PatternTemplate, other: PatternTemplate) -> float:
 
 async def signature_of(context: "MatchContext", seed: Seed) -> Json:
     """The structure common to the seed's runs, given this work's flags and filled with this work's names."""
-    pattern = seed.pattern
+    pattern, audience = seed.pattern, Audience.of_work(context.work)
     if not pattern.code:
-        return pattern.describe()
+        return audience.with_shown_signature(pattern).describe()
     voters = None if pattern.origin_id else await _voters(context, seed)
     if voters and not all(example.has_signature for example in voters.examples):
         await asyncio.to_thread(lambda: [example.signature for example in voters.examples])
-    described = (voters and shared_signature(voters)) or pattern.describe()
+    described = audience.shown_code(pattern, (voters and shared_signature(voters)) or pattern.describe())
     try:
         return fill(described, context.work)
     except (ValueError, LookupError, TypeError):

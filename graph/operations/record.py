@@ -12,7 +12,6 @@ from wellworn.core.patterns.captions import CAPTION_CHARS
 from wellworn.core.work import Run
 from wellworn.graph.access.caller import Caller, Role
 from wellworn.graph.event_loop import TimeSlicer
-from wellworn.graph.evidence.batch_size import BatchSize
 from wellworn.graph.learning import examples
 from wellworn.graph.learning.following import FollowedOffers, link_sources, note_followed_offers
 from wellworn.graph.learning.pattern_assignment import link_seeds
@@ -25,6 +24,7 @@ from wellworn.graph.nodes.rows import derived_id
 from wellworn.graph.nodes.runs import Dependency, Impl, SpecNode, amounts_of, evaluator_id, user_digest
 from wellworn.graph.nodes.trust import trust_id
 from wellworn.graph.operations.background import embedding
+from wellworn.graph.operations.batch_size import BatchSize
 from wellworn.graph.operations.judge import check_verdict, refuse_future
 from wellworn.graph.operations.scoring import PredictionScorer, ScoredRun, WithheldAnswer
 from wellworn.graph.pipeline.writer import Writes

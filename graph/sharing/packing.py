@@ -9,7 +9,7 @@ from pydantic_core import from_json
 from wellworn.core import limits, templates
 from wellworn.core.canonical import Json, digest
 from wellworn.core.hashing import work_hash
-from wellworn.core.patterns.field_names import Rename, rename_in_shape
+from wellworn.core.patterns.field_names import Rename, rename_in_shape, rename_in_signature
 from wellworn.core.patterns.input_paths import seal
 from wellworn.core.sharing import disclosure
 from wellworn.core.sharing.bundle import Bundle, SharedPattern, SharedTemplate, ShareLevel
@@ -91,7 +91,7 @@ class Packer:
                 "constraints": checks,
             }
         if grant.level <= ShareLevel.L1 and pattern.code:
-            facts["signature"] = from_json(pattern.signature)
+            facts["signature"] = from_json(rename_in_signature(pattern.signature, self._sealer(listing)))
         return facts
 
     async def bundle(

@@ -270,10 +270,8 @@ def test_no_canary_reaches_anyone_else(outsider):
     assert leaks(answers, [CONTENT, NUMBER] + [TENANTS_OWN] * (who != "project")) == []
 
 
-def test_no_key_of_a_map_reaches_anyone_else(outsider, request):
-    who, answers = outsider
-    if who in ("project", "grantee", "L1"):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="a match does not ask the audience yet"))
+def test_no_key_of_a_map_reaches_anyone_else(outsider):
+    _, answers = outsider
     assert leaks(answers, [KEY]) == []
 
 

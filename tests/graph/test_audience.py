@@ -10,7 +10,6 @@ from wellworn.core.patterns.input_paths import seal
 
 SHOWN = "signature constraints { path }"
 EXPLAINED = f"explain {{ levels {{ detail }} nearestMiss {{ {SHOWN} }} }} patternSeed {{ {SHOWN} }}"
-NOT_WIRED = pytest.mark.xfail(strict=True, reason="a match does not ask the audience yet")
 
 
 def grade(api, project, name, **fields):
@@ -142,7 +141,6 @@ def test_below_l0_a_bundle_seals_keys_and_the_receivers_own_still_pass(api, leve
         assert checked("bob") == ({"metadata.kind": True, "metadata.scores.*": False}, 0.5)
 
 
-@NOT_WIRED
 def test_a_seed_is_filled_from_the_works_own_keys_and_shows_no_other(api):
     work, code = roster(api, "school", "Pupil", "alice")
     api.record(work, **code)
@@ -155,7 +153,6 @@ def test_a_seed_is_filled_from_the_works_own_keys_and_shows_no_other(api):
     assert "${input.by.*|pascal}Service" in seed("bob") and "alice" not in seed("bob")
 
 
-@NOT_WIRED
 def test_an_explanation_does_not_name_the_key_that_dropped_a_pattern(api):
     grade(
         api,
