@@ -6,7 +6,6 @@ import socket
 import sqlite3
 import subprocess
 import time
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +17,7 @@ from bench.speed.workloads import Fields
 from wellworn.graph.cache.embedding import Embedder
 
 Lookup = Callable[[Any], object]
-os.environ.update(LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_TELEMETRY="False", LANGSMITH_TRACING="false")
+os.environ.update(LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_TELEMETRY="False")
 
 
 def _hit(found: object) -> object:
@@ -108,17 +107,6 @@ def gptcache(folder: Path, prompts: Sequence[str], model: Embedder) -> Lookup:
     manager.close = lambda: None  # At exit it would save its index into a folder that is gone.
     cache.import_data(list(prompts), ["an answer"] * len(prompts))
     return lambda prompt: _hit(get(prompt, cache_obj=cache))
-
-
-def langchain(folder: Path, prompts: Sequence[str]) -> Lookup:
-    from langchain_community.cache import SQLiteCache
-    from langchain_core.outputs import Generation
-
-    warnings.filterwarnings("ignore", module="langchain")
-    cache = SQLiteCache(str(folder / "langchain.db"))
-    for prompt in prompts:
-        cache.update(prompt, "model", [Generation(text="an answer")])
-    return lambda prompt: _hit(cache.lookup(prompt, "model"))
 
 
 @contextmanager

@@ -55,8 +55,6 @@ def body(query: str, **variables: object) -> bytes:
 
 EMPTY = body("{ __typename }")
 """Through Strawberry and graphql-core's executor, as on any Strawberry server with its caches on."""
-NO_WORK = body("query($w: JSON!) { matchJson(works: $w) }", w=[])
-"""The least that a request can cost here: it takes a match's own way, and has nothing to match."""
 
 
 class Http:

@@ -17,6 +17,14 @@ _WORDS = [
     "today tomorrow overnight quarterly urgently quietly again first last twice soon later",
     "audits growth repairs taxes safety holidays training weather quality savings hiring travel",
 ]
+_METHOD = """
+    def {name}(self, {entity}_id: str, limit: int = {limit}) -> {kind}:
+        {entity} = self.repository.get({entity}_id)
+        if {entity} is None:
+            raise LookupError({entity}_id)
+        self.events.publish("{name}", {entity})
+        return self.repository.{name}({entity}, limit=limit)
+"""
 
 
 class Workloads:
@@ -52,6 +60,26 @@ class Workloads:
     def sentence(self) -> str:
         verb, thing, place, when, why = (self.random.choice(words.split()) for words in _WORDS)
         return f"{verb} the {thing} for the {place} {when}, because of {why}"
+
+    def label(self, sentence: str) -> Fields:
+        """One of 144 answers to a sentence, by its verb and its object."""
+        verb, _, thing = sentence.split()[:3]
+        return {"intent": f"intent_{_WORDS[0].split().index(verb)}_{_WORDS[1].split().index(thing)}"}
+
+    def source_file(self, namespace: str) -> Fields:
+        """A run with a service of about 15 kB. Siblings share most methods, and each has some of its own."""
+        work, draw = self.spec_node(namespace), self.random
+        entity = work["input"]["name"]
+        shared = [f"{verb}_{why}" for verb in _WORDS[0].split() for why in _WORDS[4].split()[:4]]
+        names = [name for name in shared if draw.random() < 0.9] + [self.word() for _ in range(3)]
+        methods = [
+            _METHOD.format(name=name, entity=entity, kind=entity.title(), limit=draw.choice([10, 10, 10, 50]))
+            for name in [*names, *work["input"]["features"]]
+        ]
+        content = (
+            f"from .models import {entity.title()}\n\n\nclass {entity.title()}Service:{''.join(methods)}"
+        )
+        return self.run(work, None) | {"files": [{"path": f"{entity}/service.py", "content": content}]}
 
     def run(self, work: Fields, output: object) -> Fields:
         return {"work": work, "output": output, "actor": "model", "thread": self.word(), "verdict": ACCEPT}
