@@ -116,7 +116,7 @@ def replays(rig: Rig) -> None:
 
 
 def _add_paraphrases(rig: Rig, tenant: str, size: int) -> tuple[list[str], list[Fields]]:
-    """Record distinct labelled sentences under a budget. Returns them, and the work of as many new ones as are timed."""
+    """Record distinct labelled sentences under a budget. Returns them, and the work of some new ones."""
     made, sentences = rig.made, dict[str, None]()
     while len(sentences) < size + 3 * _SLOW_CALLS:
         sentences[made.sentence()] = None
