@@ -1,7 +1,7 @@
 """Two ways to put a stream to Wellworn under a budget: through a server, or to its predictor alone."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -20,16 +20,16 @@ class Answer(NamedTuple):
 
     replayed: bool
     right: bool
-    """Of the replay; in process, also of the first draft."""
+    """Of the replay, or else of the first draft."""
     confidence: float | None = None
 
 
-def _calls(run: Run) -> list[ModelCall]:
+def calls_of(run: Run) -> list[ModelCall]:
     return [call for call in model_calls(run) if not call.is_empty]
 
 
 class ServerPlayer:
-    """Records each run with no verdict: as the model's answer, or as the replay that it was."""
+    """Records each run as the model's answer, or as the replay that it was."""
 
     def __init__(self, client: Client, org: str, budget: float) -> None:
         self._client, self._org = client, org
@@ -39,20 +39,21 @@ class ServerPlayer:
     def play(self, run: Run) -> list[Answer]:
         work = run.work.model_copy(update={"namespace": f"{self._org}/stream"})
         run, answers, followed = run.model_copy(update={"work": work}), [], []
-        for call in _calls(run):
+        for call in calls_of(run):
             decision = self._client.match(as_sent(call.work))
             followed.append((decision.replay or decision).id)
-            if not decision.replay:
+            if not (first := decision.replay or next(iter(decision.drafts), None)):
                 answers.append(Answer(False, False))
                 continue
-            offer = decision.replay.to_json()
+            offer = first.to_json()
             outcome = Outcome.model_validate({name: offer[name] for name in Outcome.model_fields})
             right = templates.exact_digest(outcome) == templates.exact_digest(call.outcome)
-            answers.append(Answer(True, right, offer["confidence"]))
-            if not right:  # The pipeline goes on with the wrong answer, and never sees the right one.
+            answers.append(Answer(bool(decision.replay), right, offer["confidence"]))
+            if decision.replay and not right:
+                # The pipeline goes on with the wrong answer, and never sees the right one.
                 steps = run.steps[: call.offset] + outcome.steps
                 run = run.model_copy(
-                    update={"steps": steps, "output": outcome.output, "files": outcome.files}
+                    update={"steps": steps, "output": outcome.output, "files": outcome.files, "verdict": None}
                 )
                 break
         sent = as_sent(run) | {"followed": followed}
@@ -87,15 +88,23 @@ class _Measurement:
 
 
 class LocalPlayer:
-    """The server's use of the predictor, with no storage and no policy. It is several times as quick."""
+    """The server's use of the predictor, with no storage. It is several times as quick."""
 
-    def __init__(self, vector_of: Callable[[str], bytes], budget: float, seed: int) -> None:
+    def __init__(
+        self,
+        vector_of: Callable[[str], bytes],
+        budget: float,
+        seed: int,
+        listed: Sequence[str] = (ANY_OPERATION,),
+    ) -> None:
+        """`listed` stands for the policy's `replayOperations`."""
+        self._listed = listed
         self._vector_of, self._budget, self._random = vector_of, budget, Random(seed)
         self._measurements: dict[tuple[str, str], _Measurement] = defaultdict(_Measurement)
         self._seq = 0
 
     def play(self, run: Run) -> list[Answer]:
-        return list(map(self._call, _calls(run)))
+        return list(map(self._call, calls_of(run)))
 
     def _call(self, call: ModelCall) -> Answer:
         request = prediction.request_of(call.work, templates.Rules(), None)
@@ -107,8 +116,13 @@ class LocalPlayer:
         ]
         confidences = [calibration.confidence(one.features) for one in found]
         trial = prediction.trial_of(found, confidences, agreed, weight=1.0, audit=False)
-        threshold = calibration.threshold(self._budget)
-        if trial.eligible and threshold is not None and trial.confidence >= threshold:
+        threshold = calibration.threshold(self._budget, self._listed)
+        if (
+            trial.eligible
+            and trial.is_allowed(self._listed)
+            and threshold is not None
+            and trial.confidence >= threshold
+        ):
             rate = calibration.audit_rate(self._budget, trial.features)
             if self._random.random() >= rate:
                 return Answer(True, trial.agreed, trial.confidence)

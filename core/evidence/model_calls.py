@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from wellworn.core.canonical import digest
 from wellworn.core.evidence.tokens import Claim
 from wellworn.core.lazy import lazy
+from wellworn.core.messages.conversation import USER_STEP
 from wellworn.core.templates import Rules, answer_digest, segments
 from wellworn.core.templates.stages import outcome_of
 from wellworn.core.work import Outcome, Run, Work
@@ -36,7 +38,13 @@ class ModelCall:
     @property
     def is_empty(self) -> bool:
         """Whether it is only the end of a thread that has no final answer, for which no model was called."""
-        return bool(self.offset) and self.start == self.end and self.run.output is None and not self.run.files
+        if not self.offset or self.start != self.end or self.run.files:
+            return False
+        # A log that ends with a user turn has the answer before that turn as its output.
+        last_turns = takewhile(lambda step: step.op == USER_STEP, reversed(self.run.steps))
+        said = next((step.args for step in last_turns if step.args is not None), None)
+        output = self.run.output
+        return output is None or (type(said) is type(output) is str and said.endswith(output))
 
     @lazy
     def work(self) -> Work:

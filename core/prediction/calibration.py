@@ -1,10 +1,13 @@
 """Turns trials into a confidence, and a budget into the lowest confidence that may replay."""
 
 from collections import defaultdict, deque
+from collections.abc import Collection
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
+from wellworn.core.policy import ANY_OPERATION
 from wellworn.core.prediction.changes import burstiness, changes
 from wellworn.core.prediction.confidence import Array, ConfidenceModel
 from wellworn.core.prediction.features import LENGTH, PROGRAM, RANK
@@ -59,9 +62,23 @@ class _Estimate:
         self.calls = rows[:, _WEIGHT].sum() + self.trials - len(rows)
 
         eligible = rows[:, _ELIGIBLE] > 0
-        rows, confidences = rows[eligible], confidences[eligible]
-        repeats = 1 / (1 - min(bursts, 0.95))
-        self.curve = ErrorCurve(confidences, 1 - rows[:, _AGREED], rows[:, _WEIGHT], repeats)
+        self._rows, self._confidences = rows[eligible], confidences[eligible]
+        self.eligible = list(
+            compress([entry.trial for entry in entries if len(entry.first)][since:], eligible)
+        )
+        self._repeats = 1 / (1 - min(bursts, 0.95))
+        self._curves: dict[tuple[str, ...], ErrorCurve] = {}
+
+    def curve(self, listed: Collection[str]) -> ErrorCurve:
+        """Of the trials that the policy lets replay. The others would dilute the error and inflate the savings."""
+        if (key := tuple(listed)) not in self._curves:
+            allowed = np.array([trial.is_allowed(listed) for trial in self.eligible], bool)
+            rows = self._rows[allowed]
+            curve = ErrorCurve(
+                self._confidences[allowed], 1 - rows[:, _AGREED], rows[:, _WEIGHT], self._repeats
+            )
+            self._curves = dict(list(self._curves.items())[-7:]) | {key: curve}
+        return self._curves[key]
 
     def chance(self, features: list[float]) -> float:
         return self.models[features[RANK] > 0].of(features)
@@ -128,9 +145,9 @@ class Calibration:
         chance = self._current().chance(features)
         return min(chance, _FAILING_CONFIDENCE) if self._surprises(features) > 1 else chance
 
-    def threshold(self, max_error: float) -> float | None:
-        """The lowest confidence that may replay; None if none may."""
-        return self._current().curve.threshold(max_error)
+    def threshold(self, max_error: float, listed: Collection[str] = (ANY_OPERATION,)) -> float | None:
+        """The lowest confidence that may replay; None if none may. `listed` is the policy's `replayOperations`."""
+        return self._current().curve(listed).threshold(max_error)
 
     def audit_rate(self, max_error: float, features: list[float]) -> float:
         """The share of such replays to audit. After a failure it is high, to tell a change from chance."""
@@ -151,13 +168,20 @@ class Calibration:
         )
         return np.minimum(rates * max(1, estimate.least_error / max_error) ** 2, _MOST_AUDIT_RATE)
 
-    def savings(self, max_error: float) -> float:
+    def savings(self, max_error: float, listed: Collection[str] = (ANY_OPERATION,)) -> float:
         """The share of the trials' calls that this budget would save, after its audits."""
-        if (least := self.threshold(max_error)) is None:
+        if (least := self.threshold(max_error, listed)) is None:
             return 0.0
         estimate = self._current()
-        confidences, calls = estimate.curve.at_least(least)
+        confidences, calls = estimate.curve(listed).at_least(least)
         return float(calls @ (1 - self._audit_rates(max_error, confidences)) / estimate.calls)
+
+    def unlisted(self, listed: Collection[str]) -> list[str]:
+        """The tools that have been predicted rightly, and that only the policy keeps from replay."""
+        barred = (
+            trial for trial in self._current().eligible if trial.agreed and not trial.is_allowed(listed)
+        )
+        return sorted({op for trial in barred for op in trial.effects if op not in listed})
 
     def measured_error(self) -> tuple[int, int, float, float, float] | None:
         """The audits, those that failed, and the error that they show, with its 95% interval."""
@@ -166,7 +190,10 @@ class Calibration:
         failed, weights = np.array([(not trial.agreed, trial.weight) for trial in audits]).T
         return len(audits), int(failed.sum()), *interval(failed, weights, _Z_95)
 
-    def shortfall(self, max_error: float) -> str:
+    def shortfall(self, max_error: float, listed: Collection[str] = (ANY_OPERATION,)) -> str:
+        """Why this budget lets nothing replay."""
+        if self.threshold(max_error) is not None and (tools := self.unlisted(listed)):
+            return f"This budget would save calls if the policy's replayOperations listed {', '.join(tools[:10])}."
         estimate = self._current()
         count, since = (
             (estimate.trials, " since its answers changed") if estimate.changed else (len(self._entries), "")

@@ -21,6 +21,8 @@ from wellworn.core.work import Outcome
 _PROGRAMS = 6
 _VOTE_WEIGHT = 5.0
 _FAMILY_WEIGHT = 4.0
+_TOOLS_WEIGHT = 2.0
+_RECURRENCE_WEIGHT = 2.0
 _TAG_WEIGHT = 0.8
 _WORDING_WEIGHT = 0.7
 
@@ -45,7 +47,7 @@ class Search:
     def __init__(self, model: Model, request: Request, vector: bytes | None) -> None:
         self.model, self.request, self.text = model, request, request.text or ""
         self.taggings = model.tagger.tag(request) if model.tagger else []
-        self.terms = terms_of(symbols_of(self.text, self.taggings[0].spans if self.taggings else ()))
+        self.terms = terms_of(self._symbols_of(self.taggings[0].spans if self.taggings else ()))
         model.space.put(0, model.point(request, vector, self.terms))
         self.votes = Votes(model)
         self._symbols: dict[tuple[tuple[str, Span], ...], list[str]] = {}
@@ -53,9 +55,17 @@ class Search:
         for tagging in self.taggings:
             self._by_roles.setdefault(tuple(sorted(role for role, _ in tagging.spans)), []).append(tagging)
 
+    def _symbols_of(self, spans: tuple[tuple[str, Span], ...]) -> list[str]:
+        return symbols_of(self.text, self.request.with_identifiers(spans))
+
     def _vote(self, evidence: Evidence) -> float:
         own, family = self.votes.by_program.get(evidence, 0), self.votes.by_family.get(evidence.family, 0)
-        return _VOTE_WEIGHT * own + _FAMILY_WEIGHT * family + 0.2 * log(len(evidence.members))
+        vote = _VOTE_WEIGHT * own + _FAMILY_WEIGHT * family + 0.2 * log(len(evidence.members))
+        if self.request.in_thread:
+            vote += _TOOLS_WEIGHT * self.votes.by_tools.get(evidence.tools, 0)
+            # A reply in free text may be the likeliest kind of step, but no stored wording of it will be right.
+            vote += _RECURRENCE_WEIGHT * log(self.model.recurrence(evidence)) / len(evidence.members)
+        return vote
 
     def _programs(self) -> list[Evidence]:
         """Those with most votes, the nearest example's, and the best that have the roles found in the text."""
@@ -109,7 +119,7 @@ class Search:
                     continue
                 read.add(tagging.spans)
                 if tagging.spans not in self._symbols:
-                    self._symbols[tagging.spans] = symbols_of(self.text, tagging.spans)
+                    self._symbols[tagging.spans] = self._symbols_of(tagging.spans)
                 values = values_of(self.request, self._symbols[tagging.spans], spans)
                 worded = evidence.count(WORDING, values[WORDING]) if WORDING in values else 0
                 score = vote + _TAG_WEIGHT * log(tagging.chance) + _WORDING_WEIGHT * min(worded, 2)

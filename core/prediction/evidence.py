@@ -41,10 +41,15 @@ def values_of(request: Request, symbols: list[str], spans: list[str]) -> Fields:
     return fields | copied | {WORDING: digest(symbols, size=8)}
 
 
+def tools_of(program: Program) -> str:
+    return " ".join(sorted({action.op for action in program.actions}))
+
+
 class Evidence:
     def __init__(self, number: int, program: Program) -> None:
         self.number = number
         self.program = program
+        self.tools = tools_of(program)
         self.members: dict[int, Member] = {}
         """By row, earliest first."""
         self._users = Counter[str | None]()

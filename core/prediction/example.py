@@ -1,10 +1,13 @@
 """One model call, as a request and the program that gives its answer."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from wellworn.core.canonical import canonical
+from wellworn.core.canonical import Json, canonical
+from wellworn.core.messages.conversation import USER_STEP
 from wellworn.core.model import SlimModel
+from wellworn.core.prediction.history import PENDING
 from wellworn.core.prediction.request import Request
 from wellworn.core.templates.abstraction import abstract
 from wellworn.core.templates.nodes import (
@@ -29,6 +32,8 @@ from wellworn.core.templates.stages import exact_digest
 from wellworn.core.work import Outcome, Run, Step, Work
 
 _MOST_FACT_BYTES = 32_000
+_PROSE_WORDS = 8
+_SENTENCE_END = re.compile(r"[.?!](?:\s|$)")
 
 PathChange = Callable[[Path], Path | None]
 """Gives a hole's new path, or None to make its value constant."""
@@ -44,24 +49,40 @@ class Example(SlimModel):
     """The outcome's `exact_digest`."""
     size: int
     """About how many bytes it holds."""
+    has_prose: bool = False
+    """Whether the answer is an agent's reply in sentences, which is not searched for spans."""
 
     @property
     def facts(self) -> Facts:
         return self.request.facts([(self.request.text or "")[start:end] for start, end in self.spans])
 
 
-def example_of(request: Request, outcome: Outcome) -> Example:
-    steps = [Step.model_construct(op=name, **step) for name, step in request.steps.items()]
+def _is_prose(value: Json) -> bool:
+    return type(value) is str and value.count(" ") >= _PROSE_WORDS and bool(_SENTENCE_END.search(value))
+
+
+def _program_of(request: Request, outcome: Outcome, text: str | None) -> tuple[Program, list[Span]]:
+    """`abstract` reads steps by position, so the named steps and the derived values are passed as such."""
+    derived = [(("derived", name), values) for name, values in request.derived.items()]
+    steps = [(("steps", name), step) for name, step in request.steps.items()]
+    # Of equal values the first is copied. A value that is still to be used says most about why a call is made.
+    pending = [source for source in derived if source[0][1] in PENDING]
+    sources = pending + steps + [source for source in derived if source not in pending]
+    given = [value if root[0] == "steps" else {"args": None, "result": value} for root, value in sources]
     work = Work.model_construct(
-        namespace="", node_type="", text=request.text, input=request.input, steps=steps
+        namespace="",
+        node_type="",
+        text=text,
+        input=request.input,
+        steps=[Step.model_construct(op="", **step) for step in given],
     )
     run = Run.model_construct(
         work=work, actor="", steps=outcome.steps, output=outcome.output, files=outcome.files
     )
-    facts = {"text": request.text, "input": request.input, "steps": list(request.steps.values())}
+    facts = {"text": text, "input": request.input, "steps": given}
     facts["steps"] += [{"args": None, "result": None} for _ in outcome.steps]
     program, spans = abstract(run, facts)
-    names, last = list(request.steps), len(program.actions) - 1
+    last = len(program.actions) - 1
     program = Program(
         node_type="",
         layer="",
@@ -72,17 +93,33 @@ def example_of(request: Request, outcome: Outcome) -> Example:
         output=program.output,
         files=program.files,
     )
-    if names:
-        program = rewritten(
-            program,
-            lambda path: ("steps", names[int(path[1] or 0)], *path[2:]) if path[0] == "steps" else path,
-            {},
-        )
-    size = len(canonical([request.input, request.steps]))
+
+    def by_name(path: Path) -> Path:
+        if path[0] != "steps":
+            return path
+        root = sources[int(path[1] or 0)][0]
+        return (*root, *path[2 if root[0] == "steps" else 3 :])
+
+    return rewritten(program, by_name, {}) if sources else program, spans
+
+
+def example_of(request: Request, outcome: Outcome) -> Example:
+    # A reply shares many words with the user's turn by chance, so only its identifiers count as copies.
+    replies = [step.args for step in outcome.steps if step.op == USER_STEP]
+    is_reply = any(map(_is_prose, [*replies, outcome.output] if request.steps else replies))
+    program, spans = _program_of(request, outcome, None if is_reply else request.text)
+    size = len(canonical([request.input, request.steps, request.derived]))
     if size > _MOST_FACT_BYTES:
-        request, size = replace(request, input=None, steps={}), 0
+        request, size = replace(request, input=None, steps={}, derived={}), 0
     size += program.size + len(request.text or "") + len(request.background) + 100 * len(request.fields)
-    return Example(request=request, program=program, spans=spans, answer=exact_digest(outcome), size=size)
+    return Example(
+        request=request,
+        program=program,
+        spans=spans,
+        answer=exact_digest(outcome),
+        size=size,
+        has_prose=is_reply,
+    )
 
 
 def outcome_from(program: Program, facts: Facts) -> Outcome | None:

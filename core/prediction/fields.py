@@ -11,6 +11,7 @@ from wellworn.core.hashing import is_map
 Fields = dict[str, str | float]
 """By path: a number, or a digest of anything else. The items of a list share one path."""
 
+LAST_STEP = "last step"
 MOST_FIELDS = 64
 _MOST_COMPARED = 4
 _LONGEST_PATH = 120
@@ -36,15 +37,15 @@ def is_derived(path: str) -> bool:
     return path.endswith(_WEEKEND) or " > " in path
 
 
-def fields_of(roots: dict[str, Json], prose: list[str]) -> Fields:
-    """The outermost values first; the last field stands for all that did not fit. Sentences go to `prose`."""
+def fields_of(roots: dict[str, Json], prose: list[str], overflow: str = "other values") -> Fields:
+    """The outermost values first; the field `overflow` stands for all that did not fit. Sentences go to `prose`."""
     fields: Fields = {}
     waiting: list[tuple[str, list[Json]]] = [
         (name, [value]) for name, value in roots.items() if value is not None
     ]
     for place, (path, values) in enumerate(waiting):
         if len(fields) >= MOST_FIELDS:
-            fields["other values"] = digest(waiting[place:], size=6)
+            fields[overflow] = digest(waiting[place:], size=6)
             break
         children: dict[str, list[Json]] = defaultdict(list)
         plain = []

@@ -1,5 +1,6 @@
 """All that has been learned from a set of examples. It takes new ones as they come, and is rebuilt as it grows."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -10,7 +11,7 @@ import numpy as np
 from wellworn.core.prediction.coincidences import Coincidences
 from wellworn.core.prediction.crf import Floats, Indexes
 from wellworn.core.prediction.drift import Drift
-from wellworn.core.prediction.evidence import Evidence, Member, SpanRivals, values_of
+from wellworn.core.prediction.evidence import Evidence, Member, SpanRivals, tools_of, values_of
 from wellworn.core.prediction.example import Example, explains
 from wellworn.core.prediction.fields import comparisons
 from wellworn.core.prediction.metric import learned_weights
@@ -40,7 +41,19 @@ class _Row:
 
 
 def _symbols(example: Example) -> list[str]:
-    return symbols_of(example.request.text or "", tagged_spans(example))
+    return symbols_of(example.request.text or "", example.request.with_identifiers(tagged_spans(example)))
+
+
+def _labels(examples: list[Example]) -> Indexes:
+    """What the weights should tell apart: programs, and where a program never recurs, at least its tools."""
+    counts = Counter(example.program.key for example in examples)
+    names = [example.program.key for example in examples]
+    if len({tools_of(example.program) for example in examples}) > 1:
+        names = [
+            key if counts[key] > 1 or not example.request.in_thread else tools_of(example.program)
+            for key, example in zip(names, examples, strict=True)
+        ]
+    return np.unique(names, return_inverse=True)[1]
 
 
 class Model:
@@ -53,6 +66,8 @@ class Model:
         self.space = Space([self._fields(each.example.request) for each in stored])
         self.drift = Drift(self.space)
         self._background = Vocabulary()
+        self._by_tools = Counter[str]()
+        self._programs_by_tools = Counter[str]()
         self._by_id: dict[str, int] = {}
         self._programs: dict[str, Evidence] = {}
         self._numbers = count()
@@ -68,8 +83,7 @@ class Model:
         for row, (each, words) in enumerate(zip(stored, terms, strict=True), 1):
             self.space.put(row, self.point(each.example.request, each.vector, words))
         if len(stored) >= _LEAST_FOR_METRIC:
-            labels = np.unique([example.program.key for example in examples], return_inverse=True)[1]
-            self.space.weights = learned_weights(self.space, labels)
+            self.space.weights = learned_weights(self.space, _labels(examples))
         for row, (each, example, words_) in enumerate(zip(stored, examples, symbols, strict=True), 1):
             self._enter(row, each, example, words_, row + 1)
 
@@ -120,15 +134,14 @@ class Model:
         near = self.drift.nearest(distances, 16)
         evidence = self._evidence_for(example, near)
         self.rows[row], self._by_id[stored.id] = _Row(stored, evidence), row
+        self._by_tools[evidence.tools] += 1
         self._join(row, example, symbols, evidence)
         self.drift.add(row, stored.seq, evidence.number, distances, near)
 
     def _join(self, row: int, example: Example, symbols: list[str], evidence: Evidence) -> None:
         if example.program.key != evidence.program.key:
-            example, symbols = (
-                _as_example_of(evidence.program, example),
-                symbols_of(example.request.text or ""),
-            )
+            example = _as_example_of(evidence.program, example)
+            symbols = _symbols(example)
         values = values_of(example.request, symbols, example.facts["spans"])
         evidence.add(row, Member(example, values), self.span_rivals)
 
@@ -145,6 +158,7 @@ class Model:
             if len(other.members) >= 3 and explains(other.program, example):
                 return other
         evidence = self._programs[program.key] = Evidence(next(self._numbers), program)
+        self._programs_by_tools[evidence.tools] += 1
         self.by_roles.setdefault(tuple(evidence.roles), {})[evidence] = None
         for other in others:
             if all(explains(program, member.example) for member in other.members.values()):
@@ -154,7 +168,13 @@ class Model:
                 self._drop(other)
         return evidence
 
+    def recurrence(self, evidence: Evidence) -> float:
+        """The share of answers with these tools that repeat an earlier program. It is near 0 for free text."""
+        examples, programs = self._by_tools[evidence.tools], self._programs_by_tools[evidence.tools]
+        return (examples - programs + 1) / (examples + 1)
+
     def _drop(self, evidence: Evidence) -> None:
+        self._programs_by_tools[evidence.tools] -= 1
         del self._programs[evidence.program.key], self.by_roles[tuple(evidence.roles)][evidence]
 
     def discard(self, id: str) -> None:
@@ -166,6 +186,7 @@ class Model:
         self.vocabulary.remove(terms_of(_symbols(example)))
         self._background.remove(terms_of(symbols_of(example.request.background)))
         evidence.remove(row)
+        self._by_tools[evidence.tools] -= 1
         if not evidence.members:
             self._drop(evidence)
         self.space.put(row, Point((None, None, None), {}))

@@ -1,29 +1,24 @@
 """What a prediction rests on: the parts of a work that may bear on the model's next answer."""
 
-from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from wellworn.core.canonical import Json, digest
+from wellworn.core.messages.conversation import PROMPT_VALUES
+from wellworn.core.messages.json_values import Object, as_object
 from wellworn.core.model import SlimModel
+from wellworn.core.prediction.chat_input import ChatInput, read_input
 from wellworn.core.prediction.fields import Fields, fields_of
-from wellworn.core.prediction.messages import (
-    Conversation,
-    conversation_of,
-    is_messages,
-    split_prompt,
-    text_of,
-)
+from wellworn.core.prediction.history import History
+from wellworn.core.prediction.mentions import LONGEST_TEXT, identifiers_in
 from wellworn.core.templates.nodes import Facts
 from wellworn.core.templates.rules import Rules, WorkFacts
+from wellworn.core.templates.spans import Span
 from wellworn.core.work import Work
 
-LAST_STEP = "last step"
-_SETTINGS = ("model", "tools")
-_PROMPTS = ("system", "system_prompt", "systemPrompt", "instructions")
-_LAST_STEPS = 3
-_MOST_STEPS = 8
-_LONGEST_TEXT = 8_000
 _LONGEST_BACKGROUND = 1_500
+_LONGEST_TURN = 600
+_PROMPT_FIELDS = 32
 
 
 @dataclass(slots=True, kw_only=True)
@@ -31,96 +26,97 @@ class Request(SlimModel):
     group: str
     """A digest of what starts a new measurement."""
     text: str | None = None
-    """The work's text, or the last user turn of its messages. This is what to embed."""
+    """The user's last turn, or else the work's text. This is what to embed."""
     user: str | None = None
     input: Json = None
     """What an answer may copy, with ignored paths. Of a system prompt, only its dates and names are left."""
     steps: dict[str, Json] = field(default_factory=dict)
-    """The latest steps, latest first. They go by operation, so that other steps may come between."""
+    """See `History.steps`."""
+    derived: dict[str, Json] = field(default_factory=dict)
+    """See `History.derived`."""
+    in_thread: bool = False
+    """Whether the work has steps or tools."""
     fields: Fields = field(default_factory=dict)
     """All but the text, without ignored paths."""
     background: str = ""
     """Earlier turns and sentences within fields, which are compared by their words."""
 
     def facts(self, spans: list[str]) -> Facts:
-        return {"input": self.input, "steps": self.steps, "spans": spans}
+        return {"input": self.input, "steps": self.steps, "derived": self.derived, "spans": spans}
+
+    def with_identifiers(self, spans: Iterable[tuple[str, Span]]) -> list[tuple[str, Span]]:
+        """The spans and, in a thread, the text's other identifiers, whose format matters and not their value."""
+        found = list(spans)
+        if not (self.in_thread and self.text):
+            return found
+        others = [
+            (format, (start, end))
+            for format, (start, end) in identifiers_in(self.text)
+            if all(end <= first or last <= start for _, (first, last) in found)
+        ]
+        return sorted(found + others, key=lambda pair: pair[1])
 
 
-@dataclass
-class _Input:
-    """An input, with the parts of a model call set apart."""
-
-    rest: Json
-    settings: Json
-    conversation: Conversation
+def _history(work: Work, text: str | None, chat: ChatInput, steps: list[Object]) -> History:
+    rounds = chat.parallel_calls if type(chat.parallel_calls) is list else []
+    joined = {place for each in rounds if type(each) is list for place in each[1:] if type(place) is int}
+    return History(chat.text or text, chat.steps + steps, joined)
 
 
-def _split(given: Json) -> _Input:
-    if is_messages(given):
-        given = {"messages": given}
-    if type(given) is not dict:
-        return _Input(given, None, Conversation())
-    rest = dict(given)
-    name = next((key for key in sorted(rest) if is_messages(rest[key])), None)
-    conversation = Conversation() if name is None else conversation_of(rest.pop(name))
-    prompts = [text_of(rest.pop(key)) for key in _PROMPTS if text_of(rest.get(key))] + conversation.system
-    fixed, values = split_prompt("\n".join(prompts))
-    # In a spec, `model` may be an object that the answer is made from.
-    settings = {key: rest.pop(key) for key in _SETTINGS if type(rest.get(key)) in (str, list)}
-    if values:
-        rest["system prompt"] = {f"value {number}": value for number, value in enumerate(values, 1)}
-    return _Input(rest or None, [settings, fixed] if settings or prompts else None, conversation)
-
-
-def _latest(steps: list[dict[str, Json]]) -> dict[str, Json]:
-    """The last few steps, and before them the last of each other operation."""
-    kept: dict[str, Json] = {}
-    counts = Counter[str]()
-    for age, step in enumerate(reversed(steps)):
-        op = step["op"]
-        if len(kept) < _MOST_STEPS and (age < _LAST_STEPS or not counts[op]):
-            name = f"{op} ({counts[op]} before)" if counts[op] else op
-            kept[name] = {"args": step.get("args"), "result": step.get("result")}
-            counts[op] += 1
-    return kept
+def _prompt_fields(values: Object) -> Fields:
+    """A long prompt has hundreds of values, of which a few vary. Those that stand close share no field."""
+    if len(values) <= _PROMPT_FIELDS:
+        return fields_of({f"{PROMPT_VALUES}.{name}": value for name, value in values.items()}, [])
+    ordered = [values[name] for name in sorted(values, key=lambda name: (len(name), name))]
+    return {
+        f"{PROMPT_VALUES}.values {first + 1}, {first + 1 + _PROMPT_FIELDS} and so on": digest(
+            ordered[first::_PROMPT_FIELDS], size=6
+        )
+        for first in range(_PROMPT_FIELDS)
+    }
 
 
 def request_of(work: Work, rules: Rules, user: str | None) -> Request:
-    thread = WorkFacts(work, rules)
-    whole = _split(work.input)
-    heeded = _split(thread.intent.get("input")) if rules.ignore else whole
-    conversation = heeded.conversation
-    turns, text = list(conversation.turns), thread.intent.get("text")
-    asked = [place for place, (role, _) in enumerate(turns) if role in ("user", "human")]
-    if asked and text in (None, turns[asked[-1]][1]):
-        text = turns.pop(asked[-1])[1]
-    steps = [*conversation.calls.values(), *thread.steps]
-    # After a user's turn, the call before it is no longer what the model answers.
-    last = steps[-1]["op"] if thread.steps or conversation.last_role == "tool" else None
-    prose = [said for _, said in reversed(turns)]
-    fields = fields_of(
-        {
-            LAST_STEP: last,
-            "the step before": steps[-2]["op"] if steps[1:] else None,
-            "domain": work.domain,
-            "primitive": None if work.primitive == "CALL" else work.primitive.value,
-            "dial": None if work.dial is None else thread.intent["dial"],
-            "the last turn": digest(turns[-1]) if turns else None,
-            "the earlier turns": digest(turns[:-1]) if turns[1:] else None,
-            "attachments": digest(conversation.attachments) if conversation.attachments else None,
-            "the end of the text": digest(text) if len(text or "") > _LONGEST_TEXT else None,
-            "input": heeded.rest,
-            **{f"steps.{name}": step for name, step in _latest(steps).items()},
-        },
-        prose,
-    )
-    settings = [thread.intent.get(name) for name in ("dependencies", "produces", "conventions")]
+    facts = WorkFacts(work, rules)
+    whole_chat = read_input(work.input)
+    whole = _history(work, work.text, whole_chat, facts.facts["steps"])
+    # An answer may copy an ignored value, but requests are compared without it.
+    chat = read_input(facts.intent.get("input")) if rules.ignore else whole_chat
+    own_text = facts.intent.get("text")
+    history = _history(work, own_text, chat, facts.steps) if rules.ignore else whole
+
+    texts = history.user_texts
+    if own_text and own_text not in texts:  # The work has a text beside its messages.
+        texts = [own_text, *texts]
+    text = texts[0] if texts else ""
+    dependencies = [*work.dependencies, *chat.dependencies]
+    in_thread = bool(work.steps or chat.steps) or any(name.startswith("tools@") for name in dependencies)
+    prose = [said[-_LONGEST_TURN:] for said in history.assistant_texts[:1]]
+    prose += [said[:_LONGEST_TURN] for said in texts[1:]]
+    prose += [said for said in as_object(chat.assistant_text).values() if type(said) is str]
+
+    steps = {f"steps.{name}": step for name, step in history.steps.items()}
+    latest = {f"steps.{name}": steps.pop(f"steps.{name}", None) for name in sorted(history.latest_steps)}
+    about = {
+        "domain": work.domain,
+        "primitive": None if work.primitive == "CALL" else work.primitive.value,
+        "dial": None if work.dial is None else facts.intent["dial"],
+        "the end of the text": digest(text) if len(text) > LONGEST_TEXT else None,
+        "the messages": digest(texts[1:]) if chat.text and own_text and texts[1:] else None,
+    }
+    fields = fields_of(history.state() | history.progress(), [], "other state") if in_thread else {}
+    fields |= fields_of(about | {"input": chat.rest} | latest, prose)
+    fields |= fields_of(steps, prose, "other values of earlier steps")
+    settings = [facts.intent.get(name) for name in ("dependencies", "produces", "conventions")]
+    prompt = {PROMPT_VALUES: whole_chat.prompt_values} if whole_chat.prompt_values else {}
     return Request(
-        group=digest([*settings, heeded.settings]),
-        text=text[:_LONGEST_TEXT] if text else None,
+        group=digest([*settings, chat.dependencies or None]),
+        text=text[:LONGEST_TEXT] or None,
         user=user,
-        input=whole.rest,
-        steps=_latest([*whole.conversation.calls.values(), *thread.facts["steps"]]),
-        fields=fields,
+        input=as_object(whole_chat.rest) | prompt if prompt else whole_chat.rest,
+        steps=whole.steps,
+        derived=whole.derived() if in_thread else {},
+        in_thread=in_thread,
+        fields=fields | _prompt_fields(chat.prompt_values),
         background="\n".join(said[:_LONGEST_BACKGROUND] for said in prose)[:_LONGEST_BACKGROUND],
     )

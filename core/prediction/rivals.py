@@ -87,7 +87,7 @@ def _start(value: Json) -> Json:
 
 
 def _sources(facts: Facts, each: bool) -> Iterator[tuple[Path, Json]]:
-    for root in ("input", "steps"):
+    for root in ("input", "steps", "derived"):
         for path, value in outermost(facts[root], (root,)):
             if not each:
                 yield path, value

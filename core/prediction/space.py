@@ -16,8 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellworn.core.prediction.crf import Floats, Indexes
-from wellworn.core.prediction.fields import Fields
-from wellworn.core.prediction.request import LAST_STEP
+from wellworn.core.prediction.fields import LAST_STEP, Fields
 
 EMBEDDING, WORDS, BACKGROUND, FIELDS = range(4)
 _MOST_COLUMNS = 96
@@ -74,7 +73,11 @@ class Space:
                 if type(value) is float:
                     numbers[path].append(value)
         self._grids = {path: np.quantile(values, _QUANTILES) for path, values in numbers.items()}
-        for path, _ in Counter(path for fields in sample for path in fields).most_common(_MOST_COLUMNS):
+        # A field that has one value in every example tells none apart, so it comes last.
+        values = Counter(item for fields in sample for item in fields.items())
+        constant = {path for (path, _), count in values.items() if count == len(sample)}
+        common = Counter(path for fields in sample for path in fields).most_common()
+        for path, _ in sorted(common, key=lambda each: each[0] in constant)[:_MOST_COLUMNS]:
             self._add_columns(path, path in numbers)
 
     def _add_columns(self, path: str, numeric: bool) -> None:

@@ -11,7 +11,8 @@ import numpy as np
 
 from wellworn.core.prediction.crf import Crf, Indexes
 from wellworn.core.prediction.example import Example
-from wellworn.core.prediction.request import LAST_STEP, Request
+from wellworn.core.prediction.fields import LAST_STEP
+from wellworn.core.prediction.request import Request
 from wellworn.core.templates.spans import Span
 
 TOKEN = re.compile(r"[^\W_]+|\S")
@@ -108,7 +109,7 @@ class Tagger:
 
     def _read(self, example: Example) -> _Sentence | None:
         """Its features are taken before its values join the gazetteer, as those of a new text would be."""
-        if not (tokens := _tokens(example.request)):
+        if example.has_prose or not (tokens := _tokens(example.request)):
             return None
         features, shared = self._features(example.request, tokens)
         labels = np.zeros(len(tokens), np.intp)

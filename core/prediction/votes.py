@@ -37,9 +37,11 @@ class Votes:
         """How little the neighbours say about the request, from 0 to 1."""
         self.by_program: dict[Evidence, float] = defaultdict(float)
         self.by_family: dict[str, float] = defaultdict(float)
+        self.by_tools: dict[str, float] = defaultdict(float)
         for evidence, share in zip(self.evidence, self.shares.tolist(), strict=True):
             self.by_program[evidence] += share
             self.by_family[evidence.family] += share
+            self.by_tools[evidence.tools] += share
 
     @lazy
     def left_out(self) -> Floats:

@@ -66,7 +66,7 @@ async def _add_missing(write: Write, impl: Impl, analysis: RunAnalysis, rejected
     replays = {one.offset: one for one in impl.replayed if one.features is not None and not one.audit}
     for call in analysis.calls[:MOST_CALLS]:
         replay = replays.get(call.offset) if rejected else None
-        learned = not rejected and call.offset not in impl.unproven
+        learned = not (rejected or call.is_empty) and call.offset not in impl.unproven
         if (learned or replay) and example_id(impl.id, call.offset) not in impl.examples:
             row = example_of(impl, call, write.policy(analysis.scope).rules, write.secret)
             if replay:

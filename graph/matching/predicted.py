@@ -110,8 +110,8 @@ async def replay(predictions: Predictions) -> Decision | None:
     if not budget:
         return None
     calibration, why_not = measurement.calibration, context.over_budget
-    if (threshold := calibration.threshold(budget)) is None:
-        why_not.append(calibration.shortfall(budget))
+    if (threshold := calibration.threshold(budget, context.policy.replay_operations)) is None:
+        why_not.append(calibration.shortfall(budget, context.policy.replay_operations))
     elif context.recalls and context.recalls.recounting:
         why_not.append("A recall or an erasure is under way.")
     elif not (best := await predictions.best(MOST_DRAFTS)):

@@ -54,7 +54,7 @@ class PredictionScorer:
         conclusive = is_conclusive(counting(filter(None, [run.verdict]), run.actor))
         for call in analysis.calls[: examples.MOST_CALLS]:
             copied = followed.copies.get(call.offset)
-            if copied and not conclusive:
+            if call.is_empty or (copied and not conclusive):
                 continue
             arguments = impl, call, rules, self._store.secret
             small = len(impl.content) < _INLINE_CHARS
