@@ -14,6 +14,9 @@ from starlette.routing import Route, WebSocketRoute
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL
 
 from wellworn.api.center import routes as center
+from wellworn.api.gateway import model_call
+from wellworn.api.gateway import routes as gateway_routes
+from wellworn.api.gateway.state import Gateway
 from wellworn.api.graphql.endpoint import Endpoint
 from wellworn.api.graphql.sockets import Sockets
 from wellworn.api.http import web
@@ -41,10 +44,12 @@ def create_app(settings: Settings | None = None) -> Starlette:
 
 
 def app_for(store: Store) -> Starlette:
+    gateway = Gateway(store)
+
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         try:
-            async with running(store), warming_up(store):
+            async with running(store), warming_up(store), gateway.running():
                 yield
         except Exception:
             log.exception("The worker could not start, or stop in good order")
@@ -52,6 +57,7 @@ def app_for(store: Store) -> Starlette:
 
     routes = [
         *match_record.ROUTES,
+        *gateway_routes.ROUTES,
         Route("/graphql", Endpoint(schema, graphql_ide=None, subscription_protocols=[GRAPHQL_SSE_PROTOCOL])),
         WebSocketRoute("/graphql", Sockets(schema, store.settings.origins)),
         Route("/healthz", _health),
@@ -68,6 +74,7 @@ def app_for(store: Store) -> Starlette:
         lifespan=lifespan,
     )
     app.state.store = store
+    app.state.gateway = gateway
     app.state.throttle = Throttle(store.settings.requests_per_second)
     return app
 
@@ -80,8 +87,8 @@ def _cross_origin(origins: list[str]) -> list[Middleware]:
             CORSMiddleware,
             allow_origins=origins,
             allow_methods=["GET", "POST"],
-            allow_headers=["authorization", web.REVISION_HEADER, ID_HEADER],
-            expose_headers=[web.REVISION_HEADER, ID_HEADER, "retry-after"],
+            allow_headers=["authorization", web.REVISION_HEADER, ID_HEADER, *model_call.REQUEST_HEADERS],
+            expose_headers=[web.REVISION_HEADER, ID_HEADER, "retry-after", *model_call.RESPONSE_HEADERS],
         )
     ]
 

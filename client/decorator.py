@@ -93,7 +93,8 @@ def reuse(
         wrapped, is_async_call = WrappedFunction(function, work_options), is_async(function)
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             raise BadInput(
-                f"{wrapped.name} is a generator. Decorate a function that returns the whole result."
+                f"{wrapped.name} is a generator. Decorate a function that returns the whole result, "
+                "or stream the model call through the server's gateway (docs/gateway.md)."
             )
         if verify and is_async(verify) and not is_async_call:
             raise BadInput(f"verify: is async, so {wrapped.name} must be async too", field="verify")

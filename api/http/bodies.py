@@ -16,23 +16,21 @@ CUT_SHORT = "The request's body was cut short."
 class LimitedBody:
     """Stands in for ASGI's `receive`, and stops reading a body as soon as it passes the limit."""
 
-    def __init__(self, receive: Receive) -> None:
-        self._receive = receive
+    def __init__(self, receive: Receive, most: int | None = None) -> None:
+        self._receive, self._most = receive, most or limits.BODY_BYTES
         self.size = 0
 
     async def __call__(self) -> Message:
         message = await self._receive()
         self.size += len(message.get("body", b""))
-        if self.size > limits.BODY_BYTES:
-            raise TooLarge(
-                f"The request is larger than {limits.BODY_BYTES // 2**20} MB. Send smaller batches."
-            )
+        if self.size > self._most:
+            raise TooLarge(f"The request is larger than {self._most // 2**20} MB. Send smaller batches.")
         return message
 
 
-async def read(request: Request) -> bytes:
+async def read(request: Request, most: int | None = None) -> bytes:
     try:
-        return await Request(request.scope, LimitedBody(request.receive)).body()
+        return await Request(request.scope, LimitedBody(request.receive, most)).body()
     except ClientDisconnect:
         raise BadInput(CUT_SHORT) from None
 

@@ -48,7 +48,11 @@ class Traced:
         async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":
                 trace.status = message["status"]
-                message["headers"] = [*message["headers"], (_HEADER, request_id)]
+                # A call through the gateway keeps the id that its upstream gave it.
+                if (upstream_id := dict(message["headers"]).get(_HEADER)) is None:
+                    message["headers"] = [*message["headers"], (_HEADER, request_id)]
+                elif _VALID_ID.fullmatch(upstream_id):
+                    trace.id = upstream_id.decode()
             await send(message)
 
         token = TRACE.set(trace)

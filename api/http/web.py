@@ -39,11 +39,13 @@ async def caller_of(connection: HTTPConnection) -> Caller:
 
 async def admit(connection: HTTPConnection, authorization: str, seen: dict[str, int] | None = None) -> Caller:
     """Check a request's key, and count the request against it."""
-    state = connection.app.state
-    caller = await authenticate(state.store, bearer(authorization), seen)
+    return count_request(connection, await authenticate(store_of(connection), bearer(authorization), seen))
+
+
+def count_request(connection: HTTPConnection, caller: Caller) -> Caller:
     if trace := TRACE.get():
         trace.caller = caller
-    state.throttle.count(caller.key.id)
+    connection.app.state.throttle.count(caller.key.id)
     return caller
 
 

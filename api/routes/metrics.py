@@ -12,7 +12,7 @@ from starlette.responses import Response
 
 from wellworn.api.http import web
 from wellworn.core.policy import Zone
-from wellworn.graph.analytics.meter import BUCKETS
+from wellworn.graph.analytics.meter import BUCKETS, GATEWAY_CALLS, GATEWAY_RUNS
 from wellworn.graph.nodes.patterns import PromotionState
 from wellworn.graph.nodes.runs import COST_UNITS
 from wellworn.graph.nodes.tallies import UNASKED
@@ -35,6 +35,10 @@ _SUMS = {
     "audits": ("audits", "Answered audits of replays."),
     "failedAudits": ("audits_failed", "Audits that found the replay wrong."),
 }
+_GATEWAY = {
+    GATEWAY_CALLS: ("wellworn_gateway_calls", "Model calls that were replayed, or why they went upstream."),
+    GATEWAY_RUNS: ("wellworn_gateway_runs", "Answers that the gateway recorded, did not learn, or dropped."),
+}
 _UNITS = {"cost": COST_UNITS, "costSaved": COST_UNITS}
 
 
@@ -56,7 +60,9 @@ class _MetricsCollector(Collector):
 
     def collect(self) -> Iterator[Metric]:
         yield GaugeMetricFamily("wellworn_workers", "Workers that are running.", self._measures.workers)
-        yield from _match_metrics(self._measures.matches)
+        rows = self._measures.matches
+        yield from _match_metrics([row for row in rows if row.zone not in _GATEWAY])
+        yield from _gateway_metrics(rows)
         zones = {zone.lower(): zone for zone in (*Zone, UNASKED)}
         yield self._labelled_gauge("runs", "Stored runs, by the zone that they followed.", "zone", zones)
         for kind, states in (("patterns", PromotionState), ("templates", TemplateState)):
@@ -104,6 +110,18 @@ def _budget_metrics(node_types: list[NodeTypeSavings]) -> list[Metric]:
         for estimate in ("rate", "low", "high") if row.measured_error else ():
             error.add_metric([*labels, estimate], getattr(row.measured_error, estimate))
     return [curve, budget, error]
+
+
+def _gateway_metrics(rows: list[Matches]) -> Iterator[Metric]:
+    for kind, (name, meaning) in _GATEWAY.items():
+        counts: Counter[tuple[str, ...]] = Counter()
+        for row in rows:
+            if row.zone == kind:
+                counts[row.namespace, row.level, row.worker] += int(sum(row.buckets))
+        counter = CounterMetricFamily(name, meaning, labels=["namespace", "result", "worker"])
+        for labels, count in counts.items():
+            counter.add_metric(labels, count)
+        yield counter
 
 
 def _match_metrics(matches: list[Matches]) -> Iterator[Metric]:

@@ -19,7 +19,7 @@ def create(
     namespace: str,
     /,
     *,
-    role: list[Literal["read", "record", "judge", "admin"]] | None = None,
+    role: list[Literal["read", "record", "judge", "gateway", "admin"]] | None = None,
     actor: str | None = None,
     expires: Expires = None,
     json: AsJson = False,

@@ -13,13 +13,17 @@ _SERVER_SENT = re.compile(r"\s*(event: ?[\w.]+\s+)?data: ?\{")
 def events_in(value: Json) -> list[Json]:
     """The events, if this is a list of them or their text as server-sent events."""
     if isinstance(value, str) and _SERVER_SENT.match(value):
-        data = (line[5:].strip() for line in value.strip().split("\n") if line.startswith("data:"))
-        value = [parsed(text) for text in data if text != "[DONE]"]
+        value = sent_events(value)
     if not (isinstance(value, list) and value):
         return []
     event = as_object(value[0])
     begins = event.get("type") in ("message_start", "response.created")
     return value if begins or has_choices(event) or event.get("choices") == [] else []
+
+
+def sent_events(text: str) -> list[Json]:
+    data = (line[5:].strip() for line in text.strip().split("\n") if line.startswith("data:"))
+    return [parsed(event) for event in data if event != "[DONE]"]
 
 
 def has_choices(body: Object) -> bool:

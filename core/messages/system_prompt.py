@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-_MOST_VALUES = 1_000
+_MAX_VALUES = 1_000
 _LONGEST_CACHED = 100_000
 _WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
@@ -33,7 +33,7 @@ def split_prompt(prompt: str) -> SplitPrompt:
 
 
 def _split(prompt: str) -> SplitPrompt:
-    pieces = _DATE_OR_NAME.split(prompt, _MOST_VALUES)
+    pieces = _DATE_OR_NAME.split(prompt, _MAX_VALUES)
     return SplitPrompt(tuple(pieces[::2]), tuple(pieces[1::2]))
 
 

@@ -119,6 +119,8 @@ def _turn(message: Object) -> Turn:
 def _with_content(message: Object) -> Object:
     """An item of the Responses API, or a bare part, becomes a message with that one part."""
     kind = _type_of(message)
+    if kind == "item_reference" and str(message.get("id")).startswith("rs_"):
+        return {"role": "assistant", "content": [{"type": "reasoning"}]}
     if _is_result(kind):
         return {"role": "tool", "content": [message]}
     if _is_call(kind) or kind in _REASONING or kind == "mcp_list_tools":

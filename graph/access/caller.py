@@ -24,6 +24,7 @@ class Role(StrEnum):
     RECORD = "RECORD"
     JUDGE = "JUDGE"
     ADMIN = "ADMIN"
+    GATEWAY = "GATEWAY"
 
 
 class Key(Resident):
@@ -140,6 +141,12 @@ async def authenticate(store: Store, secret: str | None, seen: dict[str, int] | 
         await store.index.poll()
         key = (await store.index.tenant_cache(ROOT)).resident(Key, presented)
     return Caller(store, _in_force(store, key), seen)
+
+
+def remembered_caller(store: Store, secret: str | None) -> Caller | None:
+    """By the keys that this worker last read, without asking Neo4j whether they have changed."""
+    key = store.index.root.resident(Key, key_id(secret)) if secret else None
+    return Caller(store, _in_force(store, key)) if key else None
 
 
 def _in_force(store: Store, key: Key | None) -> Key:

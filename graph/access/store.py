@@ -5,6 +5,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from random import Random
 
 from wellworn.core.canonical import digest
@@ -20,6 +21,7 @@ from wellworn.graph.settings import Settings
 
 # A database that has just started, on a busy machine, takes longer than a request may wait.
 _FIRST_POLL_SECONDS = 120
+_PENDING_RUN_SECONDS = 10
 _VECTORS_KEPT = 4_096
 
 
@@ -43,6 +45,8 @@ class Store:
         self.index = WorkerCache(self.db, settings.index_rows)
         self.meter = Meter(self.db, self.index.worker_id)
         self.unaudited = UnauditedReplays()
+        self.pending_runs: dict[str, asyncio.Event] = {}
+        """By id, the runs that the gateway has named and not yet recorded. Each event is set once that is over."""
         self._vectors: OrderedDict[str, bytes] = OrderedDict()
         self._embedding = ThreadPoolExecutor(1, "embedding")
 
@@ -56,6 +60,11 @@ class Store:
         await self.index.leave()
         await self.db.close()
         self._embedding.shutdown(wait=False, cancel_futures=True)
+
+    async def wait_for_run(self, run_id: str) -> None:
+        if pending := self.pending_runs.get(run_id):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(pending.wait(), _PENDING_RUN_SECONDS)
 
     async def embed(self, texts: Sequence[str]) -> list[bytes]:
         """Packed vectors, made off the event loop. The latest are kept, since a run repeats its match's text."""

@@ -11,6 +11,8 @@ from wellworn.graph.database.connection import Database
 
 BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5)
 """Upper bounds in seconds. One more bucket takes the rest."""
+GATEWAY_CALLS, GATEWAY_RUNS = "gateway calls", "gateway runs"
+"""In place of a zone, these mark the gateway's counts. The level is then what became of the call or the run."""
 _MAX_SERIES = 10_000
 _REPORT_SECONDS = 2.0
 

@@ -47,6 +47,10 @@ class WorkerCache:
     def leased(self) -> bool:
         return monotonic() < min(self._polled_at + LEASE_SECONDS, self._registered_until)
 
+    @property
+    def seconds_since_poll(self) -> float:
+        return monotonic() - self._polled_at
+
     async def tenant_cache(self, tenant: str, at_least: int = 0) -> TenantCache:
         """Return a tenant's cache, up to date with the last poll.
 

@@ -15,7 +15,12 @@ from wellworn.graph.matching.decision import Decision, Level
 
 
 async def match(
-    caller: Caller, work: Work, *, development: bool = False, max_error: float | None = None
+    caller: Caller,
+    work: Work,
+    *,
+    development: bool = False,
+    max_error: float | None = None,
+    replay_only: bool = False,
 ) -> Decision:
     caller.require(Role.READ, work.namespace)
     began = perf_counter()
@@ -33,7 +38,9 @@ async def match(
     if decision is None:
         predictions = await predicted.predictions_for(context)
         decision = await predicted.replay(predictions)
-    if not (decision and decision.replay):
+    if replay_only:
+        decision = decision or Decision(context, Zone.CREATE, Level.NONE, "No answer may be replayed.")
+    elif not (decision and decision.replay):
         await borrowing.check_shared_seed(context)
     decision = decision or await _adapt(predictions) or await _explore(context) or _create(context)
     caller.store.meter.note(work.namespace, decision.zone, decision.level, perf_counter() - began)

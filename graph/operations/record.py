@@ -57,20 +57,27 @@ class _PreparedRun:
     reads: list[str]
 
 
-async def record(caller: Caller, runs: Sequence[Run]) -> list[Recorded]:
-    """Store all of the runs, or none if any fails."""
+async def record(caller: Caller, runs: Sequence[Run], ids: Sequence[str] = ()) -> list[Recorded]:
+    """Store all of the runs, or none if any fails.
+
+    A run's id is its digest, unless `ids` gives it: the gateway names a run before its answer exists.
+    """
     caller.require(Role.RECORD)
     scorer = PredictionScorer(caller)
     try:
-        return await _record(caller, runs, scorer)
+        return await _record(caller, runs, ids, scorer)
     finally:
         await scorer.finish()
 
 
-async def _record(caller: Caller, runs: Sequence[Run], scorer: PredictionScorer) -> list[Recorded]:
+async def _record(
+    caller: Caller, runs: Sequence[Run], ids: Sequence[str], scorer: PredictionScorer
+) -> list[Recorded]:
     prepared_runs, slicer, size = [], TimeSlicer(), BatchSize(runs)
     for number, run in enumerate(runs):
-        prepared_runs.append(await _prepare(caller, run, f"runs[{number}]", scorer, size))
+        prepared_runs.append(
+            await _prepare(caller, run, ids[number] if ids else None, f"runs[{number}]", scorer, size)
+        )
         await slicer.yield_if_due()
     if not prepared_runs:
         return []
@@ -95,7 +102,7 @@ async def _record(caller: Caller, runs: Sequence[Run], scorer: PredictionScorer)
 
 
 async def _prepare(
-    caller: Caller, run: Run, field: str, scorer: PredictionScorer, size: BatchSize
+    caller: Caller, run: Run, run_id: str | None, field: str, scorer: PredictionScorer, size: BatchSize
 ) -> _PreparedRun:
     work, store = run.work, caller.store
     caller.require(Role.RECORD, work.namespace)
@@ -111,7 +118,7 @@ async def _prepare(
     content = run.model_dump_json(by_alias=True, exclude={"verdict", "followed"})
     await analysis.prepare(rules, len(content))
     impl = Impl(
-        id="impl_" + digest([work.namespace, records(run)[-1].l0], size=12, key=store.secret),
+        id=run_id or "impl_" + digest([work.namespace, records(run)[-1].l0], size=12, key=store.secret),
         tenant=tenant,
         name=caption,
         seq=0,
