@@ -101,7 +101,11 @@ def _outcome(decided: Decision, proposal: Proposal) -> Json:
 def _answer(outcome: Outcome) -> Json:
     return {
         "complete": outcome.complete,
-        "steps": [{"op": step.op, "primitive": step.primitive, "args": step.args} for step in outcome.steps],
+        "steps": [
+            {"op": step.op, "primitive": step.primitive, "args": step.args}
+            | ({"parallel": True} if step.parallel else {})
+            for step in outcome.steps
+        ],
         "output": outcome.output,
         "files": _files(outcome.files),
     }

@@ -33,6 +33,8 @@ class Step(Input):
     args: Json = None
     result: Json = None
     primitive: Primitive = "CALL"
+    parallel: bool | None = None
+    """True if the model asked for the next step in the same call."""
 
 
 @dataclass

@@ -218,6 +218,7 @@ class Erased(Result):
 class BudgetSaving(Result):
     max_error = Field[float]()
     saved = Field[float]()
+    saved_if_listed = Field[float]()
 
 
 class MeasuredError(Result):
@@ -237,6 +238,7 @@ class Savings(Result):
     examples = Field[int]()
     max_error = Field[float | None]()
     curve = Field[list[BudgetSaving]](BudgetSaving)
+    unlisted_tools = Field[list[str]]()
     measured_error = Field[MeasuredError | None](MeasuredError)
     shortfall = Field[str | None]()
 

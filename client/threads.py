@@ -3,9 +3,9 @@
 import inspect
 import json
 import os
-from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -36,6 +36,18 @@ class Replayed:
     reason: str
     ask: str | None = None
     """What to say to the user, where the proven next step is their turn."""
+    steps: Sequence[Step] = ()
+    """From `next_step`: the tool calls to make now."""
+
+
+def _first_call(steps: list[Step]) -> list[Step]:
+    """The steps to take before asking again.
+
+    These are the first step and those parallel to it. A read ends an outcome unless the next step is parallel.
+    After any other step the thread asks again, since a tool that always returned None may now return data.
+    """
+    ends = (place for place, step in enumerate(steps, 1) if step.primitive != "GET" and not step.parallel)
+    return steps[: next(ends, len(steps))]
 
 
 class _Thread:
@@ -44,7 +56,7 @@ class _Thread:
     def __init__(
         self,
         work: WorkLike,
-        tools: Mapping[str, Callable[..., Any]],
+        tools: Mapping[str, Callable[..., Any]] | None = None,
         *,
         actor: str,
         reads: Collection[str] = (),
@@ -59,9 +71,9 @@ class _Thread:
         """`reads` names the tools that change nothing. The others replay only where policy lists them.
 
         `max_error` is the error budget, and `user` the end user. `same` says whether two final answers that
-        differ are both right.
+        differ are both right. A thread that only uses `next_step` and `note` needs no `tools`.
         """
-        if unknown := sorted({*reads} - tools.keys()):
+        if tools is not None and (unknown := sorted({*reads} - tools.keys())):
             raise BadInput(f"reads: there is no tool named {unknown[0]}", field="reads")
         self._work = json.loads(
             encoding.encode(as_json(work), "work")
@@ -70,7 +82,7 @@ class _Thread:
             self._work["user"] = user
         self._max_error, self._same = checked_budget(max_error), checked_same(same)
         self._audited = False
-        self._tools, self._reads, self._actor = tools, {*reads}, actor
+        self._tools, self._reads, self._actor = tools or {}, {*reads}, actor
         self._development, self._pipeline_run = development, pipeline_run
         topic = f"{self._work.get('nodeType')} in {self._work.get('namespace')}"
         self._session = session.open_session(client, topic, timeout, is_async_call=self._is_async)
@@ -87,10 +99,29 @@ class _Thread:
         """A later turn of the user. It keeps what they were told, since "yes" means nothing without it."""
         self._add_step(Step(USER, said, heard, "GET"), self._encode(said))
 
+    def note(self, op: str, args: Any, result: Any) -> None:
+        """Note a tool call that ran elsewhere, as in your framework's own loop."""
+        self._add_step(Step(op, args, result, self._primitive(op)), self._encode(args))
+
+    @contextmanager
+    def parallel(self) -> Iterator[None]:
+        """The steps within this block are one model call, and their order does not matter."""
+        first = len(self.steps)
+        try:
+            yield
+        finally:
+            for place in range(first, len(self.steps) - 1):
+                self.steps[place].parallel = True
+                if self._encoded_steps is not None:
+                    self._encoded_steps[place] = self._encoded_steps[place] | {"parallel": True}
+
+    def _primitive(self, op: str) -> Primitive:
+        return "GET" if op in self._reads else "CALL"
+
     async def _call(self, op: str, args: dict[str, Any]) -> Any:
         if op not in self._tools:
             raise BadInput(f"op: there is no tool named {op}", field="op")
-        primitive: Primitive = "GET" if op in self._reads else "CALL"
+        primitive = self._primitive(op)
         encoded = self._encode(args)  # Before the tool can change them.
         try:
             result = await self._awaited(self._tools[op](**args))
@@ -102,41 +133,45 @@ class _Thread:
 
     async def _replay(self, approve: Callable[[Outcome], Any] | None) -> Replayed:
         for _ in range(_MAX_REPLAYED_STEPS):
-            decision = self.decision = await self._match()
-            if decision is None:
-                return Replayed(False, None, "Wellworn gave no decision; the log says why.")
-            outcome = decision.replay or await self._approved(decision, approve)
-            if outcome is None:
-                self._followed.append(decision.id)
-                self._audited |= decision.audit
-                return Replayed(False, None, " ".join([decision.reason, *decision.lacking]))
-            if stop := await self._follow(decision, outcome):
-                return stop
+            offered = await self._next_step(approve, own_tools=True)
+            if not offered.steps:
+                return offered
+            with self.parallel():
+                for step in offered.steps:
+                    try:
+                        await self._call(step.op, step.args or {})
+                    except Exception as error:
+                        return Replayed(False, None, f"{step.op} raised {type(error).__name__}: {error}")
         return Replayed(False, None, f"No more than {_MAX_REPLAYED_STEPS} steps are replayed at once.")
 
-    async def _follow(self, decision: Decision, outcome: Outcome) -> Replayed | None:
-        """Run only the first step, then match again: a tool that always returned None may now return data."""
-        step = next(iter(outcome.steps), None)
+    async def _next_step(self, approve: Callable[[Outcome], Any] | None, *, own_tools: bool) -> Replayed:
+        decision = self.decision = await self._match()
+        if decision is None:
+            return Replayed(False, None, "Wellworn gave no decision; the log says why.")
+        outcome = decision.replay or await self._approved(decision, approve)
+        if outcome is None:
+            self._followed.append(decision.id)
+            self._audited |= decision.audit
+            return Replayed(False, None, " ".join([decision.reason, *decision.lacking]))
         try:
-            value = self._codec.decode(step.args if step else outcome.output)
+            steps = [replace(step, args=self._codec.decode(step.args)) for step in _first_call(outcome.steps)]
+            output = None if steps else self._codec.decode(outcome.output)
         except Unrepresentable as error:
             return Replayed(False, None, f"The outcome cannot be read here: {error}")
-        if step is None and outcome.files:
+        if not steps and outcome.files:
             return Replayed(False, None, "The outcome has files, which a thread does not give.")
-        asks = step is not None and step.op == USER and isinstance(value, str)
-        if step and not asks and not (step.op in self._tools and isinstance(value, dict | None)):
-            return Replayed(False, None, f"The next step, {step.op}, is not a call of one of these tools.")
+        if steps and steps[0].op == USER and isinstance(steps[0].args, str):
+            self._followed.append(outcome.id)
+            return Replayed(False, None, "It is the user's turn.", steps[0].args)
+        for step in steps if own_tools else ():
+            if step.op not in self._tools or not isinstance(step.args, dict | None):
+                return Replayed(
+                    False, None, f"The next step, {step.op}, is not a call of one of these tools."
+                )
         self._followed.append(outcome.id)
-        if step is None:
+        if not steps:
             self._source = "replay" if decision.replay else "draft"
-            return Replayed(outcome.complete, value, decision.reason)
-        if asks:
-            return Replayed(False, None, "It is the user's turn.", value)
-        try:
-            await self._call(step.op, value or {})
-        except Exception as error:
-            return Replayed(False, None, f"{step.op} raised {type(error).__name__}: {error}")
-        return None
+        return Replayed(outcome.complete and not steps, output, decision.reason, steps=steps)
 
     async def _match(self) -> Decision | None:
         if self._encoded_steps is None:
@@ -223,6 +258,10 @@ class Thread(_Thread):
         """Run proven steps until the work is done or a guard fails. A draft needs `approve` to say so."""
         return run_sync(self._replay(approve))
 
+    def next_step(self, approve: Callable[[Outcome], bool] | None = None) -> Replayed:
+        """What `replay` would do next, without running any tool. Run its `steps` yourself, and `note` them."""
+        return run_sync(self._next_step(approve, own_tools=False))
+
 
 class AsyncThread(_Thread):
     """`Thread`, for asyncio. Its tools may be sync or async."""
@@ -234,3 +273,6 @@ class AsyncThread(_Thread):
 
     async def replay(self, approve: Callable[[Outcome], Any] | None = None) -> Replayed:
         return await self._replay(approve)
+
+    async def next_step(self, approve: Callable[[Outcome], Any] | None = None) -> Replayed:
+        return await self._next_step(approve, own_tools=False)

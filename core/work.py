@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from wellworn.core import limits
-from wellworn.core.canonical import Json
+from wellworn.core.canonical import Json, canonical
 from wellworn.core.model import ExactJson, Model, Name, Text
 from wellworn.core.namespace import Namespace
 
@@ -38,6 +38,27 @@ class Step(Model):
     primitive: Primitive = Primitive.CALL
     args: ExactJson = None
     result: ExactJson = None
+    parallel: bool = Field(
+        default=False,
+        exclude_if=lambda parallel: not parallel,
+        description="The model asked for the next step in the same call. Such steps are a set, kept in sorted order.",
+    )
+
+
+def in_canonical_order(steps: list[Step]) -> list[Step]:
+    """Sort each set of parallel steps, so that the order in which the model listed them makes no difference."""
+    ordered: list[Step] = []
+    for end, step in enumerate(steps, 1):
+        if step.parallel:
+            continue
+        if len(together := steps[len(ordered) : end]) > 1:
+            together.sort(key=lambda each: (each.op, canonical(each.args)))
+            together = [each.model_copy(update={"parallel": each is not together[-1]}) for each in together]
+        ordered += together
+    return ordered + steps[len(ordered) :]
+
+
+Steps = Annotated[list[Step], Field(max_length=limits.STEPS), AfterValidator(in_canonical_order)]
 
 
 class File(Model):
@@ -70,9 +91,8 @@ class Work(Model):
     dial: Annotated[float, Field(ge=0, le=1)] | None = Field(
         default=None, description="The latitude that the caller declares, from 0 to 1."
     )
-    steps: list[Step] = Field(
+    steps: Steps = Field(
         default_factory=list,
-        max_length=limits.STEPS,
         description="The steps taken so far, when matching in the middle of a thread.",
     )
 
@@ -137,9 +157,7 @@ class Run(Model):
         max_length=limits.LIST_ITEMS,
         description="The ids of the decisions, outcomes and scaffolds that this run used.",
     )
-    steps: list[Step] = Field(
-        default_factory=list, max_length=limits.STEPS, description="The steps after work.steps."
-    )
+    steps: Steps = Field(default_factory=list, description="The steps after work.steps.")
     output: ExactJson = None
     files: list[File] = Field(default_factory=list, max_length=limits.FILES)
     attempts: int = Field(default=1, ge=1, lt=2**31)

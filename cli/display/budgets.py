@@ -77,6 +77,10 @@ def _remarks(row: Json) -> Iterator[str]:
         yield f"{budget}No audit has measured its error yet."
     if row["shortfall"]:
         yield row["shortfall"]
+    more = [point for point in row["curve"] if point["savedIfListed"] >= point["saved"] + 0.005]
+    if more:
+        shares = ", ".join(f"{one['savedIfListed']:.0%} at {as_percent(one['maxError'])}" for one in more)
+        yield f"With {', '.join(row['unlistedTools'][:10])} in the policy's replayOperations: {shares}."
 
 
 def measured_error(error: Json) -> str:

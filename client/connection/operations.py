@@ -124,7 +124,8 @@ class Operations:
         text = """query($namespace: String, $nodeType: String, $first: Int!) {
             savings(namespace: $namespace, nodeType: $nodeType, first: $first) {
                 namespace nodeType layer examples maxError shortfall
-                curve { maxError saved } measuredError { audits failed rate low high } } }"""
+                curve { maxError saved savedIfListed } unlistedTools
+                measuredError { audits failed rate low high } } }"""
         found = await self._field(text, namespace=namespace, nodeType=node_type, first=first)
         return [Savings(**fields) for fields in found]
 

@@ -44,12 +44,12 @@ class Candidate:
 
 
 class Search:
-    def __init__(self, model: Model, request: Request, vector: bytes | None) -> None:
+    def __init__(self, model: Model, request: Request, vector: bytes | None, skipped: list[int]) -> None:
         self.model, self.request, self.text = model, request, request.text or ""
         self.taggings = model.tagger.tag(request) if model.tagger else []
         self.terms = terms_of(self._symbols_of(self.taggings[0].spans if self.taggings else ()))
         model.space.put(0, model.point(request, vector, self.terms))
-        self.votes = Votes(model)
+        self.votes = Votes(model, skipped)
         self._symbols: dict[tuple[tuple[str, Span], ...], list[str]] = {}
         self._by_roles: dict[tuple[str, ...], list[Tagging]] = {}
         for tagging in self.taggings:

@@ -4,6 +4,8 @@ An example is a surprise if it lies amid older examples that all had another ans
 answer retire the older examples around them. A new example that agrees with retired ones brings them back.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from wellworn.core.prediction.crf import Floats, Indexes
@@ -32,14 +34,19 @@ class Drift:
     def is_live(self, row: int) -> bool:
         return bool(self._rows["live"][row])
 
-    def _fit(self, size: int) -> None:
+    def _grow(self, size: int) -> None:
         if size > len(self._rows):
             self._rows = np.concatenate([self._rows, np.zeros(size, _ROW)])
 
-    def nearest(self, distances: Floats, count: int) -> Indexes:
-        """The nearest rows that are not retired, the newest first among equals."""
-        self._fit(len(distances))
+    def any_live(self, skipped: Sequence[int]) -> bool:
+        live = self._rows["live"]
+        return bool(np.count_nonzero(live) > np.count_nonzero(live[list(skipped)]))
+
+    def nearest(self, distances: Floats, count: int, skipped: Sequence[int] = ()) -> Indexes:
+        """The nearest rows that are not retired or skipped, the newest first among equals."""
+        self._grow(len(distances))
         rows = np.flatnonzero(self._rows["live"][: len(distances)])
+        rows = np.setdiff1d(rows, skipped, assume_unique=True) if skipped else rows
         keys = distances[rows].round(4) + (self._newest - self._rows["seq"][rows]) / (self._newest * 2e4 + 1)
         best = np.argpartition(keys, count)[:count] if len(rows) > count else np.arange(len(rows))
         return rows[best[np.argsort(keys[best])]]

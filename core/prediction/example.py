@@ -29,9 +29,11 @@ from wellworn.core.templates.paths import Path, Unfillable
 from wellworn.core.templates.program import Program
 from wellworn.core.templates.spans import Span
 from wellworn.core.templates.stages import exact_digest
-from wellworn.core.work import Outcome, Run, Step, Work
+from wellworn.core.work import Outcome, Run, Step, Work, in_canonical_order
 
 _MOST_FACT_BYTES = 32_000
+_PARALLEL = "parallel"
+"""The layer of a program whose steps are a set. The predictor has no other use for layers."""
 _PROSE_WORDS = 8
 _SENTENCE_END = re.compile(r"[.?!](?:\s|$)")
 
@@ -82,13 +84,16 @@ def _program_of(request: Request, outcome: Outcome, text: str | None) -> tuple[P
     facts = {"text": text, "input": request.input, "steps": given}
     facts["steps"] += [{"args": None, "result": None} for _ in outcome.steps]
     program, spans = abstract(run, facts)
-    last = len(program.actions) - 1
+    is_set = len(outcome.steps) > 1 and all(step.parallel for step in outcome.steps[:-1])
+    # A set of calls is sorted by its values. Sorted by their holes, it is one program for any values.
+    actions = sorted(program.actions, key=lambda one: (one.op, repr(one.args))) if is_set else program.actions
+    last = len(actions) - 1
     program = Program(
         node_type="",
-        layer="",
+        layer=_PARALLEL if is_set else "",
         actions=[
             replace(action, waits=place == last and not outcome.complete)
-            for place, action in enumerate(program.actions)
+            for place, action in enumerate(actions)
         ],
         output=program.output,
         files=program.files,
@@ -124,9 +129,14 @@ def example_of(request: Request, outcome: Outcome) -> Example:
 
 def outcome_from(program: Program, facts: Facts) -> Outcome | None:
     try:
-        return bounded_outcome(program, facts, 0)
+        outcome = bounded_outcome(program, facts, 0)
     except Unfillable:
         return None
+    if program.layer == _PARALLEL:
+        for step in outcome.steps[:-1]:
+            step.parallel = True
+        outcome.steps = in_canonical_order(outcome.steps)
+    return outcome
 
 
 def explains(program: Program, example: Example) -> bool:

@@ -1,7 +1,7 @@
 """All that has been learned from a set of examples. It takes new ones as they come, and is rebuilt as it grows."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -167,6 +167,9 @@ class Model:
                     self._join(row, member.example, [], evidence)
                 self._drop(other)
         return evidence
+
+    def rows_of(self, ids: Iterable[str]) -> list[int]:
+        return [self._by_id[id] for id in ids if id in self._by_id]
 
     def recurrence(self, evidence: Evidence) -> float:
         """The share of answers with these tools that repeat an earlier program. It is near 0 for free text."""

@@ -1,5 +1,7 @@
 """Keeps a model in step with the stored examples of one group, and predicts from it."""
 
+from collections.abc import Iterable
+
 from wellworn.core.prediction.candidates import Search
 from wellworn.core.prediction.example import Example
 from wellworn.core.prediction.model import Model, Stored
@@ -40,7 +42,10 @@ class Predictor:
         self._bytes = 0
         self._fitted = 0
         self._added = 0
+        self._rejected = 0
+        self._stale = False
         self._behind = False
+        """Whether the model lacks stored examples until the next fit."""
         self._evicted: set[str] = set()
         """Examples that are gone, but that the tagger and the weights may have learned from."""
 
@@ -78,8 +83,17 @@ class Predictor:
             self._model.discard(id)
             self._evicted.add(id)
 
+    def reject(self, id: str) -> None:
+        """As `evict`. The weights forget it at the next fit, which predictions do not wait for."""
+        if stored := self.stored.get(id):
+            self.evict(id)
+            self._rejected += 1
+            # What a program's holes have held decides where it may replay, so that is relearned at once.
+            self._stale |= bool(stored.example.program.places)
+
     def due_fit(self) -> Fit | None:
-        if self._behind or self._added >= max(_LEAST_CHANGES, _GROWTH * self._fitted):
+        changes = self._added + self._rejected
+        if self._behind or self._stale or changes >= max(_LEAST_CHANGES, _GROWTH * self._fitted):
             return Fit(self, urgent=self._behind)
         return None
 
@@ -95,13 +109,17 @@ class Predictor:
         for each in sorted(changed, key=lambda each: each.seq):
             (model.set_vector if each.id in fit.stored else model.add)(each)
         self._model, self._behind = model, False
+        self._rejected, self._stale = 0, self._stale and bool(self._evicted)
         self._fitted, self._added = len(fit.stored), len(self.stored.keys() - fit.stored.keys())
 
-    def predict(self, request: Request, vector: bytes | None, limit: int) -> list[Prediction]:
-        """Distinct outcomes, best first."""
-        if not self._model.rows:
+    def predict(
+        self, request: Request, vector: bytes | None, limit: int, without: Iterable[str] = ()
+    ) -> list[Prediction]:
+        """Distinct outcomes, best first. The examples with the ids in `without` have no vote."""
+        skipped = self._model.rows_of(without)
+        if not self._model.drift.any_live(skipped):
             return []
-        search = Search(self._model, request, vector)
+        search = Search(self._model, request, vector, skipped)
         supports = (Support(search, candidate) for candidate in search.ranked(limit)[:limit])
         related = [support for support in supports if support.is_related()]
         return [support.prediction(rank) for rank, support in enumerate(related)]

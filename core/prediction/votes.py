@@ -20,8 +20,8 @@ _RIDGE = 0.15
 class Votes:
     """For the request in row 0 of the model's space. All arrays go by neighbour, nearest first."""
 
-    def __init__(self, model: Model) -> None:
-        self.rows = model.drift.nearest(model.distances(0), _NEIGHBOURS)
+    def __init__(self, model: Model, skipped: list[int]) -> None:
+        self.rows = model.drift.nearest(model.distances(0), _NEIGHBOURS, skipped)
         rows = np.concatenate([[0], self.rows])
         distances, parts = model.space.distances(rows, rows)
         self.distances: Floats = distances[0, 1:]

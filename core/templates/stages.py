@@ -16,7 +16,7 @@ _MOST_ECHOES = 16
 
 def waits(step: Step) -> bool:
     """Whether what follows the step may depend on its result."""
-    return step.result is not None or step.primitive is Primitive.GET
+    return not step.parallel and (step.result is not None or step.primitive is Primitive.GET)
 
 
 def segments(steps: Sequence[Step], start: int) -> Iterator[tuple[int, int, bool]]:
@@ -29,7 +29,10 @@ def segments(steps: Sequence[Step], start: int) -> Iterator[tuple[int, int, bool
 
 
 def outcome_of(run: Run, steps: Iterable[Step], complete: bool) -> Outcome:
-    bare = [Step.model_construct(op=s.op, primitive=s.primitive, args=s.args, result=None) for s in steps]
+    bare = [
+        Step.model_construct(op=s.op, primitive=s.primitive, args=s.args, result=None, parallel=s.parallel)
+        for s in steps
+    ]
     output, files = (run.output, run.files) if complete else (None, [])
     return Outcome(steps=bare, output=output, files=files, complete=complete)
 

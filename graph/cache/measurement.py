@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from wellworn.core import generalization, prediction
@@ -61,9 +61,12 @@ class MeasurementCache(CachePartition):
                 row.id, row.seq, replace(row.trial, agreed=False) if row.rejected else row.trial
             )
             self.last_audit = max(self.last_audit, row.seq * row.trial.audit)
-        if row.rejected or row.content is None:
-            if old and not old.rejected:
+        if row.content is None:
+            if old:
                 self._unlearn(old, evicted=False)
+        elif row.rejected:
+            self._unlearned.pop(row.id, None)
+            self._predictor.reject(row.id)
         elif old is None or old.rejected or old.vector != row.vector:
             self._unlearned[row.id] = None
 
@@ -73,8 +76,7 @@ class MeasurementCache(CachePartition):
             self._ungeneralize(old)
             if old.trial:
                 self.calibration.remove(old.id)
-            if not old.rejected:
-                self._unlearn(old, evicted=old.seq <= self._evicted_to)
+            self._unlearn(old, evicted=old.seq <= self._evicted_to)
 
     def drop_unless_stored(self, row: Example) -> None:
         """Drop an example that was added before its write committed, if that write failed."""
@@ -104,10 +106,17 @@ class MeasurementCache(CachePartition):
             (self._predictor.evict if evicted else self._predictor.remove)(row.id)
 
     async def predict(
-        self, request: prediction.Request, vector: bytes | None, model: str, limit: int
+        self,
+        request: prediction.Request,
+        vector: bytes | None,
+        model: str,
+        limit: int,
+        without: Collection[str] = (),
     ) -> list[prediction.Prediction]:
+        """The examples of the templates in `without` have no vote."""
         await self.learn(model, patient=False)
-        predictions = self._predictor.predict(request, vector, limit)
+        skipped = [row.id for row in self._known.values() if row.template_id in without] if without else []
+        predictions = self._predictor.predict(request, vector, limit, skipped)
         generalizer = self._generalizer()
         return generalizer.predict(request, predictions)[:limit] if generalizer else predictions
 

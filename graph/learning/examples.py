@@ -13,7 +13,7 @@ from wellworn.graph.nodes.runs import Impl, user_digest
 from wellworn.graph.unit_of_work import PAGE, Write
 
 MOST_CALLS = 64
-"""Of one thread. The later calls of a longer one teach the predictor nothing."""
+"""Of one thread. The later calls of a longer one teach the predictor only when they are audited."""
 
 
 def request_for(work: Work, rules: Rules, secret: bytes) -> tuple[prediction.Request, str]:

@@ -1,6 +1,7 @@
 """What the predictor proposes for a piece of work: a replay within the error budget, or drafts."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass
 
 from wellworn.core import templates
 from wellworn.core.namespace import scope_of
@@ -27,16 +28,23 @@ class Predictions:
     request: Request
     measurement_id: str
     measurement: MeasurementCache
-    _made: list[Prediction] = field(default_factory=list)
-    _asked: int = 0
+    _best: list[Prediction] | None = None
 
-    async def best(self, limit: int) -> list[Prediction]:
-        if self._asked < limit:
-            store = self.context.caller.store
-            vector = await store.vector_of(embedded_text(self.request.text))
-            self._made = await self.measurement.predict(self.request, vector, store.embedder.name, limit)
-            self._asked = limit
-        return self._made
+    async def best(self) -> list[Prediction]:
+        if self._best is None:
+            self._best = await self.predict(MOST_DRAFTS)
+        return self._best
+
+    async def predict(self, limit: int, without: Collection[str] = ()) -> list[Prediction]:
+        store = self.context.caller.store
+        vector = await store.vector_of(embedded_text(self.request.text))
+        return await self.measurement.predict(self.request, vector, store.embedder.name, limit, without)
+
+    def ended_templates(self) -> set[str]:
+        """The templates that have examples here, and are retired or gone."""
+        context = self.context
+        found = {name: context.scope.template(name) for name in self.measurement.accepted}
+        return {name for name, template in found.items() if template is None or context.has_ended(template)}
 
     def sources(self, prediction: Prediction) -> list[tuple[Example, Template | None]]:
         """The examples behind it that this caller may be shown and that have not expired, with their templates."""
@@ -114,7 +122,7 @@ async def replay(predictions: Predictions) -> Decision | None:
         why_not.append(calibration.shortfall(budget, context.policy.replay_operations))
     elif context.recalls and context.recalls.recounting:
         why_not.append("A recall or an erasure is under way.")
-    elif not (best := await predictions.best(MOST_DRAFTS)):
+    elif not (best := await predictions.best()):
         why_not.append("No earlier answer can be filled from this work.")
     elif proposal := predictions.propose(best[0], draft=False):
         why_not += [*best[0].obstacles, *context.forbidden(proposal.outcome)]
@@ -141,11 +149,14 @@ async def replay(predictions: Predictions) -> Decision | None:
 async def drafts(predictions: Predictions) -> list[Proposal]:
     context, measurement = predictions.context, predictions.measurement
     found = [proposal for proposal in context.known if context.pattern_of(proposal.template, draft=True)]
-    proposed: list[Proposal | None] = []
-    for limit in (MOST_DRAFTS, _SPARE_DRAFTS) if measurement.accepted else ():
-        proposed = [predictions.propose(one, draft=True) for one in await predictions.best(limit)]
-        if all(proposed) or len(proposed) < limit:
-            break
+    best = await predictions.best() if measurement.accepted else []
+    proposed = [predictions.propose(one, draft=True) for one in best]
+    if not all(proposed):
+        # The examples of a retired template may fill every place among the neighbours, and hide its successor.
+        ended = predictions.ended_templates()
+        if ended or len(best) == MOST_DRAFTS:
+            more = await predictions.predict(_SPARE_DRAFTS, ended)
+            proposed = [predictions.propose(one, draft=True) for one in more]
     found += filter(None, proposed)
     # A template outlives the examples of its runs, which are pruned or dropped for their age.
     # Nothing is then known of whose data it holds, so it is not offered for a named user.

@@ -52,9 +52,11 @@ class PredictionScorer:
         scored, run = ScoredRun(), analysis.run
         rules = tenant_cache.policies.of(impl.namespace).rules
         conclusive = is_conclusive(counting(filter(None, [run.verdict]), run.actor))
-        for call in analysis.calls[: examples.MOST_CALLS]:
-            copied = followed.copies.get(call.offset)
-            if call.is_empty or (copied and not conclusive):
+        for number, call in enumerate(analysis.calls):
+            copied, audit = followed.copies.get(call.offset), followed.audits.get(call.offset)
+            # An audit always counts: a thread that ends where a step was withheld has disagreed with it.
+            skipped = (call.is_empty or number >= examples.MOST_CALLS) and not audit
+            if skipped or (copied and not conclusive):
                 continue
             arguments = impl, call, rules, self._store.secret
             small = len(impl.content) < _INLINE_CHARS
@@ -70,7 +72,7 @@ class PredictionScorer:
             scored.examples.append(row)
             known = part.example(row.id) is not None
             if not (copied and copied.zone == Zone.REPLAY):
-                await self._try(tenant_cache, part, impl, call, row, followed.audits.get(call.offset), scored)
+                await self._try(tenant_cache, part, impl, call, row, audit, scored)
             if not known:
                 row.seq = part.newest + 1
                 part.put(row)

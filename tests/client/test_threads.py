@@ -1,9 +1,15 @@
+import inspect
+
 import pytest
 
 import wellworn
 from wellworn import AsyncThread, Thread, Verdict, Work
 
 ACCEPT = Verdict("checker", True)
+
+
+async def settled(value):
+    return await value if inspect.isawaitable(value) else value
 
 
 class Desk:
@@ -130,9 +136,6 @@ def test_a_later_verdict_is_on_the_thread_as_it_was_finished(desk, stored):
 def serve(request, client, shop):
     """One thread of an agent that looks an order up and answers. It gives the call, and the answer."""
 
-    async def settled(value):
-        return await value if request.param is AsyncThread else value
-
     async def serve(order, answer, verdict=None, usage=None, **options):
         work, tools = Work(shop, "status", input={"order": order}), {"look": lambda order: {"state": "paid"}}
         thread = request.param(
@@ -181,3 +184,67 @@ async def test_a_final_answer_that_is_a_response_replays_with_a_new_id_and_no_to
     assert [call.source for call, _ in served] == ["function", "function", "replay", "replay"]
     assert [answer["usage"]["output_tokens"] for _, answer in served] == [3, 3, 0, 0]
     assert (len({answer["id"] for _, answer in served}), usage()) == (4, wellworn.Usage(18, 6))
+
+
+@pytest.mark.parametrize("kind", [Thread, AsyncThread])
+async def test_the_next_step_is_given_without_running_it_and_parallel_steps_come_together(
+    kind, client, shop, eager
+):
+    def thread():
+        return kind(
+            Work(shop, "compare", text="Compare"), actor="agent", reads=["a", "b"], client=client, timeout=30
+        )
+
+    for order in ("ab", "ba"):
+        taught = thread()
+        with taught.parallel():
+            for op in order:
+                taught.note(op, {"of": op * 3}, {"price": ord(op)})
+        taught.finish("Take the first.", ACCEPT)
+    wellworn.flush()
+    asking = thread()
+    offered = await settled(asking.next_step())
+    assert ([(step.op, step.args) for step in offered.steps], asking.steps) == (
+        [("a", {"of": "aaa"}), ("b", {"of": "bbb"})],
+        [],
+    )
+    with asking.parallel():
+        for step in reversed(offered.steps):
+            asking.note(step.op, step.args, {"price": ord(step.op)})
+    last = await settled(asking.next_step())
+    assert (last.complete, last.output, asking.finish(last.output).source) == (
+        True,
+        "Take the first.",
+        "replay",
+    )
+
+
+def test_a_budget_replays_parallel_calls_and_counts_an_audit_of_a_step_that_was_not_taken(client, shop, org):
+    tools = dict.fromkeys("ab", lambda id: {"at": id[::-1]})
+
+    def thread(number):
+        work = Work(shop, "both", input={"id": f"A-{number}"})
+        return Thread(work, tools, actor="agent", max_error=0.2, client=client, timeout=30)
+
+    client.set_policy(org, replay_operations=["a", "b"], audit_rate=0)
+    for number in range(100, 130):
+        taught = thread(number)
+        with taught.parallel():
+            for op in "ab" if number % 2 else "ba":
+                taught.call(op, id=f"A-{number}")
+        taught.finish("Done.")
+    wellworn.flush()
+    replaying = thread(500)
+    assert (replaying.replay().complete, [step.args for step in replaying.steps]) == (
+        True,
+        [{"id": "A-500"}] * 2,
+    )
+
+    client.set_policy(org, audit_rate=1)
+    audited = thread(501)
+    with audited.parallel():
+        audited.call("b", id="A-501"), audited.call("a", id="A-501")
+    assert (audited.replay().complete, audited.decision.audit) == (False, True)
+    audited.finish(None)
+    wellworn.flush()
+    assert client.savings(org)[0].measured_error.failed == 1

@@ -102,7 +102,17 @@ def test_zones_and_replay_operations_bind_it(api):
     api.record_all(map(called, range(RUNS)))
     work, output = ticket(api, 1000)
     assert "replayOperations" in " ".join(api.match(work, max_error=BUDGET)["lacking"])
+    query = "query($n: String) { savings(namespace: $n) { unlistedTools curve { saved savedIfListed } } }"
+    api.set_policy(maxError=BUDGET)
+    (before,) = api(query, n=api.org)
     api.set_policy(replayOperations=["assign"])
+    (after,) = api(query, n=api.org)
+    assert (before["unlistedTools"], before["curve"][-1]["saved"], after["unlistedTools"]) == (
+        ["assign"],
+        0,
+        [],
+    )
+    assert before["curve"][-1]["savedIfListed"] == after["curve"][-1]["saved"] > 0.5
     assert replay(api, work)["steps"][0]["args"] == output
     api.set_policy(zones=["ADAPT"])
     assert replay(api, work) is None
@@ -221,3 +231,15 @@ def test_a_new_value_in_a_list_of_messages_replays_as_in_a_text(api):
     observe(api, map(asked, range(60)))
     work, output = asked(1000)
     assert replay(api, work)["output"] == output
+
+
+def test_the_examples_of_a_retired_template_do_not_hide_its_successors_draft(api, clock):
+    def asked(number, kind):
+        return api.work(input={"kind": kind, "ticket": f"T-{number}"})
+
+    api.set_policy(expiryDays=3)
+    api.teach((asked(1000 + n, "old"), {"ticket": f"T-{1000 + n}", "desk": "A"}) for n in range(70))
+    clock.skip_days(4)
+    api.teach([(asked(2000, "new"), {"ticket": "T-2000", "desk": "B"})])
+    drafts = api.match(asked(3000, "old"), "DEVELOPMENT")["drafts"]
+    assert [draft["output"] for draft in drafts] == [{"ticket": "T-3000", "desk": "B"}]

@@ -17,6 +17,7 @@ class BudgetSaving(Model):
     saved: float = Field(
         description="The share of recent calls that this budget would save, after its audits."
     )
+    saved_if_listed: float = Field(description="The same, if `replayOperations` listed the `unlistedTools`.")
 
 
 class MeasuredError(Model):
@@ -38,6 +39,9 @@ class NodeTypeSavings(Model):
     examples: int = Field(description="The model calls that the predictor holds.")
     max_error: float | None = Field(description="The budget that the policy sets.")
     curve: list[BudgetSaving]
+    unlisted_tools: list[str] = Field(
+        description="Tools that are predicted rightly, but that `replayOperations` keeps from replay."
+    )
     measured_error: MeasuredError | None
     shortfall: str | None = Field(
         description="Why the policy's budget, or else one of 5%, saves nothing yet."
@@ -60,7 +64,9 @@ async def savings(
 async def _of(caller: Caller, row: Measurement) -> NodeTypeSavings:
     tenant_cache = await caller.tenant_cache(row.tenant)
     calibration = (await tenant_cache.measurement(row.id)).calibration
-    budget, measured = tenant_cache.policies.of(row.scope).budget(row.node_type), calibration.measured_error()
+    policy, measured = tenant_cache.policies.of(row.scope), calibration.measured_error()
+    budget, listed = policy.budget(row.node_type), policy.replay_operations
+    unlisted = calibration.unlisted(listed)
     judged_by = budget or BUDGETS[-1]
     return NodeTypeSavings(
         namespace=row.scope,
@@ -69,10 +75,17 @@ async def _of(caller: Caller, row: Measurement) -> NodeTypeSavings:
         examples=row.examples,
         max_error=budget,
         curve=[
-            BudgetSaving(max_error=each, saved=calibration.savings(each))
+            BudgetSaving(
+                max_error=each,
+                saved=calibration.savings(each, listed),
+                saved_if_listed=calibration.savings(each, [*listed, *unlisted]),
+            )
             for each in sorted({*BUDGETS, judged_by})
         ],
+        unlisted_tools=unlisted,
         measured_error=measured
         and MeasuredError(**dict(zip(MeasuredError.model_fields, measured, strict=True))),
-        shortfall=calibration.shortfall(judged_by) if calibration.threshold(judged_by) is None else None,
+        shortfall=calibration.shortfall(judged_by, listed)
+        if calibration.threshold(judged_by, listed) is None
+        else None,
     )

@@ -158,6 +158,15 @@ def test_a_removed_example_leaves_no_trace_in_a_prediction(taught, evicted_first
     assert taught.all(text="weather in Oslo please") == clean.all(text="weather in Oslo please") != []
 
 
+def test_a_rejected_example_gives_no_answer_and_only_its_removal_makes_predictions_wait(taught):
+    rejected, _ = taught.learn("WRONG", text="what is it"), taught.learn("RIGHT", text="what is it now")
+    taught.predictor.reject(rejected)
+    assert taught.predictor.due_fit() is None
+    assert [one.outcome.output for one in taught.all(text="what is it")] == ["RIGHT"]
+    taught.predictor.remove(rejected)
+    assert taught.predictor.due_fit().urgent
+
+
 def test_a_fit_that_began_before_a_removal_is_dropped(taught):
     first, second = taught.learn("A secret", text="what is it"), taught.learn("Another", text="who is it")
     taught.predictor.remove(second)
