@@ -19,6 +19,7 @@ from wellworn.api.graphql.audited import audited
 from wellworn.api.graphql.query_limits import QUERY_LIMITS
 from wellworn.api.graphql.roots.administration import AdministrationMutation, AdministrationQuery
 from wellworn.api.graphql.roots.analytics import AnalyticsQuery, Subscription
+from wellworn.api.graphql.roots.inspection import InspectionQuery
 from wellworn.api.graphql.roots.library import LibraryMutation, LibraryQuery
 from wellworn.api.graphql.roots.lineage import LineageQuery
 from wellworn.api.graphql.roots.match_record import LoopMutation, LoopQuery
@@ -35,6 +36,7 @@ _QUERIES = (
     LibraryQuery,
     AdministrationQuery,
     AnalyticsQuery,
+    InspectionQuery,
     LineageQuery,
     RecallQuery,
     VerificationQuery,

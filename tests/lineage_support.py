@@ -47,10 +47,10 @@ def recall(api, node_id, *, dry_run=False, fields=RECALL):
     return api(query, i=node_id, d=dry_run)
 
 
-def recall_named(api, target, name, project="", *, dry_run=False):
-    query = f"""mutation($n: String!, $t: NamedTarget!, $s: String!, $d: Boolean!) {{
-        recallNamed(namespace: $n, target: $t, name: $s, reason: "bad", dryRun: $d) {{ {RECALL} }} }}"""
-    return api(query, n=api.namespace(project), t=target, s=name, d=dry_run)
+def recall_named(api, target, name, project="", *, dry_run=False, allow_unknown=False):
+    query = f"""mutation($n: String!, $t: NamedTarget!, $s: String!, $d: Boolean!, $u: Boolean!) {{ recallNamed(
+        namespace: $n, target: $t, name: $s, reason: "bad", dryRun: $d, allowUnknown: $u) {{ {RECALL} }} }}"""
+    return api(query, n=api.namespace(project), t=target, s=name, d=dry_run, u=allow_unknown)
 
 
 def undo(api, recalled):
@@ -97,4 +97,4 @@ def snapshot(cypher, org):
 
 
 def _plain(value):
-    return json.loads(value) if isinstance(value, str) and value.startswith("{") else value
+    return json.loads(value) if isinstance(value, str) and value.startswith('{"') else value

@@ -133,6 +133,7 @@ def plain_values(api, work):
         **dict.fromkeys(["thread", "actor", "domain", "name", "peer", "reason", "bundle"], "text"),
         **{"namespace": api.home, "work": work, "works": [work], "runs": [run], "verdict": run["verdict"]},
         **{
+            "nodeType": work["nodeType"],
             "roles": ["READ"],
             "target": "ACTOR",
             "level": "L1",

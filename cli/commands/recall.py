@@ -18,9 +18,9 @@ _REPORT = f"""{_SUMMARY} artifacts(first: $first, after: $after) {{
 _BY_ID = f"""mutation($id: ID!, $reason: String!, $dryRun: Boolean!, $first: Int!, $after: String) {{
   recall(id: $id, reason: $reason, dryRun: $dryRun) {{ {_REPORT} }} }}"""
 _BY_NAME = f"""mutation($namespace: String!, $target: NamedTarget!, $name: String!, $reason: String!,
-  $dryRun: Boolean!, $first: Int!, $after: String) {{
-  recall: recallNamed(namespace: $namespace, target: $target, name: $name, reason: $reason, dryRun: $dryRun)
-  {{ {_REPORT} }} }}"""
+  $dryRun: Boolean!, $allowUnknown: Boolean!, $first: Int!, $after: String) {{
+  recall: recallNamed(namespace: $namespace, target: $target, name: $name, reason: $reason, dryRun: $dryRun,
+    allowUnknown: $allowUnknown) {{ {_REPORT} }} }}"""
 _STORED = f"query($id: ID!, $first: Int!, $after: String) {{ recall(id: $id) {{ {_REPORT} }} }}"
 _UNDO = f"mutation($id: ID!, $first: Int!, $after: String) {{ recall: undoRecall(id: $id) {{ {_REPORT} }} }}"
 _LIST = f"""query($n: String!, $first: Int!, $after: String) {{ recalls(namespace: $n, first: $first, after: $after) {{
@@ -45,6 +45,7 @@ def recall(
     namespace: Annotated[str | None, Parameter(alias="-n")] = None,
     reason: str = "",
     apply: Apply = False,
+    allow_unknown: bool = False,
     undo: bool = False,
     limit: int = 50,
     json: AsJson = False,
@@ -66,6 +67,8 @@ def recall(
         Where the actor, evaluator or dependency is meant. Alone, it lists past recalls.
     reason
         Why. It is needed with --apply.
+    allow_unknown
+        Recall a name that no run has yet.
     undo
         Take back the past recall.
     limit
@@ -88,7 +91,7 @@ def recall(
             report = _report(client, _BY_ID, {"id": id, **how}, whole=json)
         elif named:
             ((target, name),) = named
-            which = {"namespace": namespace, "target": target, "name": name}
+            which = {"namespace": namespace, "target": target, "name": name, "allowUnknown": allow_unknown}
             report = _report(client, _BY_NAME, which | how, whole=json)
         else:
             return show_first(client, _LIST, limit, show_json if json else _show_list, n=namespace)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from wellworn.cli.inputs.options import LOCAL, Connection
 from wellworn.cli.server.routes import posted, refusal
 
-_PATIENCE_SECONDS = 10
+_TIMEOUT_SECONDS = 10
 
 
 def ui(*, link: bool = False, connection: Connection = LOCAL) -> None:
@@ -35,7 +35,7 @@ def open_control_center(url: str, key: str | None) -> None:
 
 def sign_in_link(url: str, key: str | None) -> str:
     """The link holds a ticket and not the key, since it shows in the process list and the browser's history."""
-    with posted(url, key, "/api/ticket", _PATIENCE_SECONDS) as answer:
+    with posted(url, key, "/api/ticket", _TIMEOUT_SECONDS) as answer:
         with suppress(ValueError, LookupError, TypeError):
             return f"{url}/#ticket={answer.json()['ticket']}"
         raise refusal(url, answer)

@@ -10,6 +10,7 @@ WHERE p.tenant = $tenant AND p.seq < $before AND p:Wellworn
   AND ($project IS NULL OR $project IN p.projects OR p.only = $project)
   AND ($keyProject IS NULL OR coalesce(p.only, $keyProject) = $keyProject)
   AND ($now IS NULL OR p.sharedUntil IS NULL OR p.sharedUntil > $now)
-  AND ($search IS NULL OR p.id STARTS WITH $search OR toLower(p.name + ' ' + p.signature) CONTAINS toLower($search))
+  AND ($search IS NULL OR p.id STARTS WITH $search OR toLower(p.name + ' ' + p.signature) CONTAINS toLower($search)
+    OR (NOT p.code AND EXISTS { (p)-[:DERIVED_FROM]->(run) WHERE toLower(run.content) CONTAINS toLower($search) }))
 WITH p ORDER BY p.tenant DESC, p.seq DESC LIMIT $limit
 RETURN collect(properties(p))

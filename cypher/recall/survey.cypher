@@ -34,6 +34,7 @@ WITH collect(n) AS reached, collect(CASE WHEN isRun THEN n END) AS runs,
 OPTIONAL MATCH (recall:Wellworn {id: $recall})
 RETURN {
   implCount: size(runs),
+  rejectedCount: size([run IN runs WHERE run.standing = 'REJECTED']),
   patternCount: size(patterns),
   page: [run IN older[..$limit] | run.id],
   // A run that only rests on a recalled evaluator's verdict is not itself recalled: another may accept it.

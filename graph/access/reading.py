@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from math import inf
 from typing import Any, TypeVar
 
+import orjson
+
 from wellworn.core import limits
 from wellworn.core.errors import BadInput, TooLarge
 from wellworn.core.evidence.criteria import Criterion
 from wellworn.core.evidence.trust import day_of, trust
+from wellworn.core.evidence.verdicts import Standing
 from wellworn.core.namespace import ROOT, project_of, scope_of, subtree, tenant_of
 from wellworn.graph.access.audience import Audience
 from wellworn.graph.access.caller import Caller, Role
@@ -27,11 +30,11 @@ _PAGE_CHARS = 16 * 2**20
 
 
 class ShortPage(list[Impl]):
-    """Runs that fill a page by their content, before their number does. More follow."""
+    """A page that was cut short because its runs are large. More runs follow."""
 
 
 def may_see(caller: Caller, row: Row) -> bool:
-    """Content is its namespace's, and structure its tenant's."""
+    """A key sees content only within its subtree, and patterns and dependencies throughout its tenant."""
     if isinstance(row, Impl | SpecNode | Recall):
         return caller.sees(row.namespace)
     if isinstance(row, Template):
@@ -45,7 +48,7 @@ def may_see(caller: Caller, row: Row) -> bool:
 
 
 async def visible(caller: Caller, kind: type[R], ids: Sequence[str]) -> list[R | None]:
-    """One answer an id. It checks the subtree only: the role is the operation's to check."""
+    """One result for each id. Only the subtree is checked here: the calling operation checks the role."""
     rows: Sequence[Row]
     if kind is Impl:
         rows = await _all_runs(caller, ids)
@@ -132,29 +135,50 @@ async def list_patterns(
         "project": project,
     }
     filters |= {"keyProject": caller.project, "now": caller.store.clock()}
-    audience, found = Audience.of_key(caller), list[PatternTemplate]()
+    found: list[PatternTemplate] = []
     while True:
         page = await select(
             caller, PatternTemplate, "patterns/list", tenant=tenant, before=before, limit=limit, **filters
         )
-        found += [row for row in page if not search or _shows(audience, row, search)]
+        found += await _visible_hits(caller, page, search) if search else page
         if len(page) < limit or len(found) >= limit:
             return found[:limit]
         before = page[-1].seq
 
 
-def _shows(audience: Audience, pattern: PatternTemplate, search: str) -> bool:
-    """Neo4j searches the whole signature. A hit on a hidden name would let a caller spell it out."""
-    shown = audience.with_shown_signature(pattern)
-    text = f"{shown.name} {shown.signature}".lower()
-    return shown.signature == pattern.signature or pattern.id.startswith(search) or search.lower() in text
-
-
-async def list_impls(caller: Caller, namespace: str, *, before: int = END, limit: int) -> list[Impl]:
-    tenant = tenant_in(caller, namespace)
-    return await select_runs(
-        caller, "impls/within", tenant=tenant, subtree=namespace, before=before, limit=limit
+async def _visible_hits(
+    caller: Caller, patterns: list[PatternTemplate], search: str
+) -> list[PatternTemplate]:
+    """Neo4j also searches what the key may not see. Such a hit would let a caller guess hidden text."""
+    audience, ids = Audience.of_key(caller), [row.id for row in patterns]
+    by_founder = set(
+        await caller.store.db.run(
+            "patterns/founder_contains", ids=ids, search=search, subtree=caller.key.namespace
+        )
     )
+
+    def is_hit(row: PatternTemplate) -> bool:
+        shown = audience.with_shown_signature(row)
+        return row.id.startswith(search) or search.lower() in f"{shown.name} {shown.signature}".lower()
+
+    return [row for row in patterns if row.id in by_founder or is_hit(row)]
+
+
+async def list_impls(
+    caller: Caller,
+    namespace: str,
+    *,
+    search: str | None = None,
+    node_type: str | None = None,
+    standing: Standing | None = None,
+    recalled: bool | None = None,
+    before: int = END,
+    limit: int,
+) -> list[Impl]:
+    escaped = orjson.dumps(search.lower()).decode()[1:-1] if search else None
+    filters = {"search": escaped, "nodeType": node_type, "standing": standing, "recalled": recalled}
+    where = {"tenant": tenant_in(caller, namespace), "subtree": namespace}
+    return await select_runs(caller, "impls/search", before=before, limit=limit, **where, **filters)
 
 
 async def instances(caller: Caller, pattern: PatternTemplate, *, before: int = END, limit: int) -> list[Impl]:

@@ -1,11 +1,14 @@
 """Links that open Neo4j Browser on the ready queries in `cypher/browser`."""
 
+import json
+import re
 from dataclasses import dataclass
 from urllib.parse import quote, urlencode, urlsplit
 
 from wellworn import cypher
+from wellworn.core.canonical import Json
 from wellworn.graph.access.caller import Caller, Role
-from wellworn.graph.operations.lineage import find
+from wellworn.graph.operations.lineage import Lineage, find
 from wellworn.graph.settings import Settings
 
 _ABOUT = {
@@ -29,14 +32,32 @@ class BrowserQuery:
 async def links(caller: Caller, node_id: str | None) -> list[BrowserQuery]:
     caller.require(Role.READ)
     if node_id is None:
-        return [_link(caller.store.settings, name, "") for name in _GENERAL]
+        return [_link(caller.store.settings, name, {}) for name in _GENERAL]
     node = await find(caller, node_id)
-    return [_link(caller.store.settings, name, node.id) for name in _ABOUT[type(node).__name__]]
+    return [_link(caller.store.settings, name, {"id": node.id}) for name in _ABOUT[type(node).__name__]]
 
 
-def _link(settings: Settings, name: str, node_id: str) -> BrowserQuery:
-    # A link cannot carry parameters. The id is that of a stored node, so it is a prefix and hex digits.
-    query = cypher.load(f"browser/{name}").strip().replace("$id", f"'{node_id}'")
+def lineage_link(caller: Caller, lineage: Lineage) -> BrowserQuery:
+    """It repeats the very walk that found the lineage, so that Browser draws the same nodes."""
+    lines = (line.strip() for line in cypher.load("lineage/walk").splitlines())
+    walk = " ".join(line for line in lines if not line.startswith(("//", "CYPHER")))
+    text = cypher.load("browser/lineage").replace("$walk", f"COLLECT {{ {walk} }}[0]")
+    return _link(caller.store.settings, "lineage", lineage.parameters, text)
+
+
+def _literal(value: Json) -> str:
+    """Cypher expands unicode escapes before it reads quotes, so no backslash is left beside the user's text."""
+    if isinstance(value, str) and "\\" in value:
+        return "(" + ' + "\\\\" + '.join(map(_literal, value.split("\\"))) + ")"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _link(
+    settings: Settings, name: str, parameters: dict[str, Json], text: str | None = None
+) -> BrowserQuery:
+    # A link cannot carry parameters, so they are written into the query.
+    text = (text or cypher.load(f"browser/{name}")).strip()
+    query = re.sub(r"\$(\w+)", lambda found: _literal(parameters[found[1]]), text)
     return BrowserQuery(name, query.partition("\n")[0].removeprefix("// "), query, _url(settings, query))
 
 

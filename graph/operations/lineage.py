@@ -7,10 +7,11 @@ from typing import Any
 
 from wellworn.core import limits
 from wellworn.core.errors import BadInput, NotFound, TooLarge
+from wellworn.core.evidence.verdicts import Standing
 from wellworn.graph.access.caller import Caller, Role
 from wellworn.graph.access.reading import may_see, select, select_runs, tenant_in
 from wellworn.graph.database.connection import bounds
-from wellworn.graph.nodes.patterns import PatternTemplate
+from wellworn.graph.nodes.patterns import PatternTemplate, PromotionState
 from wellworn.graph.nodes.rows import END, Row, revive
 from wellworn.graph.nodes.runs import Dependency, Impl, SpecNode
 from wellworn.graph.nodes.shared import Origin
@@ -18,7 +19,11 @@ from wellworn.graph.nodes.shared import Origin
 Node = Impl | PatternTemplate | SpecNode | Dependency | Origin
 KINDS = [kind.__name__ for kind in (Impl, PatternTemplate, SpecNode, Dependency, Origin)]
 
+STATES = ["RECALLED", *Standing, *PromotionState]
+
 _FEW_RUNS = 20_000
+_MOST_FILTERED = 100_000
+"""How many nodes a walk reads in each direction when it has a filter."""
 _SPELLINGS = {kind.lower(): kind for kind in KINDS} | {
     "run": "Impl",
     "pattern": "PatternTemplate",
@@ -35,10 +40,12 @@ class Direction(StrEnum):
 @dataclass(frozen=True)
 class Lineage:
     nodes: list[list[Any]]
-    """Each as [id, kind, caption, depth, relation], nearest first."""
+    """Each as [id, kind, caption, depth, relation, state], nearest first."""
     edges: list[list[str]]
     """Each as [source, target, type]."""
     truncated: bool
+    parameters: dict[str, Any]
+    """Those of the query that found it, with the depth and the number of nodes shown."""
 
 
 @dataclass(frozen=True)
@@ -57,28 +64,43 @@ async def find(caller: Caller, node_id: str) -> Node:
 
 
 async def lineage(
-    caller: Caller, node_id: str, direction: Direction, depth: int, limit: int, kinds: Sequence[str] | None
+    caller: Caller,
+    node_id: str,
+    direction: Direction,
+    depth: int,
+    limit: int,
+    kinds: Sequence[str] | None,
+    *,
+    search: str | None = None,
+    state: str | None = None,
 ) -> Lineage:
     caller.require(Role.READ)
     _check("depth", depth, 0, limits.LINEAGE_DEPTH)
     _check("limit", limit, 1, limits.LINEAGE_NODES)
     labels = None if kinds is None else list(set(map(_kind, kinds)))
+    if state and state not in STATES:
+        raise BadInput(f"state: must be one of {', '.join(STATES)}", field="state")
+    if len(search or "") > limits.NAME_CHARS:
+        raise TooLarge(f"search: at most {limits.NAME_CHARS} characters", field="search")
     start = await find(caller, node_id)
-    reached, edges = await caller.store.db.run(
-        "lineage/walk",
+    parameters = dict(
         id=start.id,
         ancestors=direction is not Direction.DESCENDANTS,
         descendants=direction is not Direction.ANCESTORS,
         kinds=labels,
+        search=search or None,
+        state=state or None,
         limit=limit + 1,
+        walked=_MOST_FILTERED if search or state else limit + 1,
         **bounds(start.tenant, caller.key.namespace),
     )
+    reached, edges = await caller.store.db.run("lineage/walk", **parameters)
     # Cypher takes no parameter for a walk's length, so the depth is cut here.
     nodes = [node for node in reached[:limit] if node[3] <= depth]
     if truncated := len(nodes) < len(reached):
         kept = {node[0] for node in nodes}
         edges = [edge for edge in edges if edge[0] in kept and edge[1] in kept]
-    return Lineage(nodes, edges, truncated)
+    return Lineage(nodes, edges, truncated, parameters | {"depth": depth, "shown": limit})
 
 
 def _check(field: str, value: int, least: int, most: int) -> None:
@@ -95,7 +117,7 @@ def _kind(name: str) -> str:
 
 
 async def neighbours(caller: Caller, ids: Sequence[str]) -> list[Neighbours]:
-    """One answer an id."""
+    """One result for each id."""
     caller.require(Role.READ)
     found = await caller.store.db.run("lineage/neighbours", ids=list(ids), limit=limits.PAGE)
     return [

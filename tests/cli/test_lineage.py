@@ -10,12 +10,12 @@ from wellworn import cypher as queries
 
 def test_lineage_is_drawn_as_a_tree(api, wellworn):
     kin = family(api)
-    drawn = re.sub(r"  \w+_\w+|(?<=service) \w+", "", wellworn("lineage", kin.rebel).out)
+    drawn = re.sub(r"  \w+_\w+", "", wellworn("lineage", kin.rebel).out)
     ancestors, descendants = drawn.split("Led to")
     assert ancestors.startswith("run Ticket\n\nCame from\n")
     assert re.search(r"\n[│ ]     [├└]─ dependency gen@1\n", ancestors)
     assert re.search(r"\n[│ ]  └─ run Invoice\n", ancestors)
-    assert descendants == "\n└─ pattern service\n"
+    assert re.fullmatch(r"\n└─ pattern service: .*\n", descendants)
     cut = wellworn("lineage", kin.founder, "--kind", "pattern", "--limit", 1).out
     assert kin.pattern in cut and kin.second not in cut and "There is more" in cut
     assert wellworn("lineage", "nothing").code == 4
@@ -59,6 +59,7 @@ def test_every_ready_query_is_linked_and_runs(api, cypher):
     kin = family(api)
     query = "query($i: ID) { browserLinks(id: $i) { name query } }"
     links = api(query, i=kin.rebel) + api(query, i=None)
+    links += api("query($i: ID!) { lineage(id: $i) { browserLink { name query } } }", i=kin.rebel).values()
     assert sorted(f"browser/{link['name']}" for link in links) == queries.names("browser")
     assert {link["name"] for link in links if cypher(link["query"])} >= {
         "around",

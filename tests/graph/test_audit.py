@@ -54,7 +54,7 @@ def test_every_admin_mutation_leaves_one_entry_with_no_secret_or_content(api):
     act("deprecate", patternId=pattern, reason=PRIVATE)
     act("reinstate", patternId=pattern)
     act("undoRecall", id=act("recall", id=runs[0], reason=PRIVATE, dryRun=False)["id"])
-    act("recallNamed", **own, target="ACTOR", name=PRIVATE, reason=PRIVATE, dryRun=False)
+    act("recallNamed", **own, target="ACTOR", name=PRIVATE, reason=PRIVATE, dryRun=False, allowUnknown=True)
     act("prune", **own, contentDays=30, dryRun=False)
     act("erase", implId=runs[1])
     act("eraseNamespace", **own)

@@ -258,3 +258,41 @@ def test_an_actor_is_recalled_in_one_project_and_its_descendants_in_all(api):
     elsewhere = api.record(api.work("desk"), output=1, actor="old")["impl"]["id"]
     assert listed(recall_named(api, "ACTOR", "old", "shop")) == {kin.founder, kin.child, kin.rebel}
     assert api.impl(elsewhere)["accepted"]
+
+
+@pytest.mark.parametrize(
+    ("target", "typed", "meant"),
+    [("ACTOR", "Old", "old"), ("EVALUATOR", "cheker", "checker"), ("DEPENDENCY", "gen@2", "gen@1")],
+)
+def test_a_name_that_no_run_has_is_refused_with_near_names_from_that_namespace(api, target, typed, meant):
+    build(api, "Invoice", actor="old", dependencies=["gen@1"])
+    with pytest.raises(ApiError, match=f"Near names: {meant}\\.") as raised:
+        recall_named(api, target, typed)
+    assert (raised.value.code, raised.value.field) == ("NOT_FOUND", "name")
+    with pytest.raises(ApiError) as raised:
+        recall_named(api.with_key("desk", ["ADMIN"]), target, typed, "desk")
+    assert meant not in str(raised.value)
+
+
+def test_a_name_is_recalled_ahead_of_its_runs_on_request(api):
+    recall_named(api, "ACTOR", "later", allow_unknown=True)
+    assert api.impl(build(api, "Invoice", actor="later")[0], "recalled")["recalled"]
+
+
+def test_a_repeated_recall_points_to_the_one_in_force(api):
+    run, _ = build(api, "Invoice", actor="old")
+    build(api, "Order", actor="old", verdict=REJECT)
+    narrow, wide = recall_named(api, "ACTOR", "old", "shop"), recall_named(api, "ACTOR", "old")
+    own = recall(api, run)
+    for repeat, first in [(lambda: recall_named(api, "ACTOR", "old"), wide), (lambda: recall(api, run), own)]:
+        with pytest.raises(ApiError, match=f"already recalled .* {first['id']}") as raised:
+            repeat()
+        assert raised.value.code == "CONFLICT"
+    query = "query($i: ID!) { recall(id: $i) { overlappingIds rejectedCount recounted } }"
+    assert api(query, i=narrow["id"]) == {"overlappingIds": [wide["id"]], "rejectedCount": 1, "recounted": 2}
+    # A project's admin does not learn of the org's recalls.
+    shop = api.with_key("shop", ["ADMIN"])
+    assert shop.impl(run, "recallIds") == {"recallIds": []}
+    assert shop(query, i=recall_named(shop, "ACTOR", "old", "shop")["id"])["overlappingIds"] == []
+    undo(api, own)
+    assert recall(api, run)["state"] == "APPLIED"

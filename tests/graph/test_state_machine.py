@@ -121,7 +121,9 @@ class Machine:
     def recall(self):
         target, names = self.random.choice([("IMPL", None), ("ACTOR", ACTORS), ("EVALUATOR", EVALUATORS)])
         name = self.random.choice(names) if names else self.some_run()
-        made = recall_named(self.api, target, name) if names else recall(self.api, name)
+        if any((old.target, old.name) == (target, name) for old in self.model.recalls.values()):
+            return
+        made = recall_named(self.api, target, name, allow_unknown=True) if names else recall(self.api, name)
         assert target != "IMPL" or name in listed(made)
         runs = listed(made)
         if target == "EVALUATOR":

@@ -37,10 +37,16 @@ def test_counts_stay_exact_and_end_at_nothing(api, cypher, org, clock, seed):
             prune(namespace: $n, contentDays: 3, patternDays: 1, dryRun: false) { implCount } }"""
         api(query, n=org)
 
+    def recall_once(how, *subject, **options):
+        try:
+            recalls.append(how(api, *subject, **options))
+        except ApiError as error:
+            assert "already recalled" in str(error)
+
     moves = [
-        lambda: recalls.append(recall(api, dice.choice(runs))),
-        lambda: recalls.append(
-            recall_named(api, *dice.choice([("ACTOR", "model"), ("EVALUATOR", "checker")]))
+        lambda: recall_once(recall, dice.choice(runs)),
+        lambda: recall_once(
+            recall_named, *dice.choice([("ACTOR", "model"), ("EVALUATOR", "checker")]), allow_unknown=True
         ),
         lambda: recalls and undo(api, recalls.pop(dice.randrange(len(recalls)))),
         lambda: recalls and undo(api, recalls.pop()),

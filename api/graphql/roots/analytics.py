@@ -1,4 +1,4 @@
-"""The flywheel's figures, and the stream of state changes."""
+"""The analytics queries, and the stream of state changes."""
 
 from collections.abc import AsyncGenerator
 from datetime import datetime
@@ -16,15 +16,15 @@ from wellworn.graph.analytics import figures
 from wellworn.graph.operations.reports import analytics, events, savings
 
 
-def _derived(model: type[BaseModel]) -> Any:
+def _graphql_type(model: type[BaseModel]) -> Any:
     """The GraphQL type of a model, under its name."""
     description = model.__doc__ and " ".join(model.__doc__.split())
     return pydantic.type(model, all_fields=True, description=description)(type(model.__name__, (), {}))
 
 
-# Each before the models that hold it.
+# A model must be listed before any model that contains it.
 _TYPES = {
-    model: _derived(model)
+    model: _graphql_type(model)
     for model in (
         figures.ZoneShares,
         figures.Spending,

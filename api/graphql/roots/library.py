@@ -12,6 +12,7 @@ from wellworn.api.graphql.types.node_type import NodeType
 from wellworn.api.graphql.types.paging import Connection, paged
 from wellworn.api.graphql.types.pattern import Pattern, load_pattern
 from wellworn.api.graphql.types.template import Template
+from wellworn.core.evidence.verdicts import Standing
 from wellworn.graph.access import reading
 from wellworn.graph.nodes import patterns as stored_patterns
 from wellworn.graph.nodes import templates as stored_templates
@@ -61,11 +62,30 @@ class LibraryQuery:
             fetch, first, after, position=lambda row: row.seq, node=lambda row: Pattern(row=row)
         )
 
-    @resolver(description="The runs within a namespace, newest first.")
+    @resolver(
+        description="The runs within a namespace, newest first. "
+        "`search` is the start of an id, or any part of a run's content, in any letter case."
+    )
     async def impls(
-        self, info: Info, namespace: str, first: int = 50, after: str | None = None
+        self,
+        info: Info,
+        namespace: str,
+        first: int = 50,
+        after: str | None = None,
+        search: str | None = None,
+        node_type: str | None = None,
+        standing: Standing | None = None,
+        recalled: bool | None = None,
     ) -> Connection[Impl]:
-        fetch = partial(reading.list_impls, info.context.caller, namespace)
+        fetch = partial(
+            reading.list_impls,
+            info.context.caller,
+            namespace,
+            search=search,
+            node_type=node_type,
+            standing=standing,
+            recalled=recalled,
+        )
         return await paged(fetch, first, after, position=lambda row: row.seq, node=lambda row: Impl(row=row))
 
     @resolver(

@@ -6,6 +6,7 @@ from strawberry import ID
 from wellworn.api.graphql.context import Info
 from wellworn.api.graphql.fields import resolver
 from wellworn.api.graphql.types.lineage import (
+    BrowserLink,
     Dependency,
     Kinds,
     Lineage,
@@ -21,17 +22,13 @@ from wellworn.graph.operations import browser, lineage
 from wellworn.graph.operations.lineage import Direction
 
 
-@strawberry.type(description="A ready query for Neo4j Browser.")
-class BrowserLink:
-    name: str
-    title: str
-    query: str
-    url: str | None = strawberry.field(description="Null where the server knows no address for Browser.")
-
-
 @strawberry.type
 class LineageQuery:
-    @resolver(name="lineage", description="From a run, a pattern, a spec node or a dependency.")
+    @resolver(
+        name="lineage",
+        description="From a run, a pattern, a spec node or a dependency. `search` (part of a label, or the start "
+        "of an id) and `state` show only the nodes that fit, beside the first.",
+    )
     async def walk_from(
         self,
         info: Info,
@@ -40,8 +37,10 @@ class LineageQuery:
         depth: int = 10,
         limit: int = 1000,
         kinds: Kinds = None,
+        search: str | None = None,
+        state: str | None = None,
     ) -> Lineage:
-        return await walk(info, id, direction, depth, limit, kinds)
+        return await walk(info, id, direction, depth, limit, kinds, search=search, state=state)
 
     @strawberry.field
     async def spec_node(self, info: Info, id: ID) -> SpecNode | None:

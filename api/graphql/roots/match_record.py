@@ -1,4 +1,4 @@
-"""The loop: match, record, judge."""
+"""The queries and mutations that match work, record runs and judge them."""
 
 import strawberry
 from strawberry import ID, Private

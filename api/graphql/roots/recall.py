@@ -1,4 +1,4 @@
-"""Taking things back: recall, erasure and pruning."""
+"""Recall, erasure and pruning."""
 
 from enum import Enum
 from functools import partial
@@ -62,13 +62,25 @@ class RecallMutation:
     async def recall_node(self, info: Info, id: ID, reason: str, dry_run: bool = True) -> Recall:
         return Recall(report=await recall.recall_node(info.context.caller, id, reason, dry_run=dry_run))
 
-    @resolver(description="Of an actor, an evaluator or a name@version, within a namespace.")
+    @resolver(
+        description="Of an actor, an evaluator or a name@version, within a namespace. "
+        "A name that no run there has is refused, unless `allowUnknown` is set."
+    )
     async def recall_named(
-        self, info: Info, namespace: str, target: NamedTarget, name: str, reason: str, dry_run: bool = True
+        self,
+        info: Info,
+        namespace: str,
+        target: NamedTarget,
+        name: str,
+        reason: str,
+        dry_run: bool = True,
+        allow_unknown: bool = False,
     ) -> Recall:
         caller, kind = info.context.caller, Target(target.value)
         return Recall(
-            report=await recall.recall_named(caller, namespace, kind, name, reason, dry_run=dry_run)
+            report=await recall.recall_named(
+                caller, namespace, kind, name, reason, dry_run=dry_run, allow_unknown=allow_unknown
+            )
         )
 
     @strawberry.mutation

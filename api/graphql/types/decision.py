@@ -1,4 +1,4 @@
-"""What a match answers."""
+"""The result of a match."""
 
 import strawberry
 from strawberry import ID, Private
@@ -128,7 +128,8 @@ class Explanation:
     decided: Private[decision.Decision]
 
     @resolver(
-        description="Each level of the cascade, down to the one that decided.", graphql_type=list[LevelTried]
+        description="Each match level that was tried, down to the one that decided.",
+        graphql_type=list[LevelTried],
     )
     async def levels(self) -> list[explanation.LevelTried]:
         return await explanation.attempts(self.decided)

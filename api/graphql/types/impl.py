@@ -14,11 +14,13 @@ from wellworn.api.graphql.fields import of, resolver
 from wellworn.api.graphql.scalars import JSON, moment
 from wellworn.api.graphql.types.paging import Connection, paged
 from wellworn.core import hashing, work
-from wellworn.core.evidence.verdicts import Standing
+from wellworn.core.evidence.verdicts import Standing, counting
 from wellworn.core.namespace import project_of
 from wellworn.core.policy import Zone
+from wellworn.graph.access import reading
 from wellworn.graph.access.caller import Role
 from wellworn.graph.nodes import runs as stored_runs
+from wellworn.graph.nodes.recalls import Recall
 from wellworn.graph.nodes.rows import Row
 from wellworn.graph.operations import lineage
 from wellworn.graph.operations.lineage import Direction
@@ -114,6 +116,19 @@ class Impl:
     @resolver(description="Whether a recall in force stops it being evidence.")
     def recalled(self) -> bool:
         return bool(self.row.recalls)
+
+    @resolver(
+        description="The recalls in force that reach it or one of its verdicts, if the key may see them."
+    )
+    async def recall_ids(self, info: Info) -> list[ID]:
+        ids = self.row.reached_by
+        return (
+            [ID(row.id) for row in await reading.read(info.context.caller, Recall, ids) if row] if ids else []
+        )
+
+    @resolver(description="Whether its only verdicts are its own actor's, which do not count.")
+    def self_judged(self) -> bool:
+        return bool(self.row.verdicts) and not counting(self.row.verdicts, self.row.actor)
 
     @resolver(description="Its org and project, as in acme/shop.")
     def project(self) -> str:

@@ -14,7 +14,7 @@ from wellworn.api.graphql.types.paging import Connection
 from wellworn.api.graphql.types.pattern import Pattern, load_pattern
 from wellworn.graph.nodes import runs as stored_runs
 from wellworn.graph.nodes.rows import Row
-from wellworn.graph.operations import lineage
+from wellworn.graph.operations import browser, lineage
 
 Kinds = Annotated[
     list[str] | None,
@@ -33,6 +33,14 @@ class Relation(StrEnum):
     INSTANCE = "INSTANCE"
     SUCCESSOR = "SUCCESSOR"
     PREDECESSOR = "PREDECESSOR"
+
+
+@strawberry.type(description="A ready query for Neo4j Browser.")
+class BrowserLink:
+    name: str
+    title: str
+    query: str
+    url: str | None = strawberry.field(description="Null where the server knows no address for Browser.")
 
 
 @strawberry.type(description="What was wanted: one key of the caller's own graph, or one request.")
@@ -81,6 +89,9 @@ class LineageNode:
     label: str = strawberry.field(metadata=SHORT)
     depth: int = strawberry.field(description="How many edges lie between it and the node asked about.")
     relation: Relation
+    state: str | None = strawberry.field(
+        description="RECALLED, else a run's standing or a pattern's state.", metadata=SHORT
+    )
 
     @strawberry.field
     async def impl(self, info: Info) -> Impl | None:
@@ -115,9 +126,13 @@ class Lineage:
     @resolver(name="nodes", description="The nearest first.")
     def reached(self) -> list[LineageNode]:
         return [
-            LineageNode(id=id, kind=kind, label=label, depth=depth, relation=relation)
-            for id, kind, label, depth, relation in self.found.nodes
+            LineageNode(id=id, kind=kind, label=label, depth=depth, relation=relation, state=state)
+            for id, kind, label, depth, relation, state in self.found.nodes
         ]
+
+    @resolver(description="Draws these nodes and edges in Neo4j Browser.", graphql_type=BrowserLink)
+    def browser_link(self, info: Info) -> browser.BrowserQuery:
+        return browser.lineage_link(info.context.caller, self.found)
 
     @resolver(description="Every edge between two of the nodes.")
     def edges(self) -> list[LineageEdge]:
@@ -134,8 +149,10 @@ async def walk(
     depth: int,
     limit: int,
     kinds: list[str] | None = None,
+    **filters: str | None,
 ) -> Lineage:
-    return Lineage(found=await lineage.lineage(info.context.caller, node_id, direction, depth, limit, kinds))
+    caller = info.context.caller
+    return Lineage(found=await lineage.lineage(caller, node_id, direction, depth, limit, kinds, **filters))
 
 
 async def targets(

@@ -39,7 +39,7 @@ async def paged(
     position: Callable[[R], int | None],
     node: Callable[[R], N],
 ) -> Connection[N]:
-    """One page of `fetch(before=, limit=)`, which lists rows by falling position."""
+    """One page of `fetch(before=, limit=)`, which lists rows in descending order of position."""
     rows = await fetch(before=END if after is None else _position(after), limit=page_size(first) + 1)
     return connection(rows, first, cursor=lambda row: f"{position(row):x}", node=node)
 

@@ -37,6 +37,7 @@ class Recall:
     target: Target = of("report.recall.target")
     subject: str = of("report.recall.subject", "The id of the run or pattern, or the name.")
     namespace: str = of("report.recall.origin")
+    reach: str = of("report.recall.namespace", "Descendants are recalled throughout this namespace.")
     reason: str = of("report.recall.reason")
     key_id: ID = of("report.recall.key_id", "The key that made it.")
     pattern_count: int = of("report.recall.pattern_count")
@@ -51,6 +52,18 @@ class Recall:
             return RecallState.UNDOING if row.pending else RecallState.UNDONE
         return RecallState.RECOUNTING if row.pending else RecallState.APPLIED
 
+    @resolver(description="How many of the artifacts are rejected runs.")
+    async def rejected_count(self, info: Info) -> int:
+        return await recall.rejected_count(info.context.caller, self.report)
+
+    @resolver(description="How many of the artifacts the recount has passed. Patterns are rebuilt after it.")
+    async def recounted(self, info: Info) -> int:
+        return await recall.recounted(info.context.caller, self.report.recall)
+
+    @resolver(description="Other recalls in force of the same subject. Undoing this one leaves them.")
+    async def overlapping_ids(self, info: Info) -> list[ID]:
+        return list(map(ID, await recall.overlapping(info.context.caller, self.report.recall)))
+
     @strawberry.field
     def at(self) -> datetime:
         return moment(self.report.recall.at)
@@ -61,7 +74,7 @@ class Recall:
         return moment(undone_at) if undone_at else None
 
     @resolver(
-        description="The delivered runs to regenerate, newest first. To page a preview, ask for it again."
+        description="The runs to regenerate, rejected ones included, newest first. To page a preview, ask for it again."
     )
     async def artifacts(self, info: Info, first: int = 100, after: str | None = None) -> Connection[Impl]:
         fetch = partial(recall.artifacts, info.context.caller, self.report)

@@ -8,10 +8,12 @@ from strawberry import ID, Private
 from wellworn.api.graphql.context import Info
 from wellworn.api.graphql.fields import of, resolver
 from wellworn.api.graphql.scalars import JSON, moment
+from wellworn.api.graphql.types.advice import Advice
 from wellworn.core.evidence import criteria
 from wellworn.core.templates.paths import named
 from wellworn.graph.access import reading
 from wellworn.graph.nodes import templates as stored_templates
+from wellworn.graph.operations.reports import advice
 
 
 @strawberry.type(description="One of C1 to C4, as a figure against its threshold.")
@@ -65,6 +67,13 @@ class Template:
     @resolver(name="criteria", graphql_type=list[Criterion])
     async def figures(self, info: Info) -> list[criteria.Criterion]:
         return await reading.criteria(info.context.caller, self.row, self.row.scope)
+
+    @resolver(
+        description="Why it gives no strict replay in its namespace. Empty if it replays the work that it has had.",
+        graphql_type=list[Advice],
+    )
+    async def obstacles(self, info: Info) -> list[advice.Advice]:
+        return await advice.template_obstacles(info.context.caller, self.row)
 
     @resolver(description="Whether C1 to C4 hold now.")
     async def crystallized(self, info: Info) -> bool:

@@ -1,4 +1,4 @@
-"""The flywheel's figures, from running sums and bounded look-ups: none of it reads a run."""
+"""The analytics report. It is built from running sums and bounded look-ups, and reads no run."""
 
 import asyncio
 from collections import Counter, defaultdict
@@ -56,18 +56,18 @@ async def flywheel(caller: Caller, span: Span) -> Flywheel:
     tallies, pipeline_runs, patterns, templates, changes, totals = await asyncio.gather(
         db.run("analytics/days", namespaces=tops, first=first, last=last),
         db.run("analytics/pipeline_runs", namespaces=tops, start=start, end=end, limit=_PIPELINE_RUNS),
-        _patterns(caller, tops, span),
+        _most_used_patterns(caller, tops, span),
         db.run("analytics/templates", namespaces=tops, limit=_TEMPLATES),
         events.between(caller, tops, start, end, _EVENTS),
         totals_of(caller, tops),
     )
-    by_day, by_type = _grouped(tallies)
-    total = _added(totals.values())
+    by_day, by_type = _sum_by_day_and_node_type(tallies)
+    total = _sum_counts(totals.values())
     return Flywheel(
         namespace=namespace,
         since=span.since and _moment(start),
         until=span.until and _moment(end),
-        totals=Figures.of(_added(by_type.values())),
+        totals=Figures.of(_sum_counts(by_type.values())),
         days=[figures.DayFigures.of(by_day[day], day=_moment(day * DAY).date()) for day in sorted(by_day)],
         pipeline_runs=[
             figures.PipelineRunFigures.of(orjson.loads(counts), **fields)
@@ -88,7 +88,9 @@ async def flywheel(caller: Caller, span: Span) -> Flywheel:
     )
 
 
-def _grouped(tallies: list[tuple[int, str, str]]) -> tuple[dict[int, Counter[str]], dict[str, Counter[str]]]:
+def _sum_by_day_and_node_type(
+    tallies: list[tuple[int, str, str]],
+) -> tuple[dict[int, Counter[str]], dict[str, Counter[str]]]:
     by_day: dict[int, Counter[str]] = defaultdict(Counter)
     by_type: dict[str, Counter[str]] = defaultdict(Counter)
     for day, node_type, packed in tallies:
@@ -98,7 +100,7 @@ def _grouped(tallies: list[tuple[int, str, str]]) -> tuple[dict[int, Counter[str
     return by_day, by_type
 
 
-def _added(parts: Iterable[Mapping[str, int]]) -> Counter[str]:
+def _sum_counts(parts: Iterable[Mapping[str, int]]) -> Counter[str]:
     total: Counter[str] = Counter()
     for counts in parts:
         total.update(counts)
@@ -111,11 +113,11 @@ def states(counts: Mapping[str, int], kind: str) -> dict[str, int]:
 
 
 async def totals_of(caller: Caller, tops: list[str]) -> dict[str, dict[str, int]]:
-    """The all-time counts of each subtree that `events.tops` gave."""
+    """The all-time counts of each subtree that `events.top_namespaces` returned."""
     ids = {id_of(SumKey(Total, level)) for top in tops for level in (top, project_of(top))}
     rows = map(Total.of, await caller.store.db.run("rows/read", ids=list(ids)))
     counts = {row.namespace: row.counts for row in rows}
-    # Below a project, the patterns are the project's, as in the list of them.
+    # An environment or job gets its project's pattern counts, as in the `patterns` query.
     return {
         top: {name: n for name, n in counts.get(project_of(top), {}).items() if name.startswith("patterns ")}
         | counts.get(top, {})
@@ -123,7 +125,7 @@ async def totals_of(caller: Caller, tops: list[str]) -> dict[str, dict[str, int]
     }
 
 
-async def _patterns(caller: Caller, tops: list[str], span: Span) -> list[figures.PatternSuccess]:
+async def _most_used_patterns(caller: Caller, tops: list[str], span: Span) -> list[figures.PatternSuccess]:
     """Within a range, the ranking is among the patterns most used ever and those last used in it."""
     first, last = span.days
     found = await caller.store.db.run(
