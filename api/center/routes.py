@@ -52,16 +52,16 @@ def graphiql() -> Response:
     return HTMLResponse(page, headers=_HEADERS | {"content-security-policy": _GRAPHIQL_POLICY})
 
 
-def _secret(request: Request) -> str:
+def _bearer_token(request: Request) -> str:
     return web.bearer(request.headers.get("authorization", "")) or ""
 
 
 async def _issue(request: Request) -> Response:
-    return web.json_response({"ticket": await tickets.issue(web.store_of(request), _secret(request))})
+    return web.json_response({"ticket": await tickets.issue(web.store_of(request), _bearer_token(request))})
 
 
 async def _redeem(request: Request) -> Response:
-    return web.json_response({"key": await tickets.redeem(web.store_of(request), _secret(request))})
+    return web.json_response({"key": await tickets.redeem(web.store_of(request), _bearer_token(request))})
 
 
 ROUTES = [

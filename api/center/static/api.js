@@ -1,4 +1,4 @@
-// Calls to the server. The key is kept for this tab alone and sent in a header: there is no cookie to ride on.
+// Calls to the server. The key is kept for this tab alone and sent in a header: there is no cookie for another site to use.
 
 const KEY = "wellworn.key";
 
@@ -13,6 +13,7 @@ export class Refusal extends Error {
   constructor({ message, extensions }) {
     super(message);
     this.code = extensions?.code;
+    this.field = extensions?.field;
   }
 }
 
@@ -42,6 +43,9 @@ export async function ask(query, variables = {}, secret = key()) {
 }
 
 export const flywheel = (parameters) => request(`api/flywheel?${new URLSearchParams(parameters)}`);
+
+export const nodeTypeNames = async (namespace) =>
+  (await ask("query($namespace: String) { flywheel(namespace: $namespace) { coverage { nodeType } } }", { namespace })).flywheel.coverage.map((row) => row.nodeType);
 
 export async function signIn(secret) {
   if (!/^[ -~]+$/.test(secret)) throw new Refusal({ message: "This key holds a character that no key has." });

@@ -28,6 +28,7 @@ export const svg = builder((tag) => document.createElementNS("http://www.w3.org/
 
 const ICONS = {
   overview: "M4 19V5M4 19h16M8 15l4-5 3 2 5-6",
+  types: "M12 3l9 5-9 5-9-5zM3 12l9 5 9-5M3 16l9 5 9-5",
   patterns: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
   runs: "M9 6h11M9 12h11M9 18h11M4 6h1M4 12h1M4 18h1",
   lineage: "M3 10h5v4H3zM16 4h5v4h-5zM16 16h5v4h-5zM8 12h4M16 6h-4v12h4",

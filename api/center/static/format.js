@@ -11,13 +11,18 @@ export const word = (name) => sentence(name.toLowerCase().replaceAll("_", " "));
 export const json = (value) => JSON.stringify(value, null, 2);
 export const clipped = (text, most) => ([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
 
-/** With a decimal near either end, where rounding would claim none or all. */
+export const money = (n) =>
+  (n == null ? NONE : n.toLocaleString("en", n > 0 && n < 0.1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 }));
+
+/** Never rounds to none or all: 0.9996 is ">99.9%". */
 export function percent(share) {
   if (share == null) return NONE;
-  const fine = (share > 0 && share < 0.1) || (share > 0.99 && share < 1);
-  return share.toLocaleString("en", { style: "percent", maximumFractionDigits: fine ? 1 : 0 });
+  if (share > 0 && share < 0.001) return "<0.1%";
+  if (share > 0.999 && share < 1) return ">99.9%";
+  return share.toLocaleString("en", { style: "percent", maximumFractionDigits: share < 0.1 || share > 0.99 ? 1 : 0 });
 }
 
+export const time = (at) => new Date(at).toLocaleTimeString("en");
 export const day = (date) => new Date(date).toLocaleDateString("en", { month: "short", day: "numeric", timeZone: "UTC" });
 export const moment = (at) => new Date(at).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
 

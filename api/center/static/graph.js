@@ -2,12 +2,13 @@
 
 import { h, put, svg } from "./dom.js";
 import { clipped, count, word } from "./format.js";
+import { toneOf } from "./widgets.js";
 
-const BOX = { width: 168, height: 44 };
-const GAP = { x: 64, y: 10 };
-const PADDING = 18;
-const ROWS = 8;
-const MORE_ROWS = 25;
+const BOX = { width: 236, height: 58 };
+const GAP = { x: 32, y: 10 };
+const PADDING = 10;
+const ROWS = 7;
+const LINE_LETTERS = 30;
 const UPSTREAM = ["ANCESTOR", "PREDECESSOR", "PATTERN"];
 const RELATIONS = { PATTERN: "that it joined", INSTANCE: "that joined it", SUCCESSOR: "that supersedes it", PREDECESSOR: "that it supersedes" };
 
@@ -53,11 +54,24 @@ function arrow(type, from, to) {
   return svg(`path.link.${type}${far ? ".far" : ""}`, { d: edgePath(from, to), "marker-end": "url(#arrow)" }, svg("title", word(type)));
 }
 
-const box = ({ x, y }, title, remark) => svg("g", { transform: `translate(${x},${y})` },
-  svg("rect.box", { ...BOX, rx: 9 }),
-  svg("circle", { cx: 15, cy: BOX.height / 2, r: 4 }),
-  svg("text", { x: 28, y: 19 }, clipped(title, 19)),
-  svg("text.kind", { x: 28, y: 34 }, remark));
+/** At most two lines, broken at a space where the rest then fits. */
+function wrapped(text) {
+  const letters = [...text];
+  if (letters.length <= LINE_LETTERS) return [text];
+  const space = letters.lastIndexOf(" ", LINE_LETTERS);
+  const end = space > 0 && letters.length - space <= LINE_LETTERS + 1 ? space : LINE_LETTERS;
+  return [letters.slice(0, end).join(""), clipped(letters.slice(end).join("").trim(), LINE_LETTERS)];
+}
+
+function box({ x, y }, title, remark) {
+  const lines = wrapped(title);
+  const top = 33 - 7 * lines.length;
+  return svg("g", { transform: `translate(${x},${y})` },
+    svg("rect.box", { ...BOX, rx: 9 }),
+    svg("circle", { cx: 14, cy: BOX.height / 2, r: 4 }),
+    lines.map((line, n) => svg("text", { x: 26, y: top + 14 * n }, line)),
+    svg("text.kind", { x: 26, y: top + 14 * lines.length + 1 }, remark));
+}
 
 export function graph(lineage, addressOf) {
   const canvas = h(".canvas");
@@ -76,20 +90,20 @@ export function graph(lineage, addressOf) {
       [edge, arrow(edge.type, places.get(edge.source), places.get(edge.target))]);
     const light = (id) => () => links.forEach(([{ source, target }, path]) => path.classList.toggle("lit", id === source || id === target));
 
-    function node({ id, kind, label, relation }) {
+    function node({ id, kind, label, relation, state }) {
       const lighting = { onpointerenter: light(id), onfocus: light(id), onpointerleave: light(), onblur: light() };
-      return svg(`a.node.${KINDS[kind].tone}${relation === "SELF" ? ".start" : ""}`, { href: addressOf(id), id: `node-${id}`, ...lighting },
-        svg("title", label), box(places.get(id), label, [KINDS[kind].name, RELATIONS[relation]].join(" ")));
+      return svg(`a.node.${KINDS[kind].tone}${relation === "SELF" ? ".start" : ""}${toneOf(state) === "red" ? ".stopped" : ""}`, { href: addressOf(id), id: `node-${id}`, ...lighting },
+        svg("title", label), box(places.get(id), label, [[KINDS[kind].name, RELATIONS[relation]].join(" ").trim(), state && svg("tspan.state", ` · ${word(state)}`)]));
     }
 
     function more({ column, shown, hidden }, n) {
       const onclick = () => {
-        room.set(column, shown.length + MORE_ROWS);
+        room.set(column, Infinity);
         draw();
         document.getElementById(`node-${shown.at(-1).id}`)?.focus();
       };
       return hidden > 0 && svg("g.node.grey", { role: "button", tabindex: 0, onclick, onkeydown: ({ key }) => ["Enter", " "].includes(key) && onclick() },
-        box(place(n, shown.length), `${count(hidden)} more`, "Show them"));
+        box(place(n, shown.length), `${count(hidden)} more`, "Show them all"));
     }
 
     put(canvas, svg("svg", { width: columns.length * (BOX.width + GAP.x) - GAP.x + 2 * PADDING, height, role: "group", "aria-label": "Lineage graph" },

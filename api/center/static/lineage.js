@@ -2,33 +2,32 @@
 
 import { ask } from "./api.js";
 import { legend } from "./charts.js";
-import { h, icon, put } from "./dom.js";
-import { count, plural } from "./format.js";
+import { h, icon } from "./dom.js";
+import { clipped, count, plural } from "./format.js";
 import { KINDS, graph } from "./graph.js";
-import { go, to } from "./route.js";
-import { action, card, empty, heading, link, note, orgChoice, problem, segments } from "./widgets.js";
+import { to } from "./route.js";
+import { PAGE_INFO, action, card, empty, filtered, heading, link, note, orgChoice, pagedTable, searchBox, segments, stateChoice } from "./widgets.js";
 
 const MOST_NODES = 1000;
 const DIRECTIONS = [["ANCESTORS", "Ancestors"], ["", "Both"], ["DESCENDANTS", "Descendants"]];
 const DEPTHS = [["1", "1 step"], ["", "3 steps"], ["10", "10 steps"], ["200", "All"]];
-const LINEAGE = `query($id: ID!, $direction: Direction!, $depth: Int!) {
-  lineage(id: $id, direction: $direction, depth: $depth, limit: ${MOST_NODES}) {
-    truncated nodes { id kind label depth relation } edges { source target type }
+const STATES = ["ACCEPTED", "REJECTED", "UNJUDGED", "RECALLED", "CANDIDATE", "VALIDATED", "PROMOTED", "DEPRECATED"];
+const LINEAGE = `query($id: ID!, $direction: Direction!, $depth: Int!, $search: String, $state: String) {
+  lineage(id: $id, direction: $direction, depth: $depth, search: $search, state: $state, limit: ${MOST_NODES}) {
+    truncated nodes { id kind label depth relation state } edges { source target type } browserLink { url }
   }
 }`;
-const STARTS = `query($namespace: String!, $search: String) {
-  PatternTemplate: patterns(namespace: $namespace, search: $search, first: 12) { edges { node { id name } } }
-  SpecNode: specNodes(namespace: $namespace, search: $search, first: 12) { edges { node { id name namespace } } }
-  Dependency: dependencies(namespace: $namespace, search: $search, first: 12) { edges { node { id name } } }
-}`;
+const STARTS = [["Patterns", "patterns", "id name derivedFrom { key text }"], ["Spec nodes", "specNodes", "id name namespace"], ["Dependencies", "dependencies", "id name"]];
 const ID = /^(pat|impl|spec|dep)_[0-9a-f]+$/;
 
 const outside = (url, text) => h("a.button", { href: url, target: "_blank", rel: "noopener" }, icon("outside"), text);
 
+const isWeb = (url) => /^https?:\/\//.test(url);
+
 /** Links into Neo4j Browser, where the server knows its address. */
 async function browserLinks(id) {
   const { browserLinks: links } = await ask("query($id: ID) { browserLinks(id: $id) { title url } }", { id });
-  return links.filter(({ url }) => /^https?:\/\//.test(url));
+  return links.filter(({ url }) => isWeb(url));
 }
 
 export async function browserLink(id) {
@@ -40,47 +39,58 @@ const browserCard = (links) => links.length > 0 && card("In Neo4j Browser", ["Ea
   h(".row", links.map(({ title, url }) => outside(url, title))));
 
 async function starts(namespace, search) {
-  const found = await ask(STARTS, { namespace, search: search || null });
-  const titles = { PatternTemplate: "Patterns", SpecNode: "Spec nodes", Dependency: "Dependencies" };
-  return Object.entries(found).map(([kind, { edges }]) => card(titles[kind], null, edges.length
-    ? h("ul.stack.tight", edges.map(({ node }) => h(`li.key.${KINDS[kind].tone}`, link("lineage", node.id, node.name), " ", h("span.soft.small", node.namespace))))
-    : note(search ? "None fits this search." : "None yet. They appear as runs are recorded.")));
+  if (ID.test(search)) return h(".row", action("lineage", `Show the lineage of ${search}`, to("lineage", search)));
+  const lists = STARTS.map(async ([title, field, fields]) => {
+    const query = `query($namespace: String!, $search: String, $after: String) {
+      found: ${field}(namespace: $namespace, search: $search, first: 12, after: $after) { edges { node { ${fields} } } ${PAGE_INFO} }
+    }`;
+    const columns = [[title, (row) => [link("lineage", row.id, row.name), note(row.namespace ?? clipped(row.derivedFrom?.key ?? row.derivedFrom?.text ?? "", 70))]]];
+    const none = [h("h3", title), note(search ? "None fits this search." : "None yet. They appear as runs are recorded.")];
+    return h(".card", await pagedTable(columns, async (after) => (await ask(query, { namespace, search, after })).found, none));
+  });
+  return h(".columns.three", await Promise.all(lists));
 }
 
 async function chooser(situation) {
+  const { namespace, parameters } = situation;
   const top = heading("Lineage", "Start from a pattern, a run, a spec node or a dependency");
-  if (!situation.namespace) return [top, orgChoice(situation)];
-  const [first, links] = await Promise.all([starts(situation.namespace), browserLinks()]);
-  const results = h(".columns.three", first);
-  const input = h("input.grow", { type: "search", placeholder: "Search by name, or paste an id", "aria-label": "Search" });
+  if (!namespace) return [top, orgChoice(situation)];
+  const found = await filtered(({ search }) => starts(namespace, search), searchBox("Search by name, or paste an id", parameters.search));
+  return [top, found, browserCard(await browserLinks())];
+}
 
-  async function onsubmit(event) {
-    event.preventDefault();
-    const search = input.value.trim();
-    if (ID.test(search)) go(to("lineage", search));
-    else put(results, await starts(situation.namespace, search).catch(problem));
-  }
-
-  return [top, h("form.row", { role: "search", onsubmit }, input, h("button", "Find")), results, browserCard(links)];
+function picture(found, isFiltered, addressOf) {
+  const { nodes, truncated, browserLink: { url } } = found;
+  const size = nodes.length === MOST_NODES && truncated
+    ? `The nearest ${count(MOST_NODES)} nodes. Search or filter to reach the others.`
+    : `${plural(nodes.length, "node")}${truncated ? "; more lie further out" : ""}.`;
+  const none = isFiltered
+    ? empty("lineage", "No node fits", "Search looks in labels and ids. Try more steps, or clear a filter.")
+    : empty("lineage", "Nothing lies this way", "Try both directions. Descendants appear when a run follows a seed, a draft or a replay.");
+  return [
+    nodes.length > 1 ? graph(found, addressOf) : none,
+    h(".row.apart",
+      h("div", legend([...Object.values(KINDS), { name: "Recalled, rejected or deprecated", tone: "red" }]), note(size, " Arrows point to where a node came from.")),
+      isWeb(url) && outside(url, "This graph in Neo4j Browser")),
+  ];
 }
 
 export async function lineage(situation) {
-  const { id, parameters: { direction = "", depth = "" } } = situation;
+  const { id, parameters: { direction = "", depth = "", search, state } } = situation;
   if (!id) return chooser(situation);
-  const [{ lineage: found }, links] = await Promise.all([ask(LINEAGE, { id, direction: direction || "BOTH", depth: Number(depth) || 3 }), browserLinks(id)]);
-  const [start] = found.nodes;
+  let start;
+  async function load(filters) {
+    const { lineage: found } = await ask(LINEAGE, { id, direction: direction || "BOTH", depth: Number(depth) || 3, ...filters });
+    [start] = found.nodes;
+    return picture(found, filters.search || filters.state, (other) => to("lineage", other, { direction, depth }));
+  }
+  const [controls, results] = await filtered(load, searchBox("Find a node by label or id", search), stateChoice("state", STATES, state));
   const { name, page } = KINDS[start.kind];
-  const cut = found.nodes.length === MOST_NODES ? `the nearest ${count(MOST_NODES)} nodes` : `${plural(found.nodes.length, "node")}${found.truncated ? "; more lie further out" : ""}`;
+  const target = start.kind === "Dependency" ? { kind: "DEPENDENCY", target: start.label } : { target: id };
   return [
-    heading(start.label, `The lineage of this ${name.toLowerCase()}: ${cut}`,
+    heading(start.label, `The lineage of this ${name.toLowerCase()}, in all that this key sees`,
       page && action(page, `Open ${name.toLowerCase()}`, to(page, id)),
-      !["SpecNode", "Origin"].includes(start.kind) && action("recall", "Recall…", to("recall", null, { target: id }))),
-    h("section.card",
-      h(".row.apart", segments("Direction", "direction", DIRECTIONS, direction), segments("Depth", "depth", DEPTHS, depth)),
-      found.nodes.length > 1
-        ? graph(found, (other) => to("lineage", other, { direction, depth }))
-        : empty("lineage", "Nothing lies this way", "Try both directions. Descendants appear when a run follows a seed, a draft or a replay."),
-      h(".row.apart", legend(Object.values(KINDS)), note("Arrows point to where a node came from. Choose a node to follow it."))),
-    browserCard(links),
+      !["SpecNode", "Origin"].includes(start.kind) && action("recall", "Recall…", to("recall", null, target))),
+    h("section.card", h(".row.apart", segments("Direction", "direction", DIRECTIONS, direction), segments("Depth", "depth", DEPTHS, depth)), controls, results),
   ];
 }

@@ -1,14 +1,12 @@
 // The searchable list of patterns.
 
-import { ask } from "./api.js";
-import { h, put } from "./dom.js";
-import { clipped, count, percent, plural, word } from "./format.js";
-import { here } from "./route.js";
+import { ask, nodeTypeNames } from "./api.js";
+import { h } from "./dom.js";
+import { clipped, count, percent, plural } from "./format.js";
 import { summary } from "./signature.js";
-import { PAGE_INFO, badge, empty, heading, link, note, options, orgChoice, pagedTable, problem, rated, when } from "./widgets.js";
+import { PAGE_INFO, badge, empty, filtered, heading, link, nodeTypeChoice, note, orgChoice, pagedTable, rated, searchBox, stateChoice, when } from "./widgets.js";
 
 const STATES = ["CANDIDATE", "VALIDATED", "PROMOTED", "DEPRECATED"];
-const TYPING_MILLIS = 200;
 const QUERY = `query($namespace: String!, $search: String, $state: PromotionState, $nodeType: String, $after: String) {
   patterns(namespace: $namespace, search: $search, state: $state, nodeType: $nodeType, first: 30, after: $after) {
     edges { node { id name layer state signature observations projectCount uses successRate foundedAt derivedFrom { text } } } ${PAGE_INFO}
@@ -27,10 +25,9 @@ const COLUMNS = [
   ["Founded", (row) => when(row.foundedAt), "number wide"],
 ];
 
-function list(namespace, { search, state, nodeType }) {
-  const filters = { search: search?.trim() || null, state: state || null, nodeType: nodeType?.trim() || null };
+function list(namespace, filters) {
   const none = Object.values(filters).some(Boolean)
-    ? empty("patterns", "No pattern fits", "Search looks in names, ids and signatures. Try fewer letters, or clear a filter.")
+    ? empty("patterns", "No pattern fits", "Search looks in names, ids, signatures and founding requests. Try fewer letters, or clear a filter.")
     : empty("patterns", "No patterns yet", "A pattern is founded when a run is accepted. Record one with a verdict from an evaluator other than its actor.");
   return pagedTable(COLUMNS, async (after) => (await ask(QUERY, { namespace, ...filters, after })).patterns, none);
 }
@@ -47,27 +44,10 @@ export async function patterns(situation) {
   const { namespace, parameters } = situation;
   const top = heading("Patterns", "The structure that accepted runs share, newest first");
   if (!namespace) return [top, orgChoice(situation)];
-  const [first, leaders] = await Promise.all([list(namespace, parameters), mostUsed(namespace)]);
-  const results = h(".card", first);
-  let timer;
-
-  async function filter(own) {
-    if (!filters.isConnected) return;
-    const values = Object.fromEntries(new FormData(filters));
-    history.replaceState(null, "", here(values));
-    const found = await list(namespace, values).catch(problem);
-    if (own === timer) put(results, found);
-  }
-
-  function oninput() {
-    clearTimeout(timer);
-    timer = setTimeout(() => filter(timer), TYPING_MILLIS);
-  }
-
-  const filters = h("form.row", { role: "search", oninput, onsubmit: (event) => event.preventDefault() },
-    h("input.grow", { name: "search", type: "search", value: parameters.search, placeholder: "Search names, ids and signatures", "aria-label": "Search" }),
-    h("input", { name: "nodeType", value: parameters.nodeType, placeholder: "Node type", "aria-label": "Node type" }),
-    h("select", { name: "state", "aria-label": "State" },
-      options({ "": "Any state", ...Object.fromEntries(STATES.map((state) => [state, word(state)])) }, parameters.state)));
-  return [top, leaders, filters, results];
+  const [names, leaders] = await Promise.all([nodeTypeNames(namespace), mostUsed(namespace)]);
+  const [controls, results] = await filtered((filters) => list(namespace, filters),
+    searchBox("Search names, ids, signatures and requests", parameters.search),
+    nodeTypeChoice(names, parameters.nodeType),
+    stateChoice("state", STATES, parameters.state));
+  return [top, leaders, controls, h(".card", results)];
 }

@@ -26,12 +26,16 @@ function merged(points) {
 
 const labelled = (point, label) => ({ ...point, label, remark: plural(point.runs, "run") });
 
-export const byPipelineRun = (report) => report.pipelineRuns.map((run) => labelled(run, run.pipelineRun));
+/** A point for each pipeline run. Null unless those hold every run, since the totals would then tell another story. */
+export function byPipelineRun({ pipelineRuns, totals }) {
+  const complete = pipelineRuns.length > 1 && pipelineRuns.reduce((sum, run) => sum + run.runs, 0) === totals.runs;
+  return complete ? { unit: "pipeline run", points: pipelineRuns.map((run) => labelled(run, run.pipelineRun)) } : null;
+}
 
 /** A point a day or, over a long range, one for several; by pipeline run while that shows more. */
 export function overTime(report) {
-  const { days, pipelineRuns } = report;
-  if (days.length < 3 && pipelineRuns.length > days.length) return { unit: "pipeline run", points: byPipelineRun(report) };
+  const [{ days }, byRun] = [report, byPipelineRun(report)];
+  if (days.length < 3 && byRun?.points.length > days.length) return byRun;
   const size = Math.ceil(days.length / MOST_POINTS);
   const points = Array.from({ length: Math.ceil(days.length / size) }, (_, n) =>
     labelled(merged(days.slice(n * size, (n + 1) * size)), day(days[n * size].day)));
@@ -55,7 +59,7 @@ export function verdict({ totals }, points) {
     return { tone: "amber", title: "The flywheel has not started", detail: advice };
   }
   if (points.length < 2 || totals.runs < FEWEST_RUNS) {
-    const detail = `${percent(totals.matchRate)} of ${plural(totals.runs, "run")} matched. A trend needs ${FEWEST_RUNS} runs over two days or two pipeline runs.`;
+    const detail = `${percent(totals.matchRate)} of ${plural(totals.runs, "run")} matched. A trend needs ${FEWEST_RUNS} runs over two days, or all in two or more pipeline runs.`;
     return { tone: "blue", title: "Too early to tell", detail };
   }
   const third = Math.ceil(points.length / 3);

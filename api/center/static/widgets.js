@@ -1,13 +1,14 @@
 // The parts that pages are made of.
 
 import { h, icon, put } from "./dom.js";
-import { ago, moment, percent, sentence, word } from "./format.js";
-import { here, to } from "./route.js";
+import { ago, count, moment, percent, sentence, word } from "./format.js";
+import { here, to, viewState } from "./route.js";
 
+const TYPING_MILLIS = 200;
 const TONES = {
-  green: ["REPLAY", "CRYSTALLIZED", "PROMOTED", "ACCEPTED", "PASSED", "MATCHED"],
+  green: ["REPLAY", "CRYSTALLIZED", "PROMOTED", "ACCEPTED", "PASSED", "MATCHED", "IN_FORCE"],
   blue: ["ADAPT", "VALIDATED"],
-  amber: ["EXPLORE", "CANDIDATE", "LEARNING", "PREVIEW"],
+  amber: ["EXPLORE", "CANDIDATE", "LEARNING", "PREVIEW", "RECOUNTING", "UNDOING"],
   violet: ["CREATE"],
   red: ["DEPRECATED", "RETIRED", "REJECTED", "RECALLED", "FAILED", "APPLIED"],
 };
@@ -19,7 +20,16 @@ export const note = (...text) => h("p.soft.small", text);
 export const when = (at) => h("time.soft.small", { datetime: at, title: moment(at) }, ago(at));
 export const field = (label, control) => h("label.field", h("span", label), control);
 export const action = (name, text, href) => h("a.button", { href }, icon(name), text);
-export const problem = (error) => h("p.problem", { role: "alert" }, error?.message);
+export const isAdmin = ({ key }) => key.roles.includes("ADMIN");
+
+/** A message in which `backticks` mark code, and the id of a recall links to it. */
+export const prose = (message) => message.split(/`([^`]+)`|\b(recall_[0-9a-f]{24})\b/).map((part, n) =>
+  part && [() => part, () => h("code", part), () => link("recall", part, part)][n % 3]());
+
+export const problem = (error) => h("p.problem", { role: "alert" }, error && prose(error.message));
+
+export const banner = (tone, title, detail, ...more) =>
+  h(`section.card.verdict.${tone}`, icon("wheel"), h("div", h("h2", title), h("p.soft", detail), more));
 
 export const heading = (title, about, ...actions) =>
   h("header.heading", h("div", h("h1.row", { tabindex: -1 }, title), h("p.soft", about)), h(".row", actions));
@@ -29,9 +39,9 @@ export const card = (title, about, ...body) =>
 
 export const empty = (name, title, advice, ...more) => h(".empty", icon(name), h("h2", title), h("p", advice), more);
 
-export const missing = (noun, page, back = `All ${page}`) => [
+export const missing = (noun, page, back = `All ${page}`, why = "It may have been erased, or lie outside what this key sees.") => [
   heading("Not found"),
-  h(".card", empty(page, `No such ${noun}`, "It may have been erased, or lie outside what this key sees.", action(page, back, to(page)))),
+  h(".card", empty(page, `No such ${noun}`, why, action(page, back, to(page)))),
 ];
 
 /** Each is [name, value, remark]. */
@@ -57,25 +67,68 @@ export function table(columns, rows) {
 
 /** A table over a GraphQL connection. `fetch(after)` gives a page; `none` is shown in place of no rows. */
 export async function pagedTable(columns, fetch, none, first) {
-  const holder = h(".stack");
-  const rows = [];
-  function add({ edges, pageInfo }) {
-    rows.push(...edges.map((edge) => edge.node));
-    const more = h("button", { onclick: () => attempt(more, trouble, async () => {
-      const shown = rows.length;
-      add(await fetch(pageInfo.endCursor));
-      holder.querySelectorAll("tbody tr")[shown]?.querySelector("a")?.focus();
-    }) }, "Show more");
-    const trouble = problem();
-    put(holder, rows.length ? table(columns, rows) : none, trouble, pageInfo.hasNextPage && more);
+  const [holder, trouble, rows] = [h(".stack"), problem(), []];
+  const [{ lists }, [[name]]] = [viewState(), columns];
+  let pageInfo;
+  function add(page) {
+    rows.push(...page.edges.map((edge) => edge.node));
+    pageInfo = page.pageInfo;
+    put(holder, rows.length ? table(columns, rows) : none, trouble,
+      pageInfo.hasNextPage && h(".row.apart", note(`The first ${count(rows.length)} are shown.`), more));
   }
+  const more = h("button", { onclick: () => attempt(more, trouble, async () => {
+    const shown = rows.length;
+    add(await fetch(pageInfo.endCursor));
+    lists.set(name, rows.length);
+    holder.querySelectorAll("tbody tr")[shown]?.querySelector("a")?.focus();
+  }) }, "Show more");
   add(first ?? (await fetch(null)));
+  while (pageInfo.hasNextPage && rows.length < lists.get(name)) add(await fetch(pageInfo.endCursor));
   return holder;
 }
 
+/** Draws the first `most` rows, with a button for the rest. */
+export function shortened(noun, rows, most, draw) {
+  const { lists } = viewState();
+  if (rows.length <= most || lists.has(noun)) return draw(rows);
+  const onclick = () => {
+    lists.set(noun, rows.length);
+    put(holder, draw(rows));
+  };
+  const holder = h(".stack", draw(rows.slice(0, most)), h(".row.apart", note(`${most} of ${count(rows.length)} ${noun} are shown.`), h("button", { onclick }, "Show all")));
+  return holder;
+}
+
+/** A form of filters that are kept in the address, and the element that holds what `load(filters)` gives. */
+export async function filtered(load, ...controls) {
+  const values = () => Object.fromEntries([...new FormData(filters)].map(([name, value]) => [name, value.trim() || null]));
+  let timer;
+  async function reload(own) {
+    if (!filters.isConnected) return;
+    history.replaceState(null, "", here(values()));
+    const found = await load(values()).catch(problem);
+    if (own === timer) put(results, found);
+  }
+  function oninput() {
+    clearTimeout(timer);
+    timer = setTimeout(() => reload(timer), TYPING_MILLIS);
+  }
+  const filters = h("form.row", { role: "search", oninput, onsubmit: (event) => event.preventDefault() }, controls);
+  const results = h(".stack", await load(values()));
+  return [filters, results];
+}
+
+export const searchBox = (placeholder, value) => h("input.grow", { name: "search", type: "search", value, placeholder, "aria-label": "Search" });
+
+const choice = (name, label, values, chosen, text) => h("select", { name, "aria-label": label },
+  h("option", { value: "" }, `Any ${label.toLowerCase()}`), values.map((value) => h("option", { value, selected: value === chosen }, text(value))));
+
+export const stateChoice = (name, states, chosen) => choice(name, sentence(name), states, chosen, word);
+export const nodeTypeChoice = (names, chosen) => choice("nodeType", "Node type", [...new Set([...names, chosen].filter(Boolean))].sort(), chosen, String);
+
 export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
 
-/** Runs what a button starts, once at a time, and shows its failure in `trouble`. */
+/** Runs what a button starts, once at a time, and shows its failure in `trouble`. Returns that error. */
 export async function attempt(button, trouble, work) {
   const focused = document.activeElement === button;
   button.disabled = true;
@@ -83,21 +136,28 @@ export async function attempt(button, trouble, work) {
   try {
     await work();
   } catch (error) {
-    put(trouble, error.message);
+    put(trouble, prose(error.message));
+    return error;
   } finally {
     button.disabled = false;
     if (focused && document.activeElement === document.body) button.focus();
   }
 }
 
-/** A form whose `submit` is given its values by name. */
+/** A form whose `submit` is given its values by name. An error whose `field` names a control is shown beside it. */
 export function form(button, submit, ...fields) {
-  const trouble = problem();
-  const onsubmit = (event) => {
+  const [trouble, footer] = [problem(), h(".row", button)];
+  async function onsubmit(event) {
     event.preventDefault();
-    attempt(button, trouble, () => submit(Object.fromEntries(new FormData(event.target))));
-  };
-  return h("form.stack", { onsubmit }, fields, trouble, h(".row", button));
+    const error = await attempt(button, trouble, () => submit(Object.fromEntries(new FormData(element))));
+    const invalid = error?.field && element.elements.namedItem(error.field);
+    for (const control of element.elements) control.ariaInvalid = control === invalid || null;
+    if (invalid) (invalid.closest(".fields") ?? invalid.closest(".field")).after(trouble);
+    else footer.before(trouble);
+    if (invalid) invalid.focus();
+  }
+  const element = h("form.stack", { onsubmit }, fields, trouble, footer);
+  return element;
 }
 
 export const options = (choices, chosen) =>
@@ -106,7 +166,8 @@ export const options = (choices, chosen) =>
 /** Links that set one parameter of the page. `choices` holds [value, text]. */
 export const segments = (label, parameter, choices, chosen) =>
   h("nav.segments", { "aria-label": label }, choices.map(([value, text]) =>
-    h("a", { href: here({ [parameter]: value }), "aria-current": value === chosen && "true", id: `${parameter}-${value}` }, text)));
+    // A filter may have changed the address since the page was drawn.
+    h("a", { href: here({ [parameter]: value }), onclick: ({ target }) => (target.href = here({ [parameter]: value })), "aria-current": value === chosen && "true", id: `${parameter}-${value}` }, text)));
 
 export const timeline = (events) =>
   h("ol.timeline", events.map((event) => h(`li.${toneOf(event.state)}`,
@@ -125,6 +186,6 @@ export function orgChoice({ orgs }) {
 
 export const nothingYet = () =>
   h(".card", empty("wheel", "Nothing has been recorded yet",
-    "The flywheel starts with the first accepted run. Record one from your pipeline, or load the logs that you have.",
+    "Wellworn learns from the first run. Record one from your pipeline, or load the logs that you have.",
     h("pre", "wellworn import runs.jsonl --namespace acme/shop\nwellworn demo   # a worked example, on a server of its own"),
     action("playground", "Try a match", to("playground"))));

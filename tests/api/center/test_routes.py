@@ -1,4 +1,8 @@
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import urllib3
@@ -60,3 +64,15 @@ def test_graphiql_drops_the_tabs_key_before_it_loads_a_script_and_stores_none(ur
     page = urllib3.request("GET", f"{url}/graphql", headers={"accept": "text/html"}).data.decode()
     assert page.index("sessionStorage.clear()") < page.index("https://unpkg.com")
     assert "storage: null" in page and "Bearer YOUR_KEY" in page
+
+
+@pytest.mark.skipif(os.name == "nt", reason="The stand-in browser is a shell script.")
+def test_ui_hands_its_link_to_the_systems_browser(api, tmp_path):
+    browser = tmp_path / "browser"
+    browser.write_text('#!/bin/sh\nprintf %s "$1" > "$0.link"\n')
+    browser.chmod(0o700)
+    command = [Path(sys.executable).with_name("wellworn"), "ui", "--url", api.url]
+    environment = os.environ | {"BROWSER": str(browser), "WELLWORN_API_KEY": api.key}
+    out = subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout
+    assert out == f"Opened the Control Center at {api.url}/\n"
+    assert redeem(api, (tmp_path / "browser.link").read_text()).json() == {"key": api.key}

@@ -1,0 +1,1 @@
+"""A package, so that the shared browser closes when these tests end."""
