@@ -1,4 +1,13 @@
-"""Predicts what the model would answer, says how sure that is, and finds the confidence that a budget allows."""
+"""Predicts what the model would answer, says how sure that is, and finds the confidence that a budget allows.
+
+- An *example* is one model call: a `Request`, and a *program*, which is its answer with holes where it copies.
+- A *span* is a piece of the request's text that a program copies. Its *role* is the place where it goes.
+- A *trial* is a prediction that was scored against the model before the call was learned.
+- An *obstacle* is a reason why a prediction may not replay, however confident it is.
+
+The flow: `request` reads the work, `votes` finds its neighbours, `candidates` fills their programs, `prediction`
+measures the support for each, and `calibration` turns that into a confidence and a threshold.
+"""
 
 from wellworn.core.prediction.calibration import Calibration
 from wellworn.core.prediction.example import Example, example_of

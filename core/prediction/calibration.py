@@ -35,7 +35,7 @@ class _Entry(NamedTuple):
 
 
 class _Estimate:
-    """All that follows from the trials at one time."""
+    """The confidence models and error curves, as fitted to the trials at one time."""
 
     def __init__(self, entries: list[_Entry], previous: "_Estimate | None") -> None:
         rows = np.concatenate([np.zeros((0, _COLUMNS)), *(entry.first for entry in entries)])
@@ -63,16 +63,17 @@ class _Estimate:
 
         eligible = rows[:, _ELIGIBLE] > 0
         self._rows, self._confidences = rows[eligible], confidences[eligible]
-        self.eligible = list(
+        self._eligible = list(
             compress([entry.trial for entry in entries if len(entry.first)][since:], eligible)
         )
+        self.predicted_tools = {op for trial in self._eligible if trial.agreed for op in trial.effects}
         self._repeats = 1 / (1 - min(bursts, 0.95))
         self._curves: dict[tuple[str, ...], ErrorCurve] = {}
 
     def curve(self, listed: Collection[str]) -> ErrorCurve:
         """Of the trials that the policy lets replay. The others would dilute the error and inflate the savings."""
         if (key := tuple(listed)) not in self._curves:
-            allowed = np.array([trial.is_allowed(listed) for trial in self.eligible], bool)
+            allowed = np.array([trial.is_allowed(listed) for trial in self._eligible], bool)
             rows = self._rows[allowed]
             curve = ErrorCurve(
                 self._confidences[allowed], 1 - rows[:, _AGREED], rows[:, _WEIGHT], self._repeats
@@ -178,10 +179,7 @@ class Calibration:
 
     def unlisted(self, listed: Collection[str]) -> list[str]:
         """The tools that have been predicted rightly, and that only the policy keeps from replay."""
-        barred = (
-            trial for trial in self._current().eligible if trial.agreed and not trial.is_allowed(listed)
-        )
-        return sorted({op for trial in barred for op in trial.effects if op not in listed})
+        return [] if ANY_OPERATION in listed else sorted(self._current().predicted_tools.difference(listed))
 
     def measured_error(self) -> tuple[int, int, float, float, float] | None:
         """The audits, those that failed, and the error that they show, with its 95% interval."""

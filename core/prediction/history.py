@@ -16,6 +16,8 @@ from wellworn.core.templates.paths import leaves
 
 NEXT_ITEM, UNUSED = PENDING = "next item", "unused from the user"
 """The derived values that no call has taken yet."""
+SUMMARY_FIELDS = ("the last tool", "called ", "unused ", "walk of ")
+"""How the names begin of the fields that only sum up the steps."""
 _RECENT_STEPS = 100
 _RECENT_TURNS = 12
 _LAST_CALLS = 3

@@ -71,7 +71,7 @@ class Model:
         self._by_id: dict[str, int] = {}
         self._programs: dict[str, Evidence] = {}
         self._numbers = count()
-        self._free: list[int] = []
+        self._free_rows: list[int] = []
         self._coincidences = Coincidences()
 
         copied = [self._coincidences.count(each.example) for each in stored]
@@ -84,8 +84,8 @@ class Model:
             self.space.put(row, self.point(each.example.request, each.vector, words))
         if len(stored) >= _LEAST_FOR_METRIC:
             self.space.weights = learned_weights(self.space, _labels(examples))
-        for row, (each, example, words_) in enumerate(zip(stored, examples, symbols, strict=True), 1):
-            self._enter(row, each, example, words_, row + 1)
+        for row, (each, example, own_symbols) in enumerate(zip(stored, examples, symbols, strict=True), 1):
+            self._index(row, each, example, own_symbols, row + 1)
 
     @staticmethod
     def _fields(request: Request) -> dict[str, str | float]:
@@ -117,11 +117,11 @@ class Model:
             self.tagger = Tagger([])
         if self.tagger:
             self.tagger.learn(example)
-        row, symbols = self._free.pop() if self._free else self.space.size, _symbols(example)
+        row, symbols = self._free_rows.pop() if self._free_rows else self.space.size, _symbols(example)
         self.space.put(
             row, self.point(example.request, stored.vector, self._count_terms(example.request, symbols))
         )
-        self._enter(row, stored, example, symbols, None)
+        self._index(row, stored, example, symbols, None)
 
     def set_vector(self, stored: Stored) -> None:
         if (row := self._by_id.get(stored.id)) is not None:
@@ -129,16 +129,16 @@ class Model:
             example = self.rows[row].evidence.members[row].example
             self.space.put(row, self.point(example.request, stored.vector, terms_of(_symbols(example))))
 
-    def _enter(self, row: int, stored: Stored, example: Example, symbols: list[str], end: int | None) -> None:
+    def _index(self, row: int, stored: Stored, example: Example, symbols: list[str], end: int | None) -> None:
         distances = self.distances(row, end)
         near = self.drift.nearest(distances, 16)
         evidence = self._evidence_for(example, near)
         self.rows[row], self._by_id[stored.id] = _Row(stored, evidence), row
         self._by_tools[evidence.tools] += 1
-        self._join(row, example, symbols, evidence)
+        self._add_member(row, example, symbols, evidence)
         self.drift.add(row, stored.seq, evidence.number, distances, near)
 
-    def _join(self, row: int, example: Example, symbols: list[str], evidence: Evidence) -> None:
+    def _add_member(self, row: int, example: Example, symbols: list[str], evidence: Evidence) -> None:
         if example.program.key != evidence.program.key:
             example = _as_example_of(evidence.program, example)
             symbols = _symbols(example)
@@ -164,7 +164,7 @@ class Model:
             if all(explains(program, member.example) for member in other.members.values()):
                 for row, member in other.members.items():
                     self.rows[row].evidence, self.drift.labels[row] = evidence, evidence.number
-                    self._join(row, member.example, [], evidence)
+                    self._add_member(row, member.example, [], evidence)
                 self._drop(other)
         return evidence
 
@@ -194,7 +194,7 @@ class Model:
             self._drop(evidence)
         self.space.put(row, Point((None, None, None), {}))
         self.drift.remove(row)
-        self._free.append(row)
+        self._free_rows.append(row)
 
 
 def _as_example_of(program: Program, example: Example) -> Example:

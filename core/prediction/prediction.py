@@ -1,4 +1,4 @@
-"""A predicted outcome, with what speaks for it and what bars its replay."""
+"""A predicted outcome, with the signals for its confidence and the reasons that bar its replay."""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -10,6 +10,7 @@ from wellworn.core.prediction.candidates import Candidate, Search
 from wellworn.core.prediction.evidence import WORDING
 from wellworn.core.prediction.features import Signals, features_of
 from wellworn.core.prediction.fields import is_derived
+from wellworn.core.prediction.history import SUMMARY_FIELDS
 from wellworn.core.prediction.space import EMBEDDING, WORDS
 from wellworn.core.templates.program import Program
 from wellworn.core.work import Outcome
@@ -36,7 +37,7 @@ def _logit(chance: float) -> float:
 
 
 class Support:
-    """How the neighbours of a request bear on one candidate."""
+    """Measures how well the neighbours of a request support one candidate."""
 
     def __init__(self, search: Search, candidate: Candidate) -> None:
         self._search, self._candidate, votes = search, candidate, search.votes
@@ -58,10 +59,12 @@ class Support:
         if search.text:
             parts = search.votes.text_parts
             return bool(self._worded or parts[EMBEDDING].min() < 0.65 or parts[WORDS].min() < 0.8)
+        # With no text, at most half of the fields may be new in a way that the answer does not copy.
         copied = {".".join(map(str, copy.path)).partition(".None")[0] for copy in copies}
         paths = (path for path in self._unexplained if not is_derived(path))
-        differing = sum(not path.startswith(tuple(copied)) for path in paths)
-        return 2 * differing <= max(len(search.request.fields), len(copies))
+        differing = sum(not path.startswith((*copied, *SUMMARY_FIELDS)) for path in paths)
+        fields = sum(not path.startswith(SUMMARY_FIELDS) for path in search.request.fields)
+        return 2 * differing <= max(fields, len(copies))
 
     def _strangeness(self) -> float:
         """The share of its neighbouring examples that are nearer to one another than the request is to any."""

@@ -1,4 +1,4 @@
-"""What a prediction rests on: the parts of a work that may bear on the model's next answer."""
+"""The input to a prediction: the parts of a work that may affect the model's next answer."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -119,7 +119,7 @@ def test_a_thread_is_matched_at_each_point_where_its_model_was_called(backtest, 
     report = backtest([cancellation(api, number) for number in (11, 22, 33, 44)], "--json")
     # The final answer is constant text, which is withheld until three different inputs have had it.
     right = {row["tool"]: row["firstDraftRight"] for row in report["tools"]}
-    assert (report["calls"]["total"], right) == (12, {"find": 3, "cancel": 3, None: 3})
+    assert (report["calls"]["total"], right) == (12, {"find": 3, "cancel": 3, None: 1})
     assert backtest([cancellation(api, 33, output=None)], "--json")["calls"]["total"] == 2
 
 

@@ -160,3 +160,16 @@ def test_a_model_or_a_prompts_fixed_text_starts_a_measurement_and_its_names_do_n
 
     assert asked() == asked(prompt="You help Grace today.")
     assert len({asked(), asked(model="large"), asked(prompt="You mock Ada today.")}) == 3
+
+
+def test_constant_text_is_not_drafted_for_a_thread_whose_values_all_differ():
+    def run(draw):
+        user, order = code(draw), code(draw)
+        taken = [step("find", {"order": order}, user=user), step("cancel", order=order)]
+        return run_of(input={"user": user}, taken=taken, output="Sent to 7 Lovelace Lane")
+
+    draw, predictor = Random(0), Predictor()
+    first, second = (list(model_calls(run(draw)))[-1] for _ in range(2))
+    predictor.put("1", 1, example_of(request_of(first.work, Rules(), None), first.outcome), None)
+    drafts = [predictor.predict(request_of(call.work, Rules(), None), None, 1) for call in (first, second)]
+    assert list(map(len, drafts)) == [1, 0]
