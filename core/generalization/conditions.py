@@ -43,17 +43,22 @@ class Row(NamedTuple):
     position: int = 0
     last: bool = False
 
-    def passes(self, test: Test) -> bool:
-        if test in (FIRST, LAST):
-            return self.last if test == LAST else self.position == 0
-        return any(test in self.spec.tests(item) for item in enclosing(self.item))
+    def passed(self) -> frozenset[Test]:
+        return self.spec.tests_around(self.item, self.position == 0, self.last)
 
 
 class Term(NamedTuple):
     test: Test
     expected: bool
-    equivalents: tuple[tuple[Test, bool], ...]
+    alike: frozenset[Test]
     """Other tests that give the same result as this one on every example."""
+    opposite: frozenset[Test]
+    """Tests that give the opposite result on every example."""
+
+    def is_disputed(self, passed: frozenset[Test]) -> bool:
+        """Whether one of those tests departs from this one, for a row that passes these tests."""
+        passing, failing = (self.alike, self.opposite) if self.test in passed else (self.opposite, self.alike)
+        return not (passing <= passed and failing.isdisjoint(passed))
 
 
 @dataclass(frozen=True)
@@ -68,22 +73,19 @@ class Condition:
     def terms(self) -> Iterator[Term]:
         return (term for rule in self.rules for term in rule)
 
-    def holds(self, row: Row) -> bool:
-        return self.negated != any(
-            all(row.passes(term.test) == term.expected for term in rule) for rule in self.rules
-        )
-
-    def doubt(self, row: Row) -> Test | None:
-        """A test whose replacement by an equally well supported one would change the result for this row."""
-        for number, rule in enumerate(self.rules):
-            for term in rule:
-                passes = row.passes(term.test) == term.expected
-                if any((row.passes(test) == expected) != passes for test, expected in term.equivalents):
-                    flipped = tuple(t._replace(expected=not t.expected) if t is term else t for t in rule)
-                    rules = (*self.rules[:number], flipped, *self.rules[number + 1 :])
-                    if Condition(rules, self.negated).holds(row) != self.holds(row):
-                        return term.test
-        return None
+    def evaluate(self, passed: frozenset[Test]) -> tuple[bool, Test | None]:
+        """Whether it holds for a row that passes these tests, and any doubt: a test whose replacement by an
+        equally well supported one would change the result.
+        """
+        unmet = [[term for term in rule if (term.test in passed) != term.expected] for rule in self.rules]
+        holding = unmet.count([])
+        for rule, failing in zip(self.rules, unmet, strict=True):
+            # A term decides if it is in the only rule that holds or, when none does, is all that its rule lacks.
+            if holding == (not failing) and len(failing) < 2:
+                for term in failing or rule:
+                    if term.is_disputed(passed):
+                        return self.negated != bool(holding), term.test
+        return self.negated != bool(holding), None
 
 
 ALWAYS = Condition()
@@ -113,8 +115,9 @@ class ConditionTable:
         for number, row in enumerate(rows):
             for item in enclosing(row.item):
                 groups[row.spec, item] |= 1 << number
-            for test in (FIRST, LAST) if ordered else ():
-                passing[test] |= row.passes(test) << number
+            if ordered:
+                passing[FIRST] |= (row.position == 0) << number
+                passing[LAST] |= row.last << number
         outer = set()
         for (spec, item), group in groups.items():
             budget.spend(len(tests := spec.tests(item)))
@@ -148,8 +151,10 @@ class ConditionTable:
             self._options[among] = options = []
             for rows, tests in alike.items():
                 (cost, test, expected), *others = sorted(tests, key=lambda each: each[0])
-                equivalents = tuple((other, value) for _, other, value in others[:_MOST_EQUIVALENTS])
-                options.append(_Option(rows, cost, Term(test, expected, equivalents)))
+                others = others[:_MOST_EQUIVALENTS]
+                same = frozenset(other for _, other, value in others if value == expected)
+                opposite = frozenset(other for _, other, value in others if value != expected)
+                options.append(_Option(rows, cost, Term(test, expected, same, opposite)))
         return self._options[among]
 
     def condition(self, wanted: int, among: int) -> Condition:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from wellworn.core.canonical import Json, digest
@@ -98,7 +99,7 @@ class Generator:
             return None
         if _context(request) not in self._contexts:
             doubts.append("whether the answer depends on more than the input")
-        users = ({self._users[example] for example in examples} for examples in trace.evidence)
+        users = (set(map(self._users.__getitem__, examples)) for examples in trace.evidence)
         private = any(request.user not in each and len(each) < DISTINCT for each in users)
         return Draft(outcome, self._sources(trace), list(dict.fromkeys([*trace.doubts, *doubts])), private)
 
@@ -106,7 +107,7 @@ class Generator:
         """The ids of a few examples that together contain the parts used in the draft."""
         left, chosen = list(trace.evidence), list[int]()
         while left and len(chosen) < _MOST_SOURCES:
-            counts = Counter(example for examples in left for example in examples)
+            counts = Counter(chain.from_iterable(left))
             chosen.append(best := max(counts, key=lambda example: (counts[example], example)))
             left = [examples for examples in left if best not in examples]
         return [self.ids[example] for example in chosen]

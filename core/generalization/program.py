@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from wellworn.core.generalization.conditions import Condition, Row
+from wellworn.core.generalization.conditions import ALWAYS, Condition, Row
 from wellworn.core.generalization.copies import Margin, format_value
 from wellworn.core.generalization.spec import IndexedSpec, bind_path
 from wellworn.core.templates.paths import Path, Unfillable, named
@@ -21,6 +21,8 @@ class Trace:
     evidence: set[frozenset[int]] = field(default_factory=set)
     """For each part that was written, the examples that have it."""
     length: int = 0
+    written: dict[tuple["Hole", IndexedSpec, Path], str] = field(default_factory=dict)
+    """The text of each hole, by spec and item. A file may hold one name hundreds of times."""
 
 
 class Constant(str):
@@ -34,6 +36,11 @@ class Hole:
     margin: Margin | None
 
     def write(self, row: Row, trace: Trace) -> str:
+        if (text := trace.written.get(key := (self, row.spec, row.item))) is None:
+            text = trace.written[key] = self._text(row, trace)
+        return text
+
+    def _text(self, row: Row, trace: Trace) -> str:
         values = [(row.spec.scalars.get(bind_path(path, row.item)), form) for path, form in self.readings]
         texts = [None if value is None else format_value(value, form, self.margin) for value, form in values]
         if texts[0] is None or type(values[0][0]) is bool:
@@ -127,14 +134,15 @@ class ConditionalPart(NamedTuple):
 def _holds(condition: Condition, row: Row, trace: Trace) -> bool:
     if not condition.rules:
         return condition.negated
-    if test := condition.doubt(row):
+    holds, test = condition.evaluate(row.passed())
+    if test:
         trace.doubts[f"whether a part depends on {named(test.path) or 'its place'}"] = None
-    return condition.holds(row)
+    return holds
 
 
 def _pieces(parts: tuple[ConditionalPart, ...], row: Row, trace: Trace) -> Iterator[str]:
     for condition, node, examples in parts:
-        if not _holds(condition, row, trace):
+        if condition is not ALWAYS and not _holds(condition, row, trace):
             continue
         trace.evidence.add(examples)
         if isinstance(node, ItemLoop):

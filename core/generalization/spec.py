@@ -58,6 +58,7 @@ class IndexedSpec:
         self._own: dict[Path, set[Test]] = defaultdict(set)
         self._lists: dict[Path, list[Path]] = defaultdict(list)
         self._tests: dict[Path, set[Test]] = {}
+        self._around: dict[tuple[Path, bool, bool], frozenset[Test]] = {}
         for path, part in descend(value):
             if part is None or not path:
                 continue
@@ -84,6 +85,13 @@ class IndexedSpec:
                 found.update(_over_items([self.tests(each) for each in self.items(path, item)]))
             self._tests[item] = found
         return self._tests[item]
+
+    def tests_around(self, item: Path, first: bool, last: bool) -> frozenset[Test]:
+        """The tests that pass for an item at its place in a repeat, or for anything that holds it."""
+        if (found := self._around.get((item, first, last))) is None:
+            place = frozenset([FIRST] * first + [LAST] * last)
+            found = self._around[item, first, last] = place.union(*map(self.tests, enclosing(item)))
+        return found
 
 
 def enclosing(item: Path) -> Iterator[Path]:
