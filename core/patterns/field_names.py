@@ -5,6 +5,7 @@ A key may be private data, as `alice` is in `{"scores": {"alice": 3}}`, and look
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from wellworn.core.canonical import Json
 from wellworn.core.patterns.input_paths import keys_of, names_of, path_of
@@ -45,11 +46,19 @@ def _substitute(names: re.Pattern[str], text: str, rename: Rename) -> str:
     return names.sub(lambda name: _renamed(name[0], rename), text)
 
 
+@lru_cache(maxsize=4096)
+def names_in_path(path: str) -> frozenset[str]:
+    return frozenset(name for step in keys_of(path) for name in names_of(step))
+
+
 def rename_in_path(path: str, rename: Rename) -> str:
     """Rename the keys in a constraint's path, such as `metadata.scores.alice`."""
-    steps = list(map(names_of, keys_of(path)))
-    renamed = [tuple(_renamed(name, rename) for name in names) for names in steps]
-    return path if renamed == steps else path_of(renamed)
+    for name in names_in_path(path):
+        if _renamed(name, rename) != name:
+            return path_of(
+                [tuple(_renamed(each, rename) for each in names_of(step)) for step in keys_of(path)]
+            )
+    return path
 
 
 def rename_in_shape(shape: Json, rename: Rename) -> Json:

@@ -1,7 +1,7 @@
 """Hides a pattern's field names from a reader, except those that occur in the reader's own work or runs."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic_core import from_json
 
@@ -13,12 +13,13 @@ from wellworn.core.patterns.field_names import (
     HIDDEN,
     Rename,
     keys_in,
+    names_in_path,
     names_in_shape,
     rename_in_path,
     rename_in_shape,
     rename_in_signature,
 )
-from wellworn.core.patterns.input_paths import is_sealed, keys_of, names_of, seal
+from wellworn.core.patterns.input_paths import is_sealed, keys_of, seal
 from wellworn.core.work import Work
 from wellworn.graph.access.caller import Caller
 from wellworn.graph.nodes.patterns import PatternTemplate
@@ -32,6 +33,7 @@ class Audience:
     reads: Callable[[str], bool]
     """Whether it may see the keys that came from a namespace."""
     work: Work | None = None
+    _last_renamer: tuple[PatternTemplate, Rename | None] | None = field(default=None, init=False)
 
     @classmethod
     def of_key(cls, caller: Caller) -> "Audience":
@@ -60,10 +62,8 @@ class Audience:
         known: set[str] = set()
         took_part = any(map(self.reads, {*pattern.constraints.projects} - {UNKNOWN_PROJECT}))
         for check in pattern.constraints.checks:
-            steps = keys_of(check.path)
-            every_run_has_it = not (check.stated or check.joins) and all(type(step) is str for step in steps)
-            if (took_part and every_run_has_it) or (check.origin and self.reads(check.origin)):
-                known.update(name for step in steps for name in names_of(step))
+            if (took_part and _every_run_has(check)) or (check.origin and self.reads(check.origin)):
+                known |= names_in_path(check.path)
         # Without code, all of a pattern's runs have the same shape.
         if not pattern.code and any(map(self.reads, pattern.projects)):
             known |= names_in_shape(pattern.describe())
@@ -73,6 +73,11 @@ class Audience:
 
     def _renamer(self, pattern: PatternTemplate) -> Rename | None:
         """How to show each of the pattern's names, or None to show them as they are."""
+        if self._last_renamer is None or self._last_renamer[0] is not pattern:
+            self._last_renamer = pattern, self._new_renamer(pattern)
+        return self._last_renamer[1]
+
+    def _new_renamer(self, pattern: PatternTemplate) -> Rename | None:
         if pattern.origin_id:  # A shared copy: its owner has sealed (hashed) the private names.
             return lambda name: self._own_keys_by_hash.get(name, HIDDEN) if is_sealed(name) else name
         if (known := self.known_names(pattern)) is None:
@@ -84,18 +89,27 @@ class Audience:
         rename = self._renamer(pattern)
         return [rename_in_path(check.path, rename) if rename else check.path for check in checks]
 
+    def shown_shape(self, pattern: PatternTemplate) -> Json:
+        """The description of a pattern that is not code."""
+        rename = self._renamer(pattern)
+        return rename_in_shape(pattern.describe(), rename) if rename else pattern.describe()
+
     def with_shown_signature(self, pattern: PatternTemplate) -> PatternTemplate:
         """A copy of the row, to describe or to fill. A name that the work could fill is never hidden."""
         if (rename := self._renamer(pattern)) is None:
             return pattern
         if pattern.code:
             return pattern.copy(signature=rename_in_signature(pattern.signature, rename))
-        return pattern.copy(signature=pack(rename_in_shape(pattern.describe(), rename)))
+        return pattern.copy(signature=pack(self.shown_shape(pattern)))
 
     def shown_code(self, pattern: PatternTemplate, described: Json) -> Json:
         """The same for a described signature that was worked out from the pattern's runs."""
         rename = self._renamer(pattern)
         return from_json(rename_in_signature(pack(described), rename)) if rename else described
+
+
+def _every_run_has(check: Constraint) -> bool:
+    return not (check.stated or check.joins) and all(type(step) is str for step in keys_of(check.path))
 
 
 def _contributors(pattern: PatternTemplate) -> set[str]:

@@ -3,14 +3,13 @@
 from wellworn.core.canonical import Json
 from wellworn.core.namespace import scope_of
 from wellworn.core.patterns.constraints import Constraint
-from wellworn.graph.access.audience import Audience
 from wellworn.graph.access.caller import Caller
 from wellworn.graph.matching.context import MatchContext, Seed
 
 
 def checked_constraints(context: MatchContext, seed: Seed) -> list[dict[str, Json]]:
     checks = seed.scored.candidate.constraints
-    paths = Audience.of_work(context.work).paths(seed.pattern, checks)
+    paths = context.audience.paths(seed.pattern, checks)
     return [
         {
             "path": path,
@@ -26,7 +25,7 @@ def checked_constraints(context: MatchContext, seed: Seed) -> list[dict[str, Jso
 def why_dropped(context: MatchContext, seed: Seed) -> str | None:
     """The score's reason, with the path in it as this work may see it."""
     checks, reason = seed.scored.candidate.constraints, seed.scored.dropped
-    for check, path in zip(checks, Audience.of_work(context.work).paths(seed.pattern, checks), strict=True):
+    for check, path in zip(checks, context.audience.paths(seed.pattern, checks), strict=True):
         if reason and reason.endswith(ending := f" on {check.path} fails"):
             return f"{reason.removesuffix(ending)} on {path} fails"
     return reason

@@ -9,6 +9,7 @@ from wellworn.core.namespace import scope_of
 from wellworn.core.patterns.ranking import Ranking
 from wellworn.core.policy import Zone
 from wellworn.core.work import Outcome, Work
+from wellworn.graph.access.audience import Audience
 from wellworn.graph.access.caller import Caller
 from wellworn.graph.cache.file_runs import FileRunCache
 from wellworn.graph.cache.measurement import MeasurementCache
@@ -81,6 +82,7 @@ class MatchContext:
         self.measurement: MeasurementCache | None = None
         self.over_budget: list[str] = []
         """Why the error budget allows no replay."""
+        self._last_answer: tuple[Outcome, str] | None = None
 
     @lazy
     def user(self) -> str | None:
@@ -89,6 +91,10 @@ class MatchContext:
     @lazy
     def thread(self) -> templates.WorkFacts:
         return templates.WorkFacts(self.work, self.policy.rules)
+
+    @lazy
+    def audience(self) -> Audience:
+        return Audience.of_work(self.work)
 
     def skip_seed(self, pattern_id: str) -> None:
         self.skipped_seeds.append(pattern_id)
@@ -150,7 +156,10 @@ class MatchContext:
         return self.scope.disputed.get(self.question_id) if self.scope.disputed else None
 
     def answer(self, outcome: Outcome) -> str:
-        return templates.answer_digest(self.work, outcome, self.policy.rules)
+        """The outcome's digest. The last one is kept, since several checks in a row ask for it."""
+        if self._last_answer is None or self._last_answer[0] is not outcome:
+            self._last_answer = outcome, templates.answer_digest(self.work, outcome, self.policy.rules)
+        return self._last_answer[1]
 
     def is_barred(self, outcome: Outcome) -> bool:
         barred = self.dispute is not None and self.answer(outcome) in self.dispute.rejected

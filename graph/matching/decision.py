@@ -59,7 +59,7 @@ class Decision:
     @lazy
     def id(self) -> str:
         if self.replay:
-            return self.outcome_id(self.replay)
+            return self._sign(self._claim(self.replay))
         if audit := self.withheld:
             # The caller never sees the withheld answer, so the claim gives its run no lineage.
             claim = self._claim(audit.proposal)._replace(pattern=None, sources=(), first_step=None)
@@ -70,7 +70,7 @@ class Decision:
         )
 
     def outcome_id(self, proposal: Proposal) -> str:
-        return self._sign(self._claim(proposal))
+        return self.id if proposal is self.replay else self._sign(self._claim(proposal))
 
     def _claim(self, proposal: Proposal) -> tokens.Claim:
         return tokens.Claim(
