@@ -1,7 +1,9 @@
 """A scaffold: whole files for new work, from the accepted runs nearest to it."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
 
 from wellworn.core.naming import words
 from wellworn.core.scaffold.members import syntax_tree
@@ -12,64 +14,61 @@ from wellworn.core.scaffold.voters import Voters
 from wellworn.core.scaffold.voting import Vote
 from wellworn.core.work import File
 
-_QUICK_CHARS = 600_000
-_MOST_CACHED = 16
-
 Siblings = list[tuple[int, SplitFile]]
 """The versions of one file in each run, with the run's index among the voters, nearest first."""
-MergeCache = dict[Hashable, tuple[str, int]]
-"""Merged files that still have placeholders for names, keyed by the vote that produced them."""
+MergeCache = dict[Hashable, Any]
+"""Merged files and signatures, keyed by the function and the vote that produced them."""
 
 
-def is_quick(voters: Voters) -> bool:
-    """Whether `build` takes only milliseconds: each run is parsed already, and they are not large."""
-    parsed = all(map(Sibling.is_split, voters.examples, voters.names[1]))
-    return parsed and sum(example.size for example in voters.examples) < _QUICK_CHARS
+@dataclass(frozen=True)
+class MergedFile:
+    text: str
+    """With placeholders for the names."""
+    sources: int
+    """A bit mask of the voters that gave it a line."""
+    siblings: Siblings
 
 
-def build(voters: Voters, cache: MergeCache | None = None) -> tuple[list[File], list[int]]:
-    """Build one file for each file of the nearest run. Also returns the indexes of the voters that contributed.
+def merge_files(voters: Voters) -> list[MergedFile]:
+    """One file for each file of the nearest run. This is the slow part, and serves all work with the same vote.
 
-    If a merged file does not parse, the nearest run's file is used, with the work's names substituted.
+    If a merged file does not parse, the nearest run's file is used.
     """
-    cache = {} if cache is None else cache
     runs = list(map(Sibling.split, voters.examples, voters.names[1]))
     by_path = [{comparable(file.path): file for file in files} for files in runs]
-    files: dict[str, File] = {}
-    sources = 0
-    for position, model in enumerate(runs[0]):
+    merged = []
+    for model in runs[0]:
         siblings = [(0, model)]
         for run, theirs in enumerate(runs[1:], 1):
             file = theirs[0] if len(theirs) == len(runs[0]) == 1 else by_path[run].get(comparable(model.path))
             if file and file.language is model.language:
                 siblings.append((run, file))
-        key = voters.cache_key, position
-        if merged := cache.get(key) or _merged(voters, siblings):
-            if len(cache) >= _MOST_CACHED:
-                cache.clear()
-            cache[key] = merged
-        text, used = merged or (model.root.text() + "\n", 1)
-        content = fill(text, voters.names[0])
-        path = _path(voters, siblings)
-        files.setdefault(path, File.model_construct(path=path, content=content))
-        sources |= used
-    return list(files.values()), [run for run in range(len(runs)) if sources >> run & 1]
+        merged.append(_merged(voters, siblings) or MergedFile(model.root.text() + "\n", 1, siblings))
+    return merged
 
 
-def _merged(voters: Voters, siblings: Siblings) -> tuple[str, int] | None:
-    """The siblings merged, with placeholders, and the runs that gave a line. None if that does not parse."""
+def build(voters: Voters, merged: list[MergedFile]) -> tuple[list[File], list[int]]:
+    """The merged files with the work's names, and the indexes of the voters that contributed."""
+    files: dict[str, File] = {}
+    sources = 0
+    for file in merged:
+        path = _path(voters, file.siblings)
+        files.setdefault(path, File.model_construct(path=path, content=fill(file.text, voters.names[0])))
+        sources |= file.sources
+    return list(files.values()), [run for run in range(len(voters.examples)) if sources >> run & 1]
+
+
+def _merged(voters: Voters, siblings: Siblings) -> MergedFile | None:
+    """None if the result does not parse."""
     language = siblings[0][1].language
     parsed = [(run, file) for run, file in siblings if file.root.bodies]
     if not (language and parsed):
         return None
     vote = Vote(voters.spec, voters.specs, voters.weights, [file.lines for _, file in parsed])
     merger = Merger(voters, vote, language)
-    text = merger.merge([(run, file.root) for run, file in parsed])
-    return (
-        (text, merger.sources)
-        if text.strip() and syntax_tree(fill(text, voters.names[0]), language)
-        else None
-    )
+    text = merger.merge([(1 << run, file.root) for run, file in parsed])
+    parses = text.strip() and syntax_tree(fill(text, voters.names[0]), language)
+    return MergedFile(text, merger.sources, siblings) if parses else None
 
 
 def _path(voters: Voters, siblings: Siblings) -> str:
@@ -81,8 +80,14 @@ def _path(voters: Voters, siblings: Siblings) -> str:
         run: (comparable(file.path) != file.path) * min(len(words(theirs[run][0])) or 1, 2)
         for run, file in siblings
     }
-    votes, clearest = Counter[str](), max(clarity.values())
+    by_path, votes, clearest = (
+        defaultdict[str, float](float),
+        defaultdict[str, float](float),
+        max(clarity.values()),
+    )
     for run, file in siblings:
         if clarity[run] == clearest:
-            votes[fill(file.path, names)] += voters.weights[run]  # type: ignore[assignment]
-    return votes.most_common(1)[0][0]
+            by_path[file.path] += voters.weights[run]
+    for path, weight in by_path.items():
+        votes[fill(path, names)] += weight
+    return max(votes, key=votes.__getitem__)

@@ -51,11 +51,11 @@ class ItemMembers:
     path: str
     kind: str
     members: dict[tuple[int, Item], list[CodeMember]] = field(default_factory=dict)
-    """By the run's position in the vote, and the item."""
+    """By the runs that have one version of the body, as a bit mask, and the item."""
 
     @property
     def runs(self) -> int:
-        return sum({1 << run for run, _ in self.members})
+        return sum({runs for runs, _ in self.members})
 
     def has_plain(self, item: Item) -> bool:
         return any(
@@ -74,16 +74,16 @@ class ItemMembers:
         ]
 
     def adapted(self, item: Item, case: str) -> tuple[int, list[CodeMember]]:
-        """Copy the members of the most similar known item, renamed for this one. Also returns their run."""
-        run, donor = max(self.members, key=lambda pair: (_likeness(item, pair[1]), -len(self.members[pair])))
-        members = self.members[run, donor]
+        """Copy the members of the most similar known item, renamed for this one. Also returns their runs."""
+        runs, donor = max(self.members, key=lambda pair: (_likeness(item, pair[1]), -len(self.members[pair])))
+        members = self.members[runs, donor]
         if not item.attributes:
             members = [member for member in members if _is_general(member, donor)][:1]
         copied = list(self._copied())
         old, new = (
             [each.name, *(dict(each.attributes).get(a, "") for a in copied)] for each in (donor, item)
         )
-        return run, [_renamed(member, old, new, case) for member in members]
+        return runs, [_renamed(member, old, new, case) for member in members]
 
     def _copied(self) -> Iterator[str]:
         """The attributes whose value appears in every item's members, such as a type or a label."""
@@ -99,12 +99,12 @@ class ItemMembers:
 
 def group_item_members(bodies: Sequence[tuple[int, Body]]) -> list[ItemMembers]:
     found: dict[tuple[str, str], ItemMembers] = {}
-    for run, body in bodies:
+    for runs, body in bodies:
         for member in body.members:
             if member.item:
                 path, item = member.item
                 mirror = found.setdefault((path, member.kind), ItemMembers(path, member.kind))
-                mirror.members.setdefault((run, item), []).append(member)
+                mirror.members.setdefault((runs, item), []).append(member)
     return list(found.values())
 
 

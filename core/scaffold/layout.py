@@ -1,19 +1,7 @@
 """Lays out members taken from several files as one body, fixing indentation and blank lines."""
 
-from dataclasses import dataclass
-
-from wellworn.core.scaffold.members import Body, CodeMember
+from wellworn.core.scaffold.members import Body, CodeMember, RenderedMember
 from wellworn.core.signature.languages import Language
-
-
-@dataclass(slots=True)
-class RenderedMember:
-    """A member with the members chosen for its bodies."""
-
-    member: CodeMember
-    lines: list[str]
-    uses: set[str]
-    defines: set[str]
 
 
 def lay_out(chosen: list[RenderedMember], body: Body, language: Language) -> list[str]:

@@ -46,6 +46,21 @@ class Body:
 
     key: tuple[str, int]
     members: list["CodeMember"]
+    rendered: "list[RenderedMember] | None" = field(default=None, init=False, compare=False)
+    """All of its members, once a merge has kept them unchanged."""
+    _fingerprint: int | None = field(default=None, init=False, compare=False)
+
+    def is_plain(self) -> bool:
+        """Whether it holds no import and no member for an item, which depend on more than the vote."""
+        return not any(
+            each.item or each.is_import or not all(map(Body.is_plain, each.bodies)) for each in self.members
+        )
+
+    def fingerprint(self) -> int:
+        """Equal for bodies with the same members, at every depth. Ask only once their items are marked."""
+        if self._fingerprint is None:
+            self._fingerprint = hash(tuple(member.fingerprint() for member in self.members))
+        return self._fingerprint
 
 
 @dataclass(slots=True)
@@ -65,6 +80,13 @@ class CodeMember:
     uses: frozenset[str] = frozenset()
     item: tuple[str, Item] | None = None
     """The input list's path and the item that this member corresponds to, if any."""
+    _fingerprint: int | None = field(default=None, init=False, compare=False)
+
+    def fingerprint(self) -> int:
+        if self._fingerprint is None:
+            parts = (part if isinstance(part, str) else (part.key, part.fingerprint()) for part in self.parts)
+            self._fingerprint = hash((self.key, self.blanks, self.item, *parts))
+        return self._fingerprint
 
     @property
     def bodies(self) -> list[Body]:
@@ -86,6 +108,16 @@ class CodeMember:
             part if isinstance(part, str) else "\n".join("\n" * m.blanks + m.text() for m in part.members)
             for part in self.parts
         )
+
+
+@dataclass(slots=True)
+class RenderedMember:
+    """A member with the members chosen for its bodies."""
+
+    member: CodeMember
+    lines: list[str]
+    uses: set[str]
+    defines: set[str]
 
 
 def syntax_tree(text: str, language: Language | None) -> Node | None:

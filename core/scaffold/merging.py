@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from wellworn.core.naming import words
 from wellworn.core.scaffold.items import ItemMembers, group_item_members
-from wellworn.core.scaffold.layout import RenderedMember, lay_out
-from wellworn.core.scaffold.members import Body, CodeMember
+from wellworn.core.scaffold.layout import lay_out
+from wellworn.core.scaffold.members import Body, CodeMember, RenderedMember
 from wellworn.core.scaffold.ordering import merged_order
 from wellworn.core.scaffold.renaming import MARKS
 from wellworn.core.scaffold.spec import Item
@@ -25,8 +27,18 @@ _ARGUMENTS = ("parameters", "argument_list")
 _NEVER_EMPTY = ("parameters", "import_from_statement", "named_imports")
 
 Variants = list[tuple[int, CodeMember]]
-"""The versions of one member in each run, with the run's index among the voters, nearest first."""
+"""The versions of one member, nearest first, each with the runs that have it as a bit mask."""
 Bodies = list[tuple[int, Body]]
+T = TypeVar("T", CodeMember, Body)
+
+
+def _distinct(versions: Iterable[tuple[int, T]]) -> list[tuple[int, T]]:
+    """Join equal versions, so that the work of a merge grows with the differences and not with the runs."""
+    found: dict[int, tuple[int, T]] = {}
+    for runs, version in versions:
+        known = found.get(fingerprint := version.fingerprint())
+        found[fingerprint] = (known[0] | runs, known[1]) if known else (runs, version)
+    return list(found.values())
 
 
 @dataclass(slots=True)
@@ -43,7 +55,7 @@ class Merger:
     def __init__(self, voters: Voters, vote: Vote, language: Language) -> None:
         self._vote, self._language, self._lists = vote, language, voters.spec.lists
         self._listed = {path: {fold(item.name) for item in items} for path, items in self._lists.items()}
-        self._clear = {run for run, names in enumerate(voters.names[1]) if len(words(names[0])) > 1}
+        self._clear = sum(1 << run for run, names in enumerate(voters.names[1]) if len(words(names[0])) > 1)
         """The runs whose entity has several words, and so shows each letter case."""
         self._room = _MOST_NEW_ITEMS
         self.sources = 0
@@ -54,17 +66,24 @@ class Merger:
 
     def _write(self, variants: Variants, chance: float, needed: set[str]) -> RenderedMember:
         """`needed` holds the names that an import should bind."""
-        run, member = self._most_usual(variants, needed)
-        self.sources |= bool(member.lines) << run
+        variants = _distinct(variants)
+        runs, member = self._most_usual(variants, needed)
+        if member.lines:
+            self._credit(runs)
         written = RenderedMember(member, [], set(member.uses), set(member.defines))
-        arguments = {re.split(r"[=:,]", line)[0].strip() for line in member.lines}
+        arguments: set[str] = set()
         for part in member.parts:
             if isinstance(part, str):
                 written.lines.append(part)
                 continue
-            bodies = [(r, body) for r, each in variants for body in each.bodies if body.key == part.key]
-            chosen = self._choose(bodies, chance, needed if member.is_import else set())
+            bodies = _distinct(
+                (r, body) for r, each in variants for body in each.bodies if body.key == part.key
+            )
+            chosen = self._unchanged(bodies, chance) or self._choose(
+                bodies, chance, needed if member.is_import else set()
+            )
             if part.key[0] in _ARGUMENTS:
+                arguments.update(re.split(r"[=:,]", line)[0].strip() for line in member.lines)
                 chosen = [child for child in chosen if child.member.key not in arguments]
                 arguments.update(child.member.key for child in chosen)
             written.lines += lay_out(chosen, part, self._language)
@@ -74,15 +93,37 @@ class Merger:
                 written.defines |= defined
         return written
 
+    def _credit(self, runs: int) -> None:
+        """Count the nearest of the runs that have a line as its source."""
+        runs = runs & self._clear or runs
+        self.sources |= runs & -runs
+
+    def _unchanged(self, bodies: Bodies, parent: float) -> list[RenderedMember] | None:
+        """All members of a body that has only one version, if a vote would keep them at every depth."""
+        if len(bodies) > 1:
+            return None
+        runs, body = bodies[0]
+        presence = self._vote.presence(runs, runs)
+        # With depth, a member's probability moves steadily from the first of these towards the second.
+        if min(parent * presence, presence ** (1 / (1 - _INHERITED))) <= _KEEP_MEMBER:
+            return None
+        if body.rendered is None and body.is_plain():
+            body.rendered = [self._write([(runs, member)], 1.0, set()) for member in body.members]
+        if body.rendered:
+            self._credit(runs)
+        return body.rendered
+
     def _most_usual(self, variants: Variants, needed: set[str]) -> tuple[int, CodeMember]:
+        if len(variants) == 1:
+            return variants[0]
         among, holders, forms = 0, defaultdict[str, int](int), dict[tuple[str, ...], tuple[int, CodeMember]]()
-        for run, member in variants:
-            among |= 1 << run
-            known = forms.setdefault(member.lines, (run, member))
-            if run in self._clear and known[0] not in self._clear:
-                forms[member.lines] = run, member
+        for runs, member in variants:
+            among |= runs
+            known = forms.setdefault(member.lines, (runs, member))
+            if runs & self._clear and not known[0] & self._clear:
+                forms[member.lines] = runs, member
             for line in member.lines:
-                holders[line] |= 1 << run
+                holders[line] |= runs
 
         def worth(variant: tuple[int, CodeMember]) -> tuple[int, float]:
             gain = sum(self._vote.chance(holders[line], among) - _KEEP_LINE for line in variant[1].lines)
@@ -93,7 +134,7 @@ class Merger:
         return max(forms.values(), key=worth) if len(forms) > 1 else next(iter(forms.values()))
 
     def _choose(self, bodies: Bodies, parent: float, needed: set[str]) -> list[RenderedMember]:
-        candidates, among = self._candidates(bodies), sum(1 << run for run, _ in bodies)
+        candidates, among = self._candidates(bodies), sum(runs for runs, _ in bodies)
         imports, others = list[_MemberCandidate](), list[_MemberCandidate]()
         for candidate in candidates.values():
             candidate.chance = parent * self._vote.presence(candidate.runs, among)
@@ -120,14 +161,15 @@ class Merger:
 
     def _candidates(self, bodies: Bodies) -> dict[str, _MemberCandidate]:
         candidates: dict[str, _MemberCandidate] = defaultdict(_MemberCandidate)
-        for run, body in bodies:
+        for runs, body in bodies:
+            step = runs.bit_count() / len(body.members)
             for position, member in enumerate(body.members):
                 if member.item and not self._keeps(*member.item):
                     continue
                 candidate = candidates[member.key]
-                candidate.variants.append((run, member))
-                candidate.runs |= 1 << run
-                candidate.places += (position + 0.5) / len(body.members)
+                candidate.variants.append((runs, member))
+                candidate.runs |= runs
+                candidate.places += (position + 0.5) * step
         return candidates
 
     def _keeps(self, path: str, item: Item) -> bool:
@@ -147,8 +189,8 @@ class Merger:
         for candidate in sorted(imports, key=lambda each: -each.chance):
             candidate.variants = [each for each in candidate.variants if bound.isdisjoint(each[1].binds())]
             forms = defaultdict[tuple[str, ...], int](int)
-            for run, member in candidate.variants:
-                forms[member.lines] |= 1 << run
+            for runs, member in candidate.variants:
+                forms[member.lines] |= runs
             usual = candidate.chance > _KEEP_MEMBER and any(
                 parent * self._vote.presence(runs, among) > _KEEP_LINE for runs in forms.values()
             )
@@ -182,7 +224,7 @@ class Merger:
     ) -> list[str]:
         """Give each item of the work's list its members. Returns an order that says where the new ones go."""
         nearest = next(iter(group.members))[0]
-        model = next(body for run, body in bodies if run == nearest).members
+        model = next(body for runs, body in bodies if runs == nearest).members
         first = next(n for n, each in enumerate(model) if each.item and each.kind == group.kind)
         added = []
         for item in self._lists[group.path]:
@@ -193,11 +235,10 @@ class Merger:
                     self._take(best, set())
             elif self._room > 0 and not group.has_plain(item):
                 self._room -= 1
-                run, members = group.adapted(item, self._language.case)
+                runs, members = group.adapted(item, self._language.case)
+                run = runs & -runs
                 for member in members:
-                    new = candidates[member.key] = _MemberCandidate(
-                        [(run, member)], 1 << run, first / len(model)
-                    )
+                    new = candidates[member.key] = _MemberCandidate([(run, member)], run, first / len(model))
                     new.chance = 1.0 if item.attributes else _KEEP_MEMBER * self._vote.regularity
                     self._take(new, set())
                     added.append(member.key)

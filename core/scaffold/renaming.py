@@ -9,6 +9,7 @@ from wellworn.core.naming import FORMS, plural, singular, words
 # Unicode reserves these for a program's own use, so no source file holds them.
 _OPEN, _CLOSE, _FIRST_MARK = "\ufdee", "\ufdef", 0xFDD0
 _PLACEHOLDER = re.compile(f"{_OPEN}(\\d+):(\\w*):(\\w+){_CLOSE}")
+_WHOLE_PLACEHOLDER = re.compile(f"{_OPEN}(\\d+:\\w*:\\w+){_CLOSE}")
 MARKS = "\ufdd0-\ufded"
 """A regex character range: the characters that replace names in `comparable` text."""
 
@@ -106,7 +107,13 @@ def comparable(text: str) -> str:
 
 
 def fill(text: str, names: Sequence[str]) -> str:
-    return _PLACEHOLDER.sub(lambda found: _spelled(names[int(found[1])], found[2], found[3]), text)
+    pieces = _WHOLE_PLACEHOLDER.split(text)
+    spellings = {}
+    for placeholder in set(pieces[1::2]):
+        slot, number, case = placeholder.split(":")
+        spellings[placeholder] = _spelled(names[int(slot)], number, case)
+    pieces[1::2] = map(spellings.__getitem__, pieces[1::2])
+    return "".join(pieces)
 
 
 @lru_cache(maxsize=1024)

@@ -1,6 +1,6 @@
 """Merges the signatures of the nearest runs into the one most likely for the work's flags."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import lru_cache
 
 from wellworn.core.canonical import Json
@@ -37,6 +37,9 @@ class _Merger:
         self._vote = vote
 
     def merge(self, variants: Variants, chance: float) -> Json:
+        first = variants[0][1]
+        if all(variant == first for _, variant in variants):
+            return first
         merged = {}
         among = sum(1 << run for run, _ in variants)
         for field in dict.fromkeys(field for _, variant in variants for field in variant):
@@ -83,11 +86,22 @@ def _keys(field: str, entries: list[Json]) -> list[str]:
     """For each entry, a key that identifies the same entry in another signature."""
     if field == "files" and len(entries) == 1:
         return [entries[0]["language"]]
-    keys, seen = [], defaultdict[str, int](int)
-    for entry in entries:
-        key = _starred(entry if isinstance(entry, str) else f"{entry.get('kind')} {entry.get('name')}")
-        if field == "exports" and entry["kind"] == "class":  # Siblings agree best on the last word.
-            key = f"class {words(key)[-1]}"
-        seen[key] += 1
-        keys.append(f"{key}#{seen[key]}")
+    keys = [
+        _starred(entry)
+        if isinstance(entry, str)
+        else _declaration_key(field, entry.get("kind"), entry.get("name"))
+        for entry in entries
+    ]
+    if len(set(keys)) < len(keys):
+        seen = Counter[str]()
+        for position, key in enumerate(keys):
+            keys[position] += f"#{seen[key]}" * bool(seen[key])
+            seen[key] += 1
     return keys
+
+
+@lru_cache(maxsize=2**14)
+def _declaration_key(field: str, kind: str | None, name: str | None) -> str:
+    key = starred(f"{kind} {name}")
+    # Sibling classes agree best on the last word.
+    return f"class {words(key)[-1]}" if field == "exports" and kind == "class" else key

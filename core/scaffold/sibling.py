@@ -43,9 +43,6 @@ class Sibling:
         self.size = sum(len(file.content) for file in files)
         self._split: tuple[tuple[str, ...], list[SplitFile]] | None = None
 
-    def is_split(self, names: tuple[str, ...]) -> bool:
-        return self._split is not None and self._split[0] == names
-
     def split(self, names: tuple[str, ...]) -> list[SplitFile]:
         known = self._split
         if known is None or known[0] != names:
@@ -68,10 +65,6 @@ class Sibling:
         listed = (word for items in self.spec.lists.values() for item in items for word in words(item.name))
         named = self.spec.words.union(listed)
         return words_in(self.files).difference(named, map(plural, named))
-
-    @property
-    def has_signature(self) -> bool:
-        return "signature" in vars(self)
 
     @cached_property
     def signature(self) -> Signature:

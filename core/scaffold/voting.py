@@ -7,6 +7,7 @@ from collections.abc import Sequence, Set
 from wellworn.core.scaffold.spec import SpecFeatures
 
 MOST_VOTERS = 24
+"""Three bytes of a bit mask: `Vote.weight` looks up one sum for each."""
 _DISCOUNT = 0.7
 """The share of its weight that the nearest run containing a member loses."""
 _FLAG_PRIOR, _LISTED_PRIOR, _DETAIL_PRIOR = 0.3, 0.09, 0.03
@@ -35,6 +36,14 @@ def _closeness(contents: Sequence[Set[str]]) -> float:
     return sum(margins) / max(len(margins), 1)
 
 
+def _subset_sums(weights: Sequence[float]) -> list[float]:
+    """The total weight of each subset, by its bit mask."""
+    sums = [0.0]
+    for weight in weights:
+        sums += [total + weight for total in sums]
+    return sums
+
+
 class Vote:
     """A set of runs is a bit mask, in which bit 0 is the nearest."""
 
@@ -50,7 +59,7 @@ class Vote:
         # If files come in close pairs, favour the nearest run. If all differ equally, favour the majority.
         sharpness = 0.45 + 3.5 * _closeness(contents)
         self._weights = weights = [math.pow(weight / weights[0], sharpness) for weight in weights]
-        self._sums: dict[int, float] = {0: 0.0}
+        self._sums = [_subset_sums(weights[first : first + 8]) for first in range(0, MOST_VOTERS, 8)]
         self._chances: dict[tuple[int, int], float] = {}
         self._flags = _flags(spec, voters)
         # The more alike the siblings are, the likelier it is that a flag, not chance, explains a difference.
@@ -59,10 +68,8 @@ class Vote:
         self._discount = _DISCOUNT * (1 - (weights[0] / sum(weights)) ** 2)
 
     def weight(self, runs: int) -> float:
-        if (known := self._sums.get(runs)) is None:
-            last = runs.bit_length() - 1
-            known = self._sums[runs] = self._weights[last] + self.weight(runs ^ 1 << last)
-        return known
+        low, middle, high = self._sums
+        return low[runs & 255] + middle[runs >> 8 & 255] + high[runs >> 16]
 
     def presence(self, holders: int, among: int) -> float:
         """Like `chance`, for a whole member. With only two voters there is no majority, so the nearer decides."""
@@ -78,11 +85,12 @@ class Vote:
             return known
         total, odds = self._share(holders, among), 1.0
         runs, held = among.bit_count(), holders.bit_count()
+        # Among irregular files, it is no surprise that one or two have something of their own.
+        surprise = _SURPRISE[runs][held] * self.regularity ** (12 / held**2)
         for alike, prior in self._flags if held < runs else ():
             alike &= among
             if 0 < (some := alike.bit_count()) < runs:
-                # Among irregular files, it is no surprise that one or two have something of their own.
-                unexplained = prior * _SURPRISE[runs][held] * self.regularity ** (12 / held**2)
+                unexplained = prior * surprise
                 with_it = (alike & holders).bit_count()
                 support = unexplained / (_SURPRISE[some][with_it] * _SURPRISE[runs - some][held - with_it])
                 if support > 0.2:

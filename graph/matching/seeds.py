@@ -15,9 +15,9 @@ from wellworn.core.scaffold.voters import Voters
 from wellworn.core.scaffold.voting import MOST_VOTERS
 from wellworn.core.signature.filling import fill
 from wellworn.core.signature.stub import stub
-from wellworn.graph.access.audience import Audience
 from wellworn.graph.cache.cached_run import CachedRun
 from wellworn.graph.cache.patterns import candidate_of
+from wellworn.graph.matching.merges import merged
 from wellworn.graph.nodes.patterns import PatternTemplate
 from wellworn.graph.nodes.rows import END
 from wellworn.graph.nodes.runs import Impl
@@ -78,13 +78,12 @@ def _distance(pattern: PatternTemplate, other: PatternTemplate) -> float:
 
 async def signature_of(context: "MatchContext", seed: Seed) -> Json:
     """The structure common to the seed's runs, given this work's flags and filled with this work's names."""
-    pattern, audience = seed.pattern, Audience.of_work(context.work)
+    pattern, audience = seed.pattern, context.audience
     if not pattern.code:
-        return audience.with_shown_signature(pattern).describe()
+        return audience.shown_shape(pattern)
     voters = None if pattern.origin_id else await _voters(context, seed)
-    if voters and not all(example.has_signature for example in voters.examples):
-        await asyncio.to_thread(lambda: [example.signature for example in voters.examples])
-    described = audience.shown_code(pattern, (voters and shared_signature(voters)) or pattern.describe())
+    shared = voters and await _shared_signature(context, voters)
+    described = audience.shown_code(pattern, shared or pattern.describe())
     try:
         return fill(described, context.work)
     except (ValueError, LookupError, TypeError):
@@ -92,6 +91,13 @@ async def signature_of(context: "MatchContext", seed: Seed) -> Json:
             raise
         # A peer wrote these placeholders, and a bad one must not fail the match.
         return described
+
+
+async def _shared_signature(context: "MatchContext", voters: Voters) -> Json:
+    # The project's cache is not cleared when another project's run is erased, so it keeps nothing of those.
+    if {run.example for run in context.own.runs}.issuperset(voters.examples):
+        return await merged(shared_signature, voters, context.examples)
+    return await asyncio.to_thread(shared_signature, voters)
 
 
 def outline_of(seed: Seed, signature: Json) -> str:

@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from wellworn.core.scaffold.building import build
+from wellworn.core.scaffold.building import build, merge_files
 from wellworn.core.scaffold.members import syntax_tree
 from wellworn.core.scaffold.sibling import Sibling
 from wellworn.core.scaffold.voters import Voters
@@ -25,7 +25,8 @@ def example(entity, code, suffix=".py", **flags):
 
 
 def scaffold(examples, entity="TaxRate", **flags):
-    (file,), _ = build(Voters(work(entity, **flags), examples))
+    voters = Voters(work(entity, **flags), examples)
+    (file,), _ = build(voters, merge_files(voters))
     return file
 
 
@@ -75,7 +76,8 @@ def test_works_that_differ_only_in_names_share_one_merge():
     ]
     cache = {}
     for entity, undo in [("Plan", True), ("Seat", True), ("Plan", False), ("TaxRate", False)]:
-        (file,), _ = build(Voters(work(entity, undo=undo), examples), cache)
+        voters = Voters(work(entity, undo=undo), examples)
+        (file,), _ = build(voters, cache.setdefault(voters.cache_key, merge_files(voters)))
         assert file == scaffold(examples, entity, undo=undo) and ("restore" in file.content) == undo
     assert len(cache) == 2
 
