@@ -15,10 +15,12 @@ from wellworn.cli.server.child import running_server
 from wellworn.home import read_address
 
 SEED = "query($w: WorkInput!) { match(work: $w) { id zone patternSeed { score pattern { id } } } }"
+REPLAY = "query($w: WorkInput!) { match(work: $w) { id zone replay { output } } }"
 ANSWER = """query($w: WorkInput!) { match(work: $w) {
     id zone replay { output confidence } drafts { output confidence } } }"""
 _CALLS = 1800
 _SLOW_CALLS = 240
+_SIBLINGS = 30
 # Crystallizing 10,000 templates by the default policy would take a million runs. The match is the same.
 QUICK_TO_REPLAY = {"observations": 3, "pairs": 1, "compression": 2.0, "auditRate": 0.0}
 
@@ -47,15 +49,12 @@ def _spec_nodes(rig: Rig, tenant: str, count: int = _CALLS) -> list[Fields]:
 def seeds(rig: Rig) -> None:
     size = rig.size(2_000)
     baseline = peers.filter_and_score(rig.folder, _add_patterns(rig, "seeds", size))
-    load(rig.client, (rig.made.source_file("code/shop") for _ in range(30)))
     seed = _by_sdk(rig, lambda decision: decision.pattern_seed)
-    scaffold = _by_sdk(rig, lambda decision: len(decision.scaffold.files[0].content) > 12_000)
-    ours, loop, graphql, empty, scaffolded = medians(
+    ours, loop, graphql, empty = medians(
         (seed, _spec_nodes(rig, "seeds")),
         (baseline, _spec_nodes(rig, "seeds", _SLOW_CALLS)),
         (rig.http, [body(SEED, w=work) for work in _spec_nodes(rig, "seeds")]),
         (rig.http, [EMPTY] * _CALLS),
-        (scaffold, [rig.made.source_file("code/shop")["work"] for _ in range(_SLOW_CALLS)]),
     )
     name = f"A seed among {size:,}"
     report(
@@ -68,8 +67,15 @@ def seeds(rig: Rig) -> None:
         graphql / empty,
         at_most=3,
     )
-    name = "A match with a scaffold of a 15 kB file, by the SDK"
-    report(name, f"{scaffolded:.2f} ms", f"a seed, {ours:.2f} ms", scaffolded / ours, at_most=5)
+    scaffold = _by_sdk(rig, lambda decision: len(decision.scaffold.files[0].content) > 12_000)
+    for spec, project, flags in (("only an entity", "entities", False), ("new flags", "flags", True)):
+        runs = [rig.made.source_file(f"{project}/shop", flags=flags) for _ in range(_SIBLINGS + _SLOW_CALLS)]
+        load(rig.client, runs[:_SIBLINGS])
+        scaffolded, seeded = medians(
+            (scaffold, [run["work"] for run in runs[_SIBLINGS:]]), (seed, _spec_nodes(rig, "seeds"))
+        )
+        name = f"A match with a scaffold of a 15 kB file, for {spec}, by the SDK"
+        report(name, f"{scaffolded:.2f} ms", f"a seed, {seeded:.2f} ms", scaffolded / seeded, at_most=5)
 
 
 def many_seeds(rig: Rig) -> None:

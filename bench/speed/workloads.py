@@ -66,8 +66,11 @@ class Workloads:
         verb, _, thing = sentence.split()[:3]
         return {"intent": f"intent_{_WORDS[0].split().index(verb)}_{_WORDS[1].split().index(thing)}"}
 
-    def source_file(self, namespace: str) -> Fields:
-        """A run with a service of about 15 kB. Siblings share most methods, and each has some of its own."""
+    def source_file(self, namespace: str, *, flags: bool = True) -> Fields:
+        """A run with a service of about 15 kB. Siblings share most methods, and each has some of its own.
+
+        Without `flags`, its work is what `wellworn learn` records: an entity, and the file's path as the key.
+        """
         work, draw = self.spec_node(namespace), self.random
         entity = work["input"]["name"]
         shared = [f"{verb}_{why}" for verb in _WORDS[0].split() for why in _WORDS[4].split()[:4]]
@@ -79,7 +82,10 @@ class Workloads:
         content = (
             f"from .models import {entity.title()}\n\n\nclass {entity.title()}Service:{''.join(methods)}"
         )
-        return self.run(work, None) | {"files": [{"path": f"{entity}/service.py", "content": content}]}
+        path = f"{entity}/service.py"
+        if not flags:
+            work |= {"key": path, "input": {"entity": entity}, "conventions": {"language": "python"}}
+        return self.run(work, None) | {"files": [{"path": path, "content": content}]}
 
     def run(self, work: Fields, output: object) -> Fields:
         return {"work": work, "output": output, "actor": "model", "thread": self.word(), "verdict": ACCEPT}
