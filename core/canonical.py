@@ -13,7 +13,9 @@ _EXACT_INTEGERS = 2**53
 _DOT, _MINUS, _PLUS = b".-+"
 _FAST = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
 # orjson differs from the RFC on whole, huge and tiny floats, and on the order of keys outside the BMP.
-_MAY_DIFFER = re.compile(rb"\.0(?:[,\]}]|$|000)|e[-+]\d+(?:[,\]}]|$)|[\xf0-\xf4]")
+_WHOLE_OR_TINY = re.compile(rb"\.0(?:[,\]}]|$|000)")
+_EXPONENT = re.compile(rb"e[-+]\d+(?:[,\]}]|$)")
+_OUTSIDE_BMP = range(0xF0, 0xF5)
 
 
 def canonical(value: Json) -> bytes:
@@ -23,13 +25,15 @@ def canonical(value: Json) -> bytes:
     except orjson.JSONEncodeError:
         return _serialize(value)
     # A search for one byte is ten times faster than for two.
-    suspect = (
-        (_DOT in written and b".0" in written)
-        or (_MINUS in written and b"e-" in written)
-        or (_PLUS in written and b"e+" in written)
-        or not written.isascii()
+    may_differ = (
+        (_DOT in written and _WHOLE_OR_TINY.search(written))
+        or (
+            ((_MINUS in written and b"e-" in written) or (_PLUS in written and b"e+" in written))
+            and _EXPONENT.search(written)
+        )
+        or (not written.isascii() and any(lead in written for lead in _OUTSIDE_BMP))
     )
-    return _serialize(value) if suspect and _MAY_DIFFER.search(written) else written
+    return _serialize(value) if may_differ else written
 
 
 def _serialize(value: Json) -> bytes:

@@ -84,6 +84,11 @@ class WordingIndex:
         self._uses[wording] += sign
         if self._uses[wording] != (sign > 0):
             return
+        if sign < 0:
+            del self._uses[wording]
+        # Only a long text can fit a long wording, and that does not walk the trie.
+        if sum(len(str(part)) for part in wording[::2]) > _LONG_TEXT:
+            return
         for node in _nodes(wording):
             self._nodes[node] += sign
             if not self._nodes[node]:
@@ -91,7 +96,6 @@ class WordingIndex:
         if sign > 0:
             self._ends[node].add(wording)
         else:
-            del self._uses[wording]
             self._ends[node].discard(wording)
             if not self._ends[node]:
                 del self._ends[node]
