@@ -1,9 +1,10 @@
 """Relearns the generator as examples change, and merges its answer into the predictor's predictions."""
 
 from collections import deque
+from itertools import islice
 from math import log
 
-from wellworn.core.canonical import digest
+from wellworn.core.canonical import Json, digest
 from wellworn.core.generalization.conditions import SearchBudget
 from wellworn.core.generalization.documents import documents_of, is_plain, outcome_of
 from wellworn.core.generalization.generator import Draft, Generator, GeneratorExample, NoGenerator
@@ -11,6 +12,7 @@ from wellworn.core.prediction import Example, Prediction, Request
 from wellworn.core.prediction.example import outcome_from
 from wellworn.core.prediction.features import Signals, features_of
 from wellworn.core.templates.nodes import Const
+from wellworn.core.templates.paths import leaves
 from wellworn.core.templates.program import Program
 from wellworn.core.templates.stages import exact_digest
 
@@ -31,6 +33,17 @@ def _training_example(id: str, example: Example) -> GeneratorExample | None:
     outcome = outcome_from(example.program, example.facts)
     documents = outcome and is_plain(example.request.input) and documents_of(outcome)
     return GeneratorExample(id, example.request, documents) if documents else None
+
+
+def _is_one_name(given: Json) -> bool:
+    values = [value for _, value in islice(leaves(given), 2)]
+    return len(values) == 1 and type(values[0]) is str and " " not in values[0]
+
+
+def _is_hand_written(examples: list[Example]) -> bool:
+    """Whether files differ in more than a name, though a name is all that their inputs hold."""
+    named = all(each.program.files and _is_one_name(each.request.input) for each in examples)
+    return named and len({each.program.key for each in examples}) > len(examples) / 2
 
 
 class Fit:
@@ -60,6 +73,8 @@ class Fit:
             needed = self.misses >= len(known.ids) / 25 or self.unlearned >= len(known.ids) / 2
             if not needed or self.unlearned * _STEPS_AN_EXAMPLE < self.steps:
                 return
+        elif _is_hand_written([example for _, example in self._stored.values()]):
+            return
         examples, self.misses, self.unlearned = self._newest(), 0, 0
         budget = SearchBudget()
         try:
