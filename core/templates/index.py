@@ -160,7 +160,10 @@ class TemplateIndex:
         if (template := self.templates.get(context.template)) is None:
             return
         program = template.program
-        self._families[program.node_type, program.layer, context.boundary].count(program.mask, context, sign)
+        family = program.node_type, program.layer, context.boundary
+        self._families[family].count(program.mask, context, sign)
+        if not self._families[family].masks:
+            del self._families[family]
 
     def _layers(self) -> tuple["TemplateIndex", ...]:
         return (self, self._parent) if self._parent else (self,)

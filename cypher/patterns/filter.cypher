@@ -5,6 +5,6 @@ CYPHER 5
 MATCH (pattern:PatternTemplate)
 USING INDEX pattern:PatternTemplate(tenant, nodeType, layer, id)
 WHERE pattern.tenant = $tenant AND pattern.nodeType = $nodeType AND pattern.layer = $layer AND pattern.id > $after
-  AND pattern.state IN $states AND pattern.usable
+  AND pattern.state IN $states AND pattern.usable AND pattern.part IS NOT NULL
 WITH pattern ORDER BY pattern.tenant, pattern.nodeType, pattern.layer, pattern.id LIMIT $limit
 RETURN collect(pattern {.id, .name, .state}) AS candidates

@@ -20,12 +20,8 @@ class FileRunCache(CachePartition):
         self.runs: dict[str, CachedRun] = {}
         """Newest first."""
         self.merged: MergeCache = {}
-        self._chars = self._weight = 0
+        self._chars = 0
         self._partial = False
-
-    @property
-    def weight(self) -> int:
-        return self._weight
 
     @property
     def depleted(self) -> bool:

@@ -22,17 +22,21 @@ class CachePartition:
         self.name = name
         self.rows: dict[str, Row] = {}
         self.used_at = 0.0
+        self._weight = 0
 
     @property
     def weight(self) -> int:
         """Its approximate memory use, counted in rows."""
-        return len(self.rows)
+        return self._weight
 
     async def apply(self, rows: Sequence[Row], gone: Iterable[str]) -> None:
         for row_id in gone:
             if (old := self.rows.pop(row_id, None)) is not None:
+                self._weight -= old.weight
                 self.drop(old)
         for row in rows:
+            old = self.rows.get(row.id)
+            self._weight += row.weight - (old.weight if old else 0)
             self.rows[row.id] = row
             self.put(row)
 

@@ -47,7 +47,7 @@ class PatternCache(CachePartition):
 
     @property
     def weight(self) -> int:
-        return len(self.rows) + sum(run.weight for _, runs in self.samples.values() for run in runs)
+        return super().weight + sum(run.weight for _, runs in self.samples.values() for run in runs)
 
     def keep_sample(self, pattern: PatternTemplate, runs: list[CachedRun]) -> None:
         self.samples.pop(pattern.id, None)

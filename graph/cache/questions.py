@@ -21,6 +21,10 @@ class QuestionCache(CachePartition):
         self._db = db
         self._changes = 0
 
+    @property
+    def weight(self) -> int:
+        return len(self.rows)
+
     async def apply(self, rows: Sequence[Row], gone: Iterable[str]) -> None:
         self._changes += 1
         await super().apply(rows, gone)

@@ -21,7 +21,7 @@ from wellworn.graph.event_loop import read_ahead
 from wellworn.graph.nodes.changes import CHANGES_KEPT, Change, change_id
 from wellworn.graph.nodes.examples import measurement_part
 from wellworn.graph.nodes.patterns import patterns_part
-from wellworn.graph.nodes.policies import PolicySettings
+from wellworn.graph.nodes.policies import PolicySettings, Review, review_id
 from wellworn.graph.nodes.precedents import wordings_part
 from wellworn.graph.nodes.questions import questions_part
 from wellworn.graph.nodes.rows import Properties, Row, resident_part, revive
@@ -103,6 +103,11 @@ class TenantCache:
     def resident(self, kind: type[R], row_id: str | None) -> R | None:
         row = self.residents.rows.get(row_id or "")
         return row if isinstance(row, kind) else None
+
+    @property
+    def has_cold(self) -> bool:
+        review = self.resident(Review, review_id(self.tenant))
+        return bool(review and review.has_cold)
 
     async def scope(self, scope: str) -> TemplateCache:
         return await self.part(scope_part(scope), lambda: TemplateCache(scope))

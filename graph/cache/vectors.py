@@ -18,6 +18,10 @@ class VectorCache(CachePartition):
         self.vectors = VectorIndex()
         self._model = model
 
+    @property
+    def weight(self) -> int:
+        return len(self.rows)
+
     async def apply(self, rows: Sequence[Row], gone: Iterable[str]) -> None:
         usable = {r.id: r.vector for r in rows if isinstance(r, Wording) and r.embedded_by == self._model}
         for row_id in [*gone, *(row.id for row in rows if row.id not in usable)]:

@@ -14,6 +14,8 @@ from time import monotonic
 
 from wellworn.core.errors import Unavailable
 from wellworn.core.namespace import ROOT
+from wellworn.graph.cache.one_offs import fair_share
+from wellworn.graph.cache.templates import TemplateCache
 from wellworn.graph.cache.tenant import TenantCache
 from wellworn.graph.database.connection import WRITE_SECONDS, Database
 
@@ -27,6 +29,7 @@ _POLL_TIMEOUT_SECONDS = 15.0
 _SWEEP_SECONDS = 30.0
 _IDLE_SECONDS = 3600.0
 _MAX_PARTITIONS = 20_000
+_ONE_OFF_SHARE = 0.4
 
 
 class WorkerCache:
@@ -34,7 +37,9 @@ class WorkerCache:
         self.root = TenantCache(db, ROOT, None)
         self.tenants = {ROOT: self.root}
         self._db = db
-        self._max_rows = max_rows
+        self.max_rows = max_rows
+        self.one_off_limit = int(max_rows * _ONE_OFF_SHARE)
+        """What the one-offs of any one scope may weigh."""
         self.worker_id = f"worker:{secrets.token_hex(8)}"
         self._registered: set[str] = set()
         self._registered_until = 0.0
@@ -201,14 +206,14 @@ class WorkerCache:
             for tenant_cache in self.tenants.values()
             for part in tenant_cache.parts.values()
         ]
+        one_offs = [part.one_offs.weight for part, _ in held if isinstance(part, TemplateCache)]
+        self.one_off_limit = fair_share(one_offs, int(self.max_rows * _ONE_OFF_SHARE))
         rows, parts = sum(part.weight for part, _ in held), len(held)
-        if rows <= self._max_rows and parts <= _MAX_PARTITIONS:
+        if rows <= self.max_rows and parts <= _MAX_PARTITIONS:
             return
         for part, tenant_cache in sorted(held, key=lambda pair: pair[0].used_at):
             # Keep recently used partitions: a write that is still running may be using them.
-            if (
-                rows <= self._max_rows and parts <= _MAX_PARTITIONS
-            ) or part.used_at > now - 2 * WRITE_SECONDS:
+            if (rows <= self.max_rows and parts <= _MAX_PARTITIONS) or part.used_at > now - 2 * WRITE_SECONDS:
                 break
             del tenant_cache.parts[part.name]
             rows, parts = rows - part.weight, parts - 1

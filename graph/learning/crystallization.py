@@ -32,6 +32,8 @@ async def retirement_reason(write: Write, template: Template) -> str | None:
         return "expired"
     pattern_cache = await write.tenant_cache.pattern_cache(template.node_type, template.layer)
     pattern = write.get_cached(PatternTemplate, template.pattern_id, pattern_cache.rows)
+    if pattern is None and write.tenant_cache.has_cold:
+        pattern = await write.get(PatternTemplate, template.pattern_id)
     if pattern is None:
         return "its pattern is gone"
     return "expired" if write.policy(write.tenant).expired(pattern.founded_at, write.now) else pattern.closed

@@ -3,21 +3,22 @@
 from dataclasses import dataclass
 from typing import Any
 
-from wellworn.core.canonical import digest
-from wellworn.core.hashing import chain, records
+from wellworn.core.canonical import Json, digest
+from wellworn.core.hashing import chain
+from wellworn.core.namespace import tenant_of
 from wellworn.core.patterns.captions import pattern_caption
 from wellworn.core.patterns.field_names import rename_in_signature
 from wellworn.core.patterns.input_paths import seal
 from wellworn.core.patterns.nearest import MemberIndex, delta
 from wellworn.core.sharing.disclosure import fields, same_flow
 from wellworn.core.signature import Signature
-from wellworn.core.templates import Program
-from wellworn.core.work import language_of
+from wellworn.core.templates import Program, Rules
+from wellworn.core.work import Work, language_of
 from wellworn.graph.cache.patterns import PatternCache
 from wellworn.graph.learning.opt_out import private_project
 from wellworn.graph.learning.promotion import is_open
 from wellworn.graph.learning.run_analysis import RunAnalysis
-from wellworn.graph.nodes.patterns import PatternTemplate
+from wellworn.graph.nodes.patterns import PatternTemplate, patterns_part
 from wellworn.graph.nodes.rows import derived_id, pack
 from wellworn.graph.nodes.runs import Impl
 from wellworn.graph.nodes.templates import Template
@@ -34,7 +35,11 @@ class _Search:
 
     def open_pattern(self, pattern_id: str | None) -> PatternTemplate | None:
         pattern = self.write.get_cached(PatternTemplate, pattern_id or "", self.pattern_cache.rows)
-        if pattern is None or pattern.part != self.pattern_cache.name or not is_open(self.write, pattern):
+        if (
+            pattern is None
+            or pattern.cache_name != self.pattern_cache.name
+            or not is_open(self.write, pattern)
+        ):
             return None
         if pattern.origin_id or pattern.only != self.only:
             return None
@@ -60,17 +65,45 @@ class _Search:
                 return pattern, distance
         return None, 0.0
 
-    def unused_id(self, structure: str, *, joinable: bool) -> str:
-        """Derive a pattern id from a structure.
-
-        If that id is taken by a pattern that the run cannot join, derive the next.
-        """
-        pattern_id = derived_id("pat", self.pattern_cache.name, self.language or "none", structure)
-        while self.write.get_cached(PatternTemplate, pattern_id, self.pattern_cache.rows):
+    async def unused_id(self, pattern_id: str, *, joinable: bool) -> str:
+        """This id or, if it is taken by a pattern that the run cannot join, the next derived from it."""
+        while await self._exists(pattern_id):
             if joinable and self.open_pattern(pattern_id):
                 break
             pattern_id = derived_id("pat", pattern_id)
         return pattern_id
+
+    async def _exists(self, pattern_id: str) -> bool:
+        if self.write.get_cached(PatternTemplate, pattern_id, self.pattern_cache.rows):
+            return True
+        return self.write.tenant_cache.has_cold and bool(await self.write.get(PatternTemplate, pattern_id))
+
+
+def _structure(analysis: RunAnalysis, program: Program, secret: bytes) -> Json:
+    shape, constants = program.structure()
+    effects = (record.effect for record in analysis.records[:-1])
+    keyed = digest([tenant_of(analysis.scope), constants], key=secret)
+    return {"chain": chain(effects, 1), "shape": shape, "constants": keyed}
+
+
+def _id_of(work: Work, structure: Json) -> str:
+    cache_name = patterns_part(tenant_of(work.namespace), work.node_type, work.layer)
+    return derived_id("pat", cache_name, language_of(work.conventions) or "none", digest(structure))
+
+
+def first_pattern_id(analysis: RunAnalysis, rules: Rules, secret: bytes) -> str:
+    """The id of the pattern that the run would found, were it the first of its kind."""
+    if signature := signature_of(analysis):
+        return _id_of(analysis.work, sorted(signature.members))
+    program = analysis.training_example(rules).abstracted()[0]
+    return _id_of(analysis.work, _structure(analysis, program, secret))
+
+
+def index_members(write: Write, pattern: PatternTemplate, signature: Signature | None = None) -> None:
+    """Let later runs of this write find a pattern of code that is not cached yet."""
+    if pattern.code:
+        index = write.new_pattern_indexes.setdefault(pattern.cache_name, MemberIndex())
+        index.put(pattern.id, (signature or pattern.code_signature()).members)
 
 
 async def assign_pattern(
@@ -82,17 +115,14 @@ async def assign_pattern(
     signature = signature_of(analysis)
     if signature:
         pattern, impl.delta = search.by_signature(signature, impl.seed_id)
-        pattern = pattern or _create_pattern(
-            search, search.unused_id(digest(sorted(signature.members)), joinable=False), None
-        )
+        if pattern is None:
+            pattern_id = _id_of(analysis.work, sorted(signature.members))
+            pattern = _create_pattern(search, await search.unused_id(pattern_id, joinable=False), None)
     else:
         pattern, impl.delta = search.open_pattern(template.pattern_id if template else None), 0.0
         if pattern is None or pattern.code:
-            shape, constants = program.structure()
-            effects = (record.effect for record in records(analysis.run)[:-1])
-            keyed = digest([write.tenant, constants], key=write.secret)
-            structure = {"chain": chain(effects, 1), "shape": shape, "constants": keyed}
-            pattern_id = search.unused_id(digest(structure), joinable=True)
+            structure = _structure(analysis, program, write.secret)
+            pattern_id = await search.unused_id(_id_of(analysis.work, structure), joinable=True)
             pattern = search.open_pattern(pattern_id) or _create_pattern(
                 search, pattern_id, pack(fields(structure))
             )
@@ -169,7 +199,7 @@ def derive_from_founder(write: Write, pattern: PatternTemplate, founder: Impl, a
     pattern.name = pattern_caption(pattern.node_type, signature or analysis.run)
     if signature:
         pattern.signature, pattern.surface = pack(signature), _surface(signature)
-        write.new_pattern_indexes.setdefault(pattern.part, MemberIndex()).put(pattern.id, signature.members)
+        index_members(write, pattern, signature)
     write.link(pattern.id, "DERIVED_FROM", founder.id)
 
 

@@ -2,7 +2,7 @@
 
 from wellworn.core.patterns.constraints import Constraints
 from wellworn.core.templates import TrainingExample
-from wellworn.graph.learning import sums
+from wellworn.graph.learning import cold_storage, sums
 from wellworn.graph.learning.active_recalls import stays_accepted
 from wellworn.graph.learning.crystallization import delete_contexts
 from wellworn.graph.learning.founders import remove_founder, set_former_founders
@@ -69,6 +69,8 @@ async def _remove_opted_out_founder(write: Write, pattern: PatternTemplate) -> N
 
 async def rebuild_template(write: Write, template: Template) -> None:
     library, beginning = await write.library(template.scope), template.rebuilt_to == _NOT_BEGUN
+    if template.cold and library.template(template.id) is None:
+        library.put_template(template.learned())
     if (
         not template.observations
         or library.template(template.id) is None
@@ -91,3 +93,5 @@ async def rebuild_template(write: Write, template: Template) -> None:
     rules = write.policy(template.scope).rules
     for impl in (impl for impl in page if not impl.pruned):
         library.relearn(template.id, TrainingExample(impl.run(), rules))
+    if template.cold:
+        await cold_storage.keep_cold(write, template)

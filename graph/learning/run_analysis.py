@@ -4,7 +4,7 @@ import asyncio
 
 from wellworn.core import templates
 from wellworn.core.evidence.model_calls import ModelCall, model_calls
-from wellworn.core.hashing import work_hash
+from wellworn.core.hashing import Record, records, work_hash
 from wellworn.core.lazy import lazy
 from wellworn.core.namespace import scope_of
 from wellworn.core.signature import Extraction, extract
@@ -26,6 +26,10 @@ class RunAnalysis:
     @lazy
     def extraction(self) -> Extraction | None:
         return extract(self.run.files, self.work) if self.run.files else None
+
+    @lazy
+    def records(self) -> list[Record]:
+        return records(self.run)
 
     @lazy
     def calls(self) -> list[ModelCall]:

@@ -5,6 +5,7 @@ from wellworn.core.evidence.verdicts import Standing, is_conclusive, is_repeat, 
 from wellworn.core.work import Verdict
 from wellworn.graph.learning import (
     active_recalls,
+    cold_storage,
     examples,
     pattern_assignment,
     sums,
@@ -74,6 +75,8 @@ async def _apply_standing_change(write: Write, impl: Impl, analysis: RunAnalysis
     if not impl.pruned:
         rules = write.policy(analysis.scope).rules
         impl.answers = [] if impl.standing is Standing.UNJUDGED else analysis.answers(rules)
+        if impl.answers:
+            await cold_storage.warm_matching(write, analysis)
     impl.rejected_at = write.next_seq() if impl.standing is Standing.REJECTED else 0
     impl.refuted = await _refute(write, impl, analysis) if impl.standing is Standing.REJECTED else []
     if impl.admitted is not None and not impl.is_evidence:

@@ -2,7 +2,6 @@
 relearning.
 """
 
-from wellworn.core import templates
 from wellworn.graph.learning.founders import remove_founder, set_former_founders
 from wellworn.graph.learning.rebuilding import start_rebuild
 from wellworn.graph.nodes.patterns import PatternTemplate
@@ -49,7 +48,7 @@ async def _return_to_library(write: Write, template: Template) -> None:
     if template.state is TemplateState.RETIRED:
         return
     library = await write.library(template.scope)
-    library.put_template(templates.Template(id=template.id, program=template.program, guard=template.guard))
+    library.put_template(template.learned())
 
 
 async def _restore_founder(write: Write, pattern: PatternTemplate, impl: Impl) -> None:

@@ -4,7 +4,10 @@ from functools import lru_cache
 
 from wellworn.core import prediction
 from wellworn.graph.nodes.precedents import embedded_text
-from wellworn.graph.nodes.rows import Edges, Packed, Row, derived_id
+from wellworn.graph.nodes.rows import ROW_BYTES, Edges, Packed, Row, derived_id
+
+_ROWS_AN_EXAMPLE = 6
+"""With what the predictor keeps for it."""
 
 
 @lru_cache(maxsize=4096)
@@ -60,6 +63,10 @@ class Example(Row):
     """Whether its run is recalled, or is a copy that has lost its conclusive verdict."""
     embedded_by: str | None = None
     vector: bytes | None = None
+
+    @property
+    def weight(self) -> int:
+        return _ROWS_AN_EXAMPLE + (2 * self.content.size // ROW_BYTES if self.content else 0)
 
     @property
     def text(self) -> str:

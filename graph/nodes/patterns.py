@@ -13,7 +13,7 @@ from wellworn.core.model import Model
 from wellworn.core.patterns.constraints import Constraints, read_constraints
 from wellworn.core.signature import Signature
 from wellworn.core.work import language_of
-from wellworn.graph.nodes.rows import Edges, Packed, Row
+from wellworn.graph.nodes.rows import ROW_BYTES, Edges, Packed, Row
 
 
 class PromotionState(StrEnum):
@@ -113,10 +113,26 @@ class PatternTemplate(Row):
 
     rebuilt_to: int = 0
     rebuild_until: int = 0
+    cold: bool | None = None
+    """Whether it is left out of memory while it is a one-off; see `cold_storage`."""
 
     @property
-    def part(self) -> str:
+    def one_off(self) -> bool:
+        """Whether it rests on one run, and has never been used."""
+        touched = self.uses or self.barred_by or self.set_aside or self.closed
+        return self.observations == 1 and self.state is not PromotionState.DEPRECATED and not touched
+
+    @property
+    def cache_name(self) -> str:
         return patterns_part(self.tenant, self.node_type, self.layer)
+
+    @property
+    def part(self) -> str | None:
+        return None if self.cold and self.one_off else self.cache_name
+
+    @property
+    def weight(self) -> int:
+        return 1 + len(self.signature) // ROW_BYTES
 
     @property
     def projects(self) -> list[str]:
@@ -168,7 +184,7 @@ class PatternTemplate(Row):
             "projects": self.projects,
             "unmodifiedProjects": sum(key.endswith(f" {self.surface}") for key in self.support),
             # Patterns with the same `field` compete for the same work.
-            "field": digest([self.part, self.conventions, self.only, self.origin_id and self.id]),
+            "field": digest([self.cache_name, self.conventions, self.only, self.origin_id and self.id]),
             "vouched": self.terms and self.terms.state,
             "version": self.terms and self.terms.version,
             "sharedUntil": self.terms and self.terms.until,

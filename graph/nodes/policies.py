@@ -23,6 +23,8 @@ class Review(Resident):
     day: int = 0
     stages: list[str] = field(default_factory=list)
     before: int = END
+    has_cold: bool | None = None
+    """Whether any of the tenant's nodes was ever left out of memory; see `cold_storage`."""
 
 
 def review_id(tenant: str) -> str:

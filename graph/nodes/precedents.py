@@ -37,14 +37,16 @@ class Wording(Row):
     runs: int = 0
     embedded_by: str = NO_MODEL
     vector: bytes | None = None
+    cold: bool | None = None
+    """Whether it is left out of memory while it is a one-off; see `cold_storage`."""
 
     @property
     def is_empty(self) -> bool:
         return not self.runs
 
     @property
-    def part(self) -> str:
-        return wordings_part(self.scope)
+    def part(self) -> str | None:
+        return None if self.cold and self.runs == 1 else wordings_part(self.scope)
 
 
 def embedded_text(text: str | None) -> str:

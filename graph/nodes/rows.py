@@ -42,6 +42,8 @@ Edges = dict[str, dict[str | None, Properties]]
 
 _EMPTY: list[Any] = []
 
+ROW_BYTES = 1_000
+
 END = 2**63 - 1
 """Greater than every `seq`."""
 
@@ -108,6 +110,11 @@ class Row(Struct, metaclass=_RowMeta):
     def part(self) -> str | None:
         """The name of the cache partition that holds this row, or None if it is not cached."""
         return None
+
+    @property
+    def weight(self) -> int:
+        """Its approximate memory use in a cache, counted in ordinary rows of about `ROW_BYTES`."""
+        return 1
 
     @property
     def is_empty(self) -> bool:

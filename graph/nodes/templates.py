@@ -8,7 +8,7 @@ from msgspec import field
 
 from wellworn.core import templates
 from wellworn.core.evidence.trust import Days, wilson
-from wellworn.graph.nodes.rows import Edges, Packed, Row, derived_id
+from wellworn.graph.nodes.rows import ROW_BYTES, Edges, Packed, Row, derived_id
 
 
 class TemplateState(StrEnum):
@@ -70,10 +70,24 @@ class Template(Row):
     """
     rebuilt_to: int = 0
     rebuild_until: int = 0
+    cold: bool | None = None
+    """Whether it is left out of memory while it is a one-off; see `cold_storage`."""
+
+    @property
+    def one_off(self) -> bool:
+        """Whether it rests on one run, and nothing has been said or done about it since."""
+        touched = self.rejections or self.contradictions or self.replays or self.set_aside or self.pending
+        return self.observations == 1 and self.state is TemplateState.LEARNING and not touched
+
+    @property
+    def weight(self) -> int:
+        return 1 + 2 * self.guard.described // max(self.guard.observations, 1) // ROW_BYTES
 
     @property
     def part(self) -> str | None:
         dormant = self.set_aside and not self.observations and not self.pending
+        if self.cold and self.one_off:
+            return None
         return None if dormant or self.state is TemplateState.RETIRED else scope_part(self.scope)
 
     @property
@@ -83,6 +97,9 @@ class Template(Row):
     @property
     def wrong_replay_bound(self) -> float:
         return wilson(self.failed_audits, self.audits)[1]
+
+    def learned(self) -> templates.Template:
+        return templates.Template(id=self.id, program=self.program, guard=self.guard)
 
     def derived(self) -> dict[str, Any]:
         return {"trustId": self.trust_id}
@@ -115,16 +132,26 @@ def failed_audits_id(scope: str, node_type: str) -> str:
     return derived_id("audits", scope, node_type)
 
 
+def weight_of(seen: templates.Situation) -> int:
+    return 1 + (sum(len(str(part)) for part in seen.wording or ()) + 150 * len(seen.details)) // ROW_BYTES
+
+
 class Context(Row):
     """One situation in which a template was seen."""
 
     scope: str
     template_id: str
     seen: Packed[templates.Situation]
+    cold: bool | None = None
+    """Whether it is left out of memory while it is a one-off; see `cold_storage`."""
 
     @property
-    def part(self) -> str:
-        return scope_part(self.scope)
+    def part(self) -> str | None:
+        return None if self.cold else scope_part(self.scope)
+
+    @property
+    def weight(self) -> int:
+        return weight_of(self.seen)
 
     def edges(self) -> Edges:
         return {"CONTEXT_OF": {self.template_id: {}}}

@@ -1,20 +1,20 @@
 """Recording runs: each becomes an Impl with its edges, and its verdict makes it evidence."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wellworn.core.canonical import digest
 from wellworn.core.evidence import tokens
 from wellworn.core.evidence.verdicts import Standing
-from wellworn.core.hashing import records
 from wellworn.core.namespace import tenant_of
 from wellworn.core.patterns.captions import CAPTION_CHARS
 from wellworn.core.work import Run
 from wellworn.graph.access.caller import Caller, Role
 from wellworn.graph.event_loop import TimeSlicer
-from wellworn.graph.learning import examples
+from wellworn.graph.learning import cold_storage, examples
 from wellworn.graph.learning.following import FollowedOffers, link_sources, note_followed_offers
-from wellworn.graph.learning.pattern_assignment import link_seeds
+from wellworn.graph.learning.pattern_assignment import first_pattern_id, link_seeds
 from wellworn.graph.learning.predicted_patterns import create_predicted_patterns
 from wellworn.graph.learning.run_analysis import RunAnalysis
 from wellworn.graph.learning.standing import add_verdict, recompute_evidence
@@ -93,6 +93,8 @@ async def _record(
             if number % _RUNS_PER_SAVE == 0:
                 await write.save_new()
             await slicer.yield_if_due()
+        for scope, count in Counter(prepared.analysis.scope for prepared in prepared_runs).items():
+            await cold_storage.cool_oldest(writes[tenant_of(scope)], scope, caller.store.index, count)
         return results
 
     reads = list({row_id for prepared in prepared_runs for row_id in prepared.reads})
@@ -118,7 +120,7 @@ async def _prepare(
     content = run.model_dump_json(by_alias=True, exclude={"verdict", "followed"})
     await analysis.prepare(rules, len(content))
     impl = Impl(
-        id=run_id or "impl_" + digest([work.namespace, records(run)[-1].l0], size=12, key=store.secret),
+        id=run_id or "impl_" + digest([work.namespace, analysis.records[-1].l0], size=12, key=store.secret),
         tenant=tenant,
         name=caption,
         seq=0,
@@ -162,6 +164,8 @@ async def _prepare(
         reads += [question for question, _ in analysis.answers(rules)]
         reads.append(evaluator_id(tenant, run.verdict.evaluator))
         reads += [trust_id(tenant, impl.actor, impl.domain), analysis.boundary_id, analysis.wording_id or ""]
+        if tenant_cache.has_cold:
+            reads.append(first_pattern_id(analysis, rules, store.secret))
     reads += [*followed.sources, *(one.question or "" for one in impl.replayed if one.audit)]
     reads += [row_id for row in scored.examples for row_id in (row.id, row.measurement_id)]
     return _PreparedRun(analysis, impl, spec, dependencies, followed, scored, reads)
