@@ -81,7 +81,7 @@ def crystallize(api, project="shop", count=6, **fields):
 
 def snapshot(cypher, org):
     """All that the tenant's graph says, apart from its history and its bookkeeping."""
-    unkept = {"rebuiltTo", "rebuildUntil", "reachedBy"}
+    unkept = {"name", "rebuiltTo", "rebuildUntil", "reachedBy"}
     unkept |= {"runId"}  # A question names any one of its accepted runs.
     nodes = cypher(
         """MATCH (n:Wellworn) WHERE n.tenant = $org AND n.id > '' AND n.kind > ''

@@ -143,6 +143,12 @@ class {entity}Service:
     }
 
 
+def essentials(decision):
+    """What every worker agrees on. Confidences, and later drafts, depend on when each last fitted its predictor."""
+    offer = decision["replay"] or next(iter(decision["drafts"]), {})
+    return decision["zone"], decision["pattern"], decision["patternSeed"], offer.get("output")
+
+
 def differences(api):
     """What `verify` finds in the org."""
     query = "query($o: String) { verify(org: $o) { differences { id kind field stored expected } } }"

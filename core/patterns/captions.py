@@ -1,5 +1,6 @@
 """Short captions for the nodes that people browse."""
 
+import json
 import re
 
 from wellworn.core.signature import Signature
@@ -46,5 +47,7 @@ def template_caption(program: Program) -> str:
     if program.files:
         shown = ", ".join(str(path.show()) for path, _ in program.files)
     else:
-        shown = " → ".join([*(action.op for action in program.actions), str(program.output.show())])
-    return _shortened(shown.removesuffix(" → None"))
+        output = program.output.show()
+        ending = output if isinstance(output, str | None) else json.dumps(output, ensure_ascii=False)
+        shown = " → ".join(filter(None, [*(action.op for action in program.actions), ending]))
+    return _shortened(shown)

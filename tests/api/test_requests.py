@@ -129,7 +129,7 @@ def test_match_many_and_its_json_form_decide_as_match_does(api):
     assert [decision["level"] for decision in typed] == ["L1", "RANKED", "NONE"]
     assert contained(typed, single)
     assert contained(plain, single)
-    assert all(decision.keys() == plain[0].keys() for decision in single)
+    assert all(decision.keys() | {"scaffold"} == plain[0].keys() for decision in single)
 
 
 def test_large_requests_that_fail_do_not_pile_up_in_memory(api, monkeypatch):

@@ -246,7 +246,7 @@ def test_ctrl_c_at_the_terminal_does_not_reach_a_child_server(own_database, tmp_
 def test_a_child_server_stops_when_its_parent_is_killed(own_database, tmp_path):
     script = f"""
 import pathlib, sys
-from wellworn.cli.child import running_server
+from wellworn.cli.server.child import running_server
 with running_server(pathlib.Path(sys.argv[1]), env={own_database}):
     print("up", flush=True)
     input()

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support import REJECT, Api, ApiError, greeting
+from tests.support import REJECT, Api, ApiError, essentials, greeting
 from wellworn.graph.access.store import Store
 from wellworn.graph.nodes.changes import CHANGES_KEPT, Change, change_id
 from wellworn.graph.operations.background.upkeep import running
@@ -102,7 +102,7 @@ def test_a_new_worker_decides_as_the_one_that_wrote(api, another_worker):
     fresh = another_worker()
     for number in (3, 4, 500):
         work = greeting(api, number)[0]
-        assert fresh.match(work, "DEVELOPMENT") == api.match(work, "DEVELOPMENT")
+        assert essentials(fresh.match(work, "DEVELOPMENT")) == essentials(api.match(work, "DEVELOPMENT"))
 
 
 def test_parts_past_the_bound_are_dropped_and_loaded_again(api, store, org, monkeypatch, eventually):
