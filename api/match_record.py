@@ -33,12 +33,14 @@ async def match_json(
     return [allowance.spend(await json_results.decision(each, explain=explain)) for each in decisions]
 
 
-async def record_many(caller: Caller, runs: Json) -> list[record.Recorded]:
-    return await record.record(caller, await collect_yielding(parse_batch(Run, runs, "runs")))
+async def record_many(caller: Caller, runs: Json, *, compare: bool = True) -> list[record.Recorded]:
+    return await record.record(
+        caller, await collect_yielding(parse_batch(Run, runs, "runs")), compare=compare
+    )
 
 
 async def record_json(caller: Caller, runs: Json, *, compare: bool) -> Json:
-    results, allowance = await record_many(caller, runs), Allowance()
+    results, allowance = await record_many(caller, runs, compare=compare), Allowance()
     return await collect_yielding(
         allowance.spend(json_results.recorded(result, compare=compare)) for result in results
     )

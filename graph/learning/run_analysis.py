@@ -20,6 +20,8 @@ class RunAnalysis:
         self.run = run
         self.work = run.work
         self.scope = scope_of(run.work.namespace)
+        self.sampled = True
+        """Whether the predictor learns it; see `batch_sample`."""
         self._training_example: templates.TrainingExample | None = None
         self._answers: tuple[list[str], list[tuple[str, str]]] | None = None
 

@@ -62,7 +62,8 @@ async def recompute_evidence(
     impl.day = day_of(min(impl.at, judged_at))
     if impl.standing is not was or (impl.copied and impl.conclusive is not was_conclusive):
         await _apply_standing_change(write, impl, analysis, was)
-    await examples.update_examples(write, impl, analysis)
+    if analysis.sampled or impl.examples:
+        await examples.update_examples(write, impl, analysis)
     await sums.count(write, impl, 1)
 
 

@@ -13,6 +13,7 @@ from wellworn.core.work import Run
 from wellworn.graph.access.caller import Caller, Role
 from wellworn.graph.event_loop import TimeSlicer
 from wellworn.graph.learning import cold_storage, examples
+from wellworn.graph.learning.batch_sample import BatchSample
 from wellworn.graph.learning.following import FollowedOffers, link_sources, note_followed_offers
 from wellworn.graph.learning.pattern_assignment import first_pattern_id, link_seeds
 from wellworn.graph.learning.predicted_patterns import create_predicted_patterns
@@ -57,26 +58,31 @@ class _PreparedRun:
     reads: list[str]
 
 
-async def record(caller: Caller, runs: Sequence[Run], ids: Sequence[str] = ()) -> list[Recorded]:
+async def record(
+    caller: Caller, runs: Sequence[Run], ids: Sequence[str] = (), *, compare: bool = True
+) -> list[Recorded]:
     """Store all of the runs, or none if any fails.
 
     A run's id is its digest, unless `ids` gives it: the gateway names a run before its answer exists.
+    Without `compare`, the caller needs no prediction for each run, so a large batch may be sampled.
     """
     caller.require(Role.RECORD)
     scorer = PredictionScorer(caller)
     try:
-        return await _record(caller, runs, ids, scorer)
+        return await _record(
+            caller, runs, ids, scorer, BatchSample([] if compare else runs, caller.store.secret)
+        )
     finally:
         await scorer.finish()
 
 
 async def _record(
-    caller: Caller, runs: Sequence[Run], ids: Sequence[str], scorer: PredictionScorer
+    caller: Caller, runs: Sequence[Run], ids: Sequence[str], scorer: PredictionScorer, sample: BatchSample
 ) -> list[Recorded]:
     prepared_runs, slicer, size = [], TimeSlicer(), BatchSize(runs)
     for number, run in enumerate(runs):
         prepared_runs.append(
-            await _prepare(caller, run, ids[number] if ids else None, f"runs[{number}]", scorer, size)
+            await _prepare(caller, run, ids[number] if ids else None, f"runs[{number}]", scorer, size, sample)
         )
         await slicer.yield_if_due()
     if not prepared_runs:
@@ -104,7 +110,13 @@ async def _record(
 
 
 async def _prepare(
-    caller: Caller, run: Run, run_id: str | None, field: str, scorer: PredictionScorer, size: BatchSize
+    caller: Caller,
+    run: Run,
+    run_id: str | None,
+    field: str,
+    scorer: PredictionScorer,
+    size: BatchSize,
+    sample: BatchSample,
 ) -> _PreparedRun:
     work, store = run.work, caller.store
     caller.require(Role.RECORD, work.namespace)
@@ -141,7 +153,8 @@ async def _prepare(
     )
     impl.describe(run)
     followed = note_followed_offers(impl, analysis, list(dict.fromkeys(claims)), rules)
-    scored = await scorer.score(tenant_cache, impl, analysis, followed)
+    analysis.sampled = await sample.includes(run, tenant_cache, rules)
+    scored = await scorer.score(tenant_cache, impl, analysis, followed) if analysis.sampled else ScoredRun()
     size.add(analysis, rules, scored, len(content))
     # A spec node belongs to one namespace, since its key and caption are content.
     spec_id = "spec_" + digest(
