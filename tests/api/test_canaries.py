@@ -52,7 +52,7 @@ NOT_CONTENT = {
     }
     | {"conventions": {"language": "python", "header": TENANTS_OWN}, "dependencies": [f"{TENANTS_OWN}@1"]},
     "RunInput": {"followed": [], "attempts": 1, "at": None, "dependencies": [f"{TENANTS_OWN}@2"]},
-    "StepInput": {"op": "lookup", "primitive": "GET"},
+    "StepInput": {"op": "lookup", "primitive": "GET", "parallel": False},
     "ConstraintInput": {"path": "metadata.kind", "type": "EQUALS", "required": False},
     "VerdictInput": {"accepted": True, "conclusive": False, "at": None},
     "UsageInput": {"inputTokens": 7, "outputTokens": 3, "cost": 0.5},

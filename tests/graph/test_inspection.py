@@ -10,7 +10,7 @@ from wellworn.graph.settings import Settings
 
 ADVICE = 'query($n: String!) { nodeTypeAdvice(namespace: $n, nodeType: "task") { cause change } }'
 DISAGREEMENTS = """query($n: String!) {
-    disagreements(namespace: $n, nodeType: "task") { impl { id } answer predicted hasHoles } }"""
+    disagreements(namespace: $n, nodeType: "task") { impl { id } answer predicted hasHoles earlier } }"""
 DIFF = "query($i: ID!) { scaffoldDiff(implId: $i) { path lines truncated } }"
 
 
@@ -58,6 +58,15 @@ def test_a_disagreement_shows_both_answers_until_its_source_is_erased(api):
     for source in sources:
         erase(api, source)
     assert "billing" not in str(api(DISAGREEMENTS, n=api.namespace("shop")))
+
+
+def test_a_prediction_that_copied_from_the_text_is_shown_with_its_holes(api):
+    for table, customer in [*(("sales", n) for n in range(4100, 4108)), ("invoices", 4200)]:
+        sql = f"SELECT total FROM {table} WHERE id = {customer}"
+        api.record(api.work(text=f"What did customer {customer} spend?"), output=sql, verdict=None)
+    found = api(DISAGREEMENTS, n=api.namespace("shop"))[0]
+    assert found["hasHoles"] and "FROM sales WHERE id = ⟦" in found["predicted"]["output"]
+    assert found["earlier"]["output"].startswith("SELECT total FROM sales WHERE id = 410")
 
 
 def test_one_users_answer_is_not_shown_as_a_prediction_for_another(api):
@@ -139,9 +148,9 @@ def test_a_lineages_browser_link_draws_the_same_nodes(api, cypher):
         ("BOTH", 3, odd, 2),
     ]:
         shown = api(query, i=kin.pattern, d=direction, n=depth, s=search)
-        ((nodes, edges),) = cypher(shown["browserLink"]["query"])
+        nodes, edges = zip(*cypher(shown["browserLink"]["query"]), strict=True)
         assert {node["id"] for node in nodes} == ids(shown)
-        assert (len(nodes), len(edges)) == (size, len(shown["edges"]))
+        assert (len(nodes), sum(map(len, edges))) == (size, len(shown["edges"]))
 
 
 def test_browser_links_use_the_configured_browser_and_a_tls_bolt_address(api, store, monkeypatch):

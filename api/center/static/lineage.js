@@ -9,6 +9,7 @@ import { to } from "./route.js";
 import { PAGE_INFO, action, card, empty, filtered, heading, link, note, orgChoice, pagedTable, searchBox, segments, stateChoice } from "./widgets.js";
 
 const MOST_NODES = 1000;
+const BROWSER_NODES = 300;
 const DIRECTIONS = [["ANCESTORS", "Ancestors"], ["", "Both"], ["DESCENDANTS", "Descendants"]];
 const DEPTHS = [["1", "1 step"], ["", "3 steps"], ["10", "10 steps"], ["200", "All"]];
 const STATES = ["ACCEPTED", "REJECTED", "UNJUDGED", "RECALLED", "CANDIDATE", "VALIDATED", "PROMOTED", "DEPRECATED"];
@@ -72,6 +73,7 @@ function picture(found, isFiltered, addressOf) {
     h(".row.apart",
       h("div", legend([...Object.values(KINDS), { name: "Recalled, rejected or deprecated", tone: "red" }]), note(size, " Arrows point to where a node came from.")),
       isWeb(url) && outside(url, "This graph in Neo4j Browser")),
+    isWeb(url) && nodes.length > BROWSER_NODES && note(`Browser draws ${BROWSER_NODES} nodes, unless you first run `, h("code", `:config initialNodeDisplay: ${MOST_NODES}`), " there."),
   ];
 }
 

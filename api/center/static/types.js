@@ -11,12 +11,12 @@ import { SAVINGS, errorFigure, isOverBudget, nodeTypeTable, savedFigures, saving
 import { outcome } from "./signature.js";
 import { action, badge, banner, card, field, form, heading, isAdmin, link, missing, note, nothingYet, prose, rated, stats, table, when } from "./widgets.js";
 
-const DISAGREEMENTS = 10;
+const DISAGREEMENTS = 6;
 const MEASUREMENTS = `query($namespace: String, $nodeType: String) { savings(namespace: $namespace, nodeType: $nodeType, first: 50) { ${SAVINGS} } }`;
 const DETAILS = `query($namespace: String!, $nodeType: String!, $layer: String!) {
   advice: nodeTypeAdvice(namespace: $namespace, nodeType: $nodeType, layer: $layer) { cause change }
   disagreements(namespace: $namespace, nodeType: $nodeType, layer: $layer, first: ${DISAGREEMENTS}) {
-    position audit confidence budget answer predicted hasHoles impl { ${RUN} input }
+    position audit confidence budget answer predicted hasHoles earlier impl { ${RUN} input }
   }
   accepted: impls(namespace: $namespace, nodeType: $nodeType, standing: ACCEPTED, first: 1) { edges { node { ${RUN} paths } } }
 }`;
@@ -66,7 +66,7 @@ function budgetCard(own, situation) {
       : note("Setting a budget needs the admin role."));
 }
 
-function disagreement({ impl, position, audit, confidence, budget, answer, predicted, hasHoles }) {
+function disagreement({ impl, position, audit, confidence, budget, answer, predicted, hasHoles, earlier }) {
   const side = (title, ...body) => h(".stack.tight", h("h3.soft", title), body);
   const replayed = budget ? `a budget of ${percent(budget)} or more would replay one this confident` : "no budget up to 5% would replay it";
   return h("li.stack.tight.disagreement",
@@ -74,7 +74,8 @@ function disagreement({ impl, position, audit, confidence, budget, answer, predi
     !impl.text && impl.input != null && h("code.soft", clipped(json(impl.input), 200)),
     h(".columns",
       side("The model", answer ? outcome(answer) : note("A verdict rejected the predicted answer.")),
-      side("Wellworn", predicted ? outcome(predicted, { holes: hasHoles }) : note("Its answer is not stored: it was composed for this request, or its source is gone."))),
+      side("Wellworn", predicted ? outcome(predicted, { holes: hasHoles }) : note("Its answer is not stored: it was composed for this request, or its source is gone."),
+        earlier && [note("For another request, this template gave:"), outcome(earlier)])),
     note(position > 0 && `After ${plural(position, "step")}. `, `Confidence ${percent(confidence)}: ${replayed}.`, hasHoles && " The values that it put in the holes are not stored."));
 }
 

@@ -31,6 +31,9 @@ class Disagreement:
     has_holes: bool = of(
         "found.has_holes", "Whether `predicted` shows ⟦name⟧ for values that are not stored."
     )
+    earlier: JSON | None = of(
+        "found.earlier", "With `hasHoles`: the same template as the model filled it for another request."
+    )
 
     @strawberry.field
     def impl(self) -> Impl:

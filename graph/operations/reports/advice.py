@@ -77,7 +77,7 @@ async def node_type_advice(caller: Caller, namespace: str, node_type: str, layer
             "Each model, tool list, dependency and system prompt starts its own.",
             "Keep those the same from call to call, and move what varies into the input.",
         )
-    return _prediction_advice(recent)
+    return _prediction_advice(recent, found.cache.calibration.shortfall(BUDGETS[-1]))
 
 
 def _is_most(flags: Iterable[bool]) -> bool:
@@ -97,7 +97,7 @@ def _budget_advice(measurement: MeasurementCache, budget: float | None) -> Advic
     )
 
 
-def _prediction_advice(recent: list[Example]) -> Advice:
+def _prediction_advice(recent: list[Example], shortfall: str) -> Advice:
     contents = [row.content for row in recent if row.content]
     trials = [row.trial for row in recent if row.trial]
     if _is_most(bool(content.program.files) for content in contents):
@@ -122,8 +122,7 @@ def _prediction_advice(recent: list[Example]) -> Advice:
             "Have it answer with a label or fixed fields, or supply `same` if the answers differ only in wording.",
         )
     return Advice(
-        f"The prediction agreed with the model in {len(agreed)} of the last {len(trials)} calls, "
-        "and the right ones cannot yet be told from the wrong.",
+        f"{shortfall} The prediction agreed with the model in {len(agreed)} of the last {len(trials)} calls.",
         "Record more runs. If the answer depends on something outside the request, add that to the input.",
     )
 

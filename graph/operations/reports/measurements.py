@@ -39,6 +39,7 @@ class Disagreement:
     answer: Json
     predicted: Json
     has_holes: bool
+    earlier: Json
 
 
 async def latest_measurement(
@@ -94,13 +95,15 @@ def _describe(
     call = next((call for call in model_calls(run.run()) if call.offset == row.offset), None)
     if call is None or (trial := row.trial) is None:
         return None
-    answer, predicted, has_holes = _shown(call.outcome), None, False
+    answer, predicted, has_holes, earlier = _shown(call.outcome), None, False, None
     if row.content is None or trial.agreed:  # The run's answer is the prediction, and it was rejected.
         answer, predicted = None, answer
     elif (source := sources.get(trial.features[PROGRAM])) and source.content:
         program = source.content.program
         filled = None if program.roles else outcome_from(program, row.content.request.facts([]))
         predicted, has_holes = (program.show(), True) if filled is None else (_shown(filled), False)
+        if has_holes and source.content.request.user == row.content.request.user:
+            earlier = (given := outcome_from(program, source.content.facts)) and _shown(given)
     allowing = (each for each, least in thresholds.items() if least is not None and trial.confidence >= least)
     return Disagreement(
         run,
@@ -111,6 +114,7 @@ def _describe(
         answer,
         predicted,
         has_holes,
+        earlier,
     )
 
 

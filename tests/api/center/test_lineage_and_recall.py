@@ -25,9 +25,9 @@ async def test_a_run_is_found_in_a_large_lineage_and_browser_draws_the_same(
     await button(page, "Show them all").click()
     await expect(page.locator("a.node")).to_have_count(43)
     link = await page.get_by_role("link", name="This graph in Neo4j Browser").get_attribute("href")
-    ((nodes, _),) = cypher(parse_qs(urlsplit(link).query)["arg"][0])
+    rows = cypher(parse_qs(urlsplit(link).query)["arg"][0])
     drawn = await page.locator("a.node").evaluate_all("(nodes) => nodes.map(({ id }) => id)")
-    assert {f"node-{node['id']}" for node in nodes} == set(drawn)
+    assert {f"node-{node['id']}" for node, _ in rows} == set(drawn)
     await page.get_by_role("searchbox").fill("notice 33")
     await expect(page.locator("a.node:not(.start) title")).to_have_text(["notice 33"])
 
