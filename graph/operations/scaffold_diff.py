@@ -8,11 +8,12 @@ from itertools import zip_longest
 from wellworn.core.errors import NotFound
 from wellworn.core.evidence.tokens import intent_digest
 from wellworn.core.namespace import scope_of
-from wellworn.core.scaffold.building import build
+from wellworn.core.scaffold.building import build, merge_files
 from wellworn.core.work import File
 from wellworn.graph.access import reading
 from wellworn.graph.access.caller import Caller
 from wellworn.graph.matching.context import MatchContext
+from wellworn.graph.matching.merges import merged
 from wellworn.graph.matching.own_runs import OwnRuns
 from wellworn.graph.matching.scaffold_size import small_enough
 from wellworn.graph.nodes.runs import Impl
@@ -48,7 +49,8 @@ async def scaffold_diff(caller: Caller, impl_id: str) -> list[FileDiff]:
     others = OwnRuns(context, small_enough(siblings, work))
     if not others.runs:
         return []
-    return await asyncio.to_thread(lambda: _compare(build(others.voters, file_runs.merged)[0], run.files))
+    scaffold, _ = build(others.voters, await merged(merge_files, others.voters, file_runs))
+    return await asyncio.to_thread(_compare, scaffold, run.files)
 
 
 def _compare(scaffold: list[File], files: list[File]) -> list[FileDiff]:
