@@ -170,6 +170,13 @@ class Run(Model):
     verdict: Verdict | None = None
     at: Moment | None = None
 
+    @field_validator("steps")
+    @classmethod
+    def _last_is_not_parallel(cls, steps: list[Step]) -> list[Step]:
+        if steps and steps[-1].parallel:
+            raise ValueError("the last step is parallel to none; set parallel on all but the last of a set")
+        return steps
+
     @field_validator("files")
     @classmethod
     def _one_file_a_path(cls, files: list[File]) -> list[File]:

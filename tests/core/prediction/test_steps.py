@@ -8,6 +8,7 @@ import pytest
 
 from tests.core.templates.support import run_of, work_of
 from tests.support import reread
+from wellworn.core.errors import BadInput
 from wellworn.core.evidence.model_calls import model_calls
 from wellworn.core.logs import ReadOptions
 from wellworn.core.logs.message_logs import entry_of
@@ -121,6 +122,11 @@ def test_steps_that_are_not_parallel_keep_their_order_and_their_stored_form():
     run = run_of(text="go", taken=[{"op": "b", "result": 1}, {"op": "a", "result": 2}])
     assert [[one.op for one in call.outcome.steps] for call in model_calls(run)] == [["b"], ["a"], []]
     assert "parallel" not in run.model_dump_json()
+
+
+def test_a_set_whose_last_step_is_marked_parallel_is_refused():
+    with pytest.raises(BadInput, match="all but the last"):
+        run_of(text="go", taken=[step("a", parallel=True), step("b", parallel=True)])
 
 
 def test_a_log_has_one_call_for_parallel_tools_and_none_after_a_last_user_turn():
