@@ -1,6 +1,7 @@
 """A model vendor's server, as the operator named it. A request has no say in its address or its key."""
 
 from contextlib import AbstractAsyncContextManager
+from io import BytesIO
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -10,6 +11,7 @@ from yarl import URL
 from wellworn.graph.settings import Settings
 
 _FORWARDED = (b"accept", b"user-agent", b"anthropic-version", b"anthropic-beta", b"openai-beta")
+_WRITTEN_AT_ONCE = 2**19
 _CONNECT_SECONDS = 10
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
@@ -46,7 +48,7 @@ class Upstream:
         return self._session.request(
             request.method,
             url,
-            data=body or None,
+            data=BytesIO(body) if len(body) > _WRITTEN_AT_ONCE else body or None,
             headers=[*given, *self._headers.items()],
             proxy=self._proxy,
             allow_redirects=False,

@@ -62,9 +62,6 @@ def build_entry(work: Object, outcome: Object, about: Object, unused: Object, op
 
 
 def conversation_entry(chat: Conversation, about: Object, unused: Object, options: ReadOptions) -> Entry:
-    for positions in chat.rounds:
-        for position in positions[:-1]:
-            chat.steps[position]["parallel"] = True
     work = chat.work_fields()
     entry = build_entry(work, chat.outcome_fields() | {"usage": chat.usage}, about, unused, options)
     notes = [f"Left out: {name}" for name in sorted(chat.left_out)]

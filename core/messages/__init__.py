@@ -20,10 +20,10 @@ A request, unlike a whole conversation, has two more inputs where they apply. Th
 
 - `input["assistant text"]`: what the assistant said beside its tool calls since the last user turn, as
   {"before step 0": ...}.
-- `input["parallel calls"]`: the positions of the steps that one model call asked for together, as [[0, 1], [3, 4]].
+- `input["speakers"]`: the `name` of each assistant or system message that has one.
 
-The outcome of a request is one model call: text, or all its tool calls as steps without results. In a whole
-conversation every call has its result, and `Conversation.rounds` tells which were made together.
+Of the tool calls that one model call asked for, each but the last is a `parallel` step. The outcome of a request is
+one model call: text, or all its tool calls as steps without results.
 
 The SDK imports this package, so it must not import a heavy library.
 """

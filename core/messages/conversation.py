@@ -15,6 +15,7 @@ from wellworn.core.work import Outcome, Usage, Work
 PROMPT_VALUES = "system prompt"
 ASSISTANT_TEXT = "assistant text"
 PARALLEL_CALLS = "parallel calls"
+SPEAKERS = "speakers"
 USER_STEP = "user"
 
 
@@ -57,8 +58,8 @@ class Conversation:
         self._system: list[str] = []
         self._said: list[tuple[int, str]] = []
         """The assistant's texts since the last user turn, each with the number of steps before it."""
+        self._speakers: list[Json] = []
         self._history: Object = {}
-        self._calling = False
         self._open: list[_OpenCall] = []
         self._round = 0
 
@@ -71,6 +72,7 @@ class Conversation:
         return "\n".join(self._system)
 
     def extend(self, turns: Iterable[Turn]) -> None:
+        calling = False
         for turn in turns:
             self.unknown |= turn.unknown
             self.left_out |= turn.left_out
@@ -84,12 +86,14 @@ class Conversation:
                 self._add_content(turn)
             for call in turn.calls:
                 # The Responses API sends each of one answer's calls as an item of its own.
-                if not self._calling:
+                if calling:
+                    self.steps[-1]["parallel"] = True
+                else:
                     self.rounds.append([])
-                self._calling = True
+                calling = True
                 self.rounds[-1].append(len(self.steps))
                 self._open_call(call)
-            self._calling &= turn.role == "assistant" and not turn.results
+            calling &= turn.role == "assistant" and not turn.results
             if turn.role != "user":
                 self._add_results(turn)
             self._round += not turn.calls
@@ -105,9 +109,10 @@ class Conversation:
             for position, text in self._said:
                 texts.setdefault(f"before step {position}", []).append(text)
             self._history[ASSISTANT_TEXT] = {place: "\n".join(said) for place, said in texts.items()}
-        if parallel := [positions for positions in self.rounds if len(positions) > 1]:
-            self._history[PARALLEL_CALLS] = parallel
-        self.given, self.output, self._calling = len(self.steps), None, False
+        if self._speakers:
+            self._history[SPEAKERS] = self._speakers.copy()
+            self.left_out.discard("messages[].name")
+        self.given, self.output = len(self.steps), None
 
     def add_result(self, result: ToolCall) -> bool:
         """Give a result to its call. False if no call waits for it."""
@@ -187,6 +192,7 @@ class Conversation:
 
     def _add_content(self, turn: Turn) -> None:
         if turn.name and turn.role != "user":
+            self._speakers.append(turn.name)
             self.left_out.add("messages[].name")
         if turn.role == "user":
             self._add_user_turn(turn)

@@ -184,12 +184,12 @@ def test_an_upstream_that_hangs_or_is_away_gives_an_error_that_the_sdks_read(
 
 
 def test_a_request_past_the_limits_of_work_passes_unrecorded_up_to_the_gateways_own(agent, monkeypatch):
-    monkeypatch.setattr(limits, "BODY_BYTES", 2_000)
-    monkeypatch.setattr(limits, "GATEWAY_BODY_BYTES", 4_000)
-    response = agent.ask("x" * 3_000)
+    monkeypatch.setattr(limits, "BODY_BYTES", 1_500_000)
+    response = agent.ask("x" * 2_000_000)
     assert (response.status, response.headers["wellworn-reason"]) == (200, "too-large")
     assert "wellworn-run-id" not in response.headers
-    assert agent.ask("x" * 5_000).status == 413
+    monkeypatch.setattr(limits, "GATEWAY_BODY_BYTES", 1_000)
+    assert agent.ask("x" * 2_000).status == 413
 
 
 @pytest.mark.parametrize(

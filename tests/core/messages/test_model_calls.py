@@ -13,7 +13,7 @@ from openai.types.responses.response_create_params import ResponseCreateParamsBa
 
 from wellworn.core.messages import Conversation, add_response, read_request
 from wellworn.core.messages.turns import read_turns
-from wellworn.core.work import Outcome, Step, Usage
+from wellworn.core.work import Outcome, Run, Step, Usage
 
 ASK = {"role": "user", "content": "Weather?"}
 CITIES = {"a": {"city": "Oslo"}, "b": {"city": "Bern"}}
@@ -51,7 +51,7 @@ def test_the_three_apis_give_the_same_work():
     blocks = [{"type": "tool_result", "tool_use_id": id, "content": out} for id, out in results.items()]
     said = {"role": "assistant", "content": "Looking."}
     chat = work(messages=[{"role": "system", "content": "S"}, *CHAT[:4]], user="u", temperature=0)
-    assert [(step.args, step.result) for step in chat.steps] == [(CITIES["a"], 1), (CITIES["b"], 2)]
+    assert [(step.args, step.result) for step in chat.steps] == [(CITIES["b"], 2), (CITIES["a"], 1)]
     assert chat == work(
         instructions="S", input=[ASK, said, *ITEMS, *outputs], safety_identifier="u", temperature=0.0
     )
@@ -68,17 +68,23 @@ def test_the_three_apis_give_the_same_work():
 def test_a_request_has_the_steps_of_that_point_in_the_whole_conversation(messages, steps):
     whole = Conversation()
     whole.extend(read_turns(CHAT, "user"))
-    expected = whole.work("acme/shop", "chat").model_copy(update={"steps": whole.outcome().steps[:steps]})
+    expected = whole.work("acme/shop", "chat").model_copy(
+        update={
+            "steps": Run.parse(whole.outcome_fields() | {"work": whole.work("a/b", "c"), "actor": "m"}).steps[
+                :steps
+            ]
+        }
+    )
     assert work(messages=CHAT[:messages], model=None).model_copy(update={"input": None}) == expected
 
 
 def test_a_request_keeps_text_beside_calls_and_which_calls_were_parallel():
     assert work(messages=CHAT[:4]).input == {
         "assistant text": {"before step 0": "Looking."},
-        "parallel calls": [[0, 1]],
     }
+    assert [step.parallel for step in work(messages=CHAT[:4]).steps] == [True, False]
     first, second = ({"role": "assistant", "tool_calls": [call]} for call in CALLS)
-    assert work(messages=[ASK, first, CHAT[3], second, CHAT[2]]).input is None
+    assert work(messages=[ASK, first, CHAT[3], second, CHAT[2]]).steps[0].parallel is False
 
 
 def test_dates_and_names_in_a_system_prompt_are_input_and_its_other_text_a_dependency():
@@ -125,6 +131,7 @@ def test_requests_that_differ_are_different_work():
         {"input": image("a.png")},
         {"input": image("b.png")},
         {"input": [ASK | {"name": "ada"}]},
+        {"input": [{"role": "system", "content": "S", "name": "ada"}, ASK]},
         {"input": [ASK | {"images": ["a"]}]},
         {"input": [ASK, {"role": "assistant", "content": "It is"}]},
         {"input": [ASK, {"type": "item_reference", "id": "a"}]},
@@ -178,7 +185,8 @@ def test_the_sdks_responses_give_parallel_calls_and_usage():
     for response in (chat, responses, anthropic):
         conversation = answered(response.model_dump(mode="json"))
         assert conversation.outcome() == Outcome(
-            steps=[Step(op="f", args=args) for args in CITIES.values()], complete=False
+            steps=[Step(op="f", args=CITIES["a"], parallel=True), Step(op="f", args=CITIES["b"])],
+            complete=False,
         )
         assert (conversation.usage, conversation.unknown) == (Usage(input_tokens=9, output_tokens=2), set())
 
