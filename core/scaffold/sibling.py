@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from wellworn.core.canonical import Json
+from wellworn.core.lazy import lazy
 from wellworn.core.naming import plural, words
 from wellworn.core.scaffold.items import mark_items
 from wellworn.core.scaffold.members import CodeMember, split
@@ -59,17 +59,21 @@ class Sibling:
             abstracted, file.path == self.work.key, path.suffix, language, root, frozenset(root.all_lines())
         )
 
-    @cached_property
+    @property
+    def has_words(self) -> bool:
+        return "words" in vars(self)
+
+    @lazy
     def words(self) -> set[str]:
         """The words in its files, excluding the names from its own input."""
         listed = (word for items in self.spec.lists.values() for item in items for word in words(item.name))
         named = self.spec.words.union(listed)
         return words_in(self.files).difference(named, map(plural, named))
 
-    @cached_property
+    @lazy
     def signature(self) -> Signature:
         return extract(self.files, self.work).signature
 
-    @cached_property
+    @lazy
     def described(self) -> Json:
         return self.signature.describe()

@@ -3,8 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
 
+from wellworn.core.lazy import lazy
 from wellworn.core.scaffold.sibling import Sibling
 from wellworn.core.scaffold.spec import SpecFeatures, names_of
 from wellworn.core.scaffold.voting import MOST_VOTERS
@@ -31,7 +31,7 @@ class Voters:
         self.weights = [weights[position] for position in self.positions]
         self.specs = [example.spec for example in self.examples]
 
-    @cached_property
+    @lazy
     def names(self) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
         """The work's names, and those that they replace in each example."""
         ours, *others = names_of([self.spec, *self.specs])
@@ -39,7 +39,7 @@ class Voters:
             tuple(name and old for name, old in zip(ours, theirs, strict=True)) for theirs in others
         ]
 
-    @cached_property
+    @lazy
     def cache_key(self) -> Hashable:
         """Equal for two works only if they differ in nothing but their names, and so get the same merged files."""
         known = (self.spec.facts & spec.facts for spec in self.specs)

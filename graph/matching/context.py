@@ -167,9 +167,9 @@ class MatchContext:
             self.withheld.append("An answer was rejected for this work, or failed an audit, and is barred.")
         return barred
 
-    def matches_flags(self, draft: Proposal) -> bool:
+    async def matches_flags(self, draft: Proposal) -> bool:
         files = draft.outcome.files
-        if not files or draft in self.known or self.own.switches.allow(files):
+        if not files or draft in self.known or (await self.own.switches()).allow(files):
             return True
         self.withheld.append("A draft is withheld, as its code was written for another value of a flag.")
         return False

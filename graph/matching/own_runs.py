@@ -1,12 +1,12 @@
 """The project's accepted runs with files that may be offered for one piece of work."""
 
+import asyncio
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from wellworn.core.lazy import lazy
 from wellworn.core.patterns.score import exclusion_reason
 from wellworn.core.policy import Zone
-from wellworn.core.scaffold.spec import SpecFeatures
 from wellworn.core.scaffold.switches import Switches
 from wellworn.core.scaffold.voters import Voters
 from wellworn.graph.cache.cached_run import CachedRun
@@ -23,6 +23,7 @@ class OwnRuns:
         """The newest of each spec node, newest first."""
         self.patterns: dict[str, PatternTemplate] = {}
         """By run id."""
+        self._switches: Switches | None = None
         tenant, seen = context.tenant_cache.policies.of(context.tenant_cache.tenant), set()
         for run in held if Zone.ADAPT in context.policy.zones else ():
             if run.spec_node in seen or not context.caller.sees(run.namespace):
@@ -47,9 +48,14 @@ class OwnRuns:
     def voters(self) -> Voters:
         return Voters(self.work, [run.example for run in self.runs])
 
-    @lazy
-    def switches(self) -> Switches:
-        return Switches(SpecFeatures(self.work), [run.example for run in self.runs])
+    async def switches(self) -> Switches:
+        if self._switches is None:
+            spec, examples = self.voters.spec, [run.example for run in self.runs]
+            if spec.switches and not all(example.has_words for example in examples):
+                self._switches = await asyncio.to_thread(Switches, spec, examples)  # It reads every file.
+            else:
+                self._switches = Switches(spec, examples)
+        return self._switches
 
     @lazy
     def nearest(self) -> list[CachedRun]:

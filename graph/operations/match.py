@@ -66,7 +66,7 @@ async def _adapt(predictions: predicted.Predictions) -> Decision | None:
     context = predictions.context
     if Zone.ADAPT not in context.policy.zones:
         return None
-    drafts = [draft for draft in await predicted.drafts(predictions) if context.matches_flags(draft)]
+    drafts = [draft for draft in await predicted.drafts(predictions) if await context.matches_flags(draft)]
     if drafts := await borrowing.with_loans(context, drafts):
         first = drafts[0]
         if first.lender:
