@@ -43,7 +43,10 @@ def _add_patterns(rig: Rig, tenant: str, size: int) -> list[Fields]:
 
 
 def _spec_nodes(rig: Rig, tenant: str, count: int = _CALLS) -> list[Fields]:
-    return [rig.made.spec_node(f"{tenant}/new") for _ in range(count)]
+    """New spec nodes that get a seed. Among few patterns, some do not."""
+    works = [rig.made.spec_node(f"{tenant}/new") for _ in range(count)]
+    decisions = rig.client.match_many(works)
+    return [work for work, decision in zip(works, decisions, strict=True) if decision.pattern_seed]
 
 
 def seeds(rig: Rig) -> None:
