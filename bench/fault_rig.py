@@ -139,6 +139,7 @@ class Load:
         self.client, self.org, self._rest = Client(url, key, timeout=60), org, rest
         self.runs, self.verdicts, self.given_up = {}, [], []
         self.errors, self.longest_failure = [], 0.0
+        self.write_seconds = []
         self._numbers, self._ending = count(), threading.Event()
         self._threads = [
             threading.Thread(target=self._work, args=[Random(n)], daemon=True) for n in range(clients)
@@ -202,7 +203,10 @@ class Load:
         while True:
             began = time.monotonic()
             try:
-                return operation(*arguments)
+                result = operation(*arguments)
+                if operation != self.client.match:
+                    self.write_seconds.append(time.monotonic() - began)
+                return result
             except WellwornError as error:
                 self.errors.append(error.code)
                 self.longest_failure = max(self.longest_failure, time.monotonic() - began)

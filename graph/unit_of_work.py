@@ -1,7 +1,7 @@
 """The unit of work for one tenant in a transaction: rows are read, changed in memory, and saved together."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 from wellworn.core.evidence.trust import day_of
@@ -248,6 +248,7 @@ class Write:
         )
         self._put, self._deleted, self._links, self._unlinks = {}, set(), {}, []
         if any(changes.values()):
+            self.tx.journal.note(_changed_ids(changes), changes["deleted"])
             await self.tx.send("rows/save", changes=changes)
 
     def _update_edges(self, row: Row, stored: Row | None) -> None:
@@ -287,6 +288,12 @@ class Write:
                             seen=seen,
                         )
                     )
+
+
+def _changed_ids(changes: Bulk) -> Iterator[str]:
+    yield from (row["id"] for row in (*changes["created"], *changes["saved"]))
+    yield from (edge["source"] for edge in (*changes["linked"], *changes["unlinked"]))
+    yield from (edge["target"] for edge in changes["linked"])
 
 
 def _update(row: Row, stored: Row | None) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""POST /api/backup. The file is made in full before it is sent, so that a slow client holds up no write."""
+"""POST /api/backup. The file is made in full before it is sent, so that a slow client holds up nothing."""
 
 import tempfile
 from collections.abc import Iterator

@@ -9,12 +9,13 @@ from wellworn.cli.display.output import counted, show
 from wellworn.cli.inputs.options import LOCAL, Connection
 from wellworn.cli.server.routes import posted
 from wellworn.core.errors import BadInput, Conflict
-from wellworn.graph.database.connection import HOLD_WRITES_SECONDS
 from wellworn.graph.operations.admin import backup_file
+
+_TIMEOUT_SECONDS = 4 * 3600.0
 
 
 def backup(file: Path, /, *, force: bool = False, connection: Connection = LOCAL) -> None:
-    """Copy all that a running server holds into one file. An org's writes wait while it is copied.
+    """Copy all that a running server holds into one file. Writes go on meanwhile.
 
     Parameters
     ----------
@@ -33,7 +34,7 @@ def backup(file: Path, /, *, force: bool = False, connection: Connection = LOCAL
         with tempfile.TemporaryDirectory(dir=file.parent, prefix=f".{file.name}.") as folder:
             partial = Path(folder, "partial")
             partial.touch(0o600)
-            with partial.open("wb") as output, posted(url, key, "/api/backup", HOLD_WRITES_SECONDS) as answer:
+            with partial.open("wb") as output, posted(url, key, "/api/backup", _TIMEOUT_SECONDS) as answer:
                 shutil.copyfileobj(answer, output)
                 output.flush()
                 os.fsync(output.fileno())

@@ -14,7 +14,7 @@ def verify(org: str | None = None, /, *, connection: Connection = LOCAL, json: A
     Parameters
     ----------
     org
-        Default: all that the key covers. An org's writes wait while it is read.
+        Default: all that the key covers.
     """
     with connection.client(_TIMEOUT_SECONDS) as client:
         found = client.query(QUERY, org=org)["verify"]

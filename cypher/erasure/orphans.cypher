@@ -6,7 +6,9 @@ WITH orphaned, pattern LIMIT $limit
 DELETE orphaned
 WITH pattern
 CALL (pattern) {
-  MATCH (pattern)<-[seeding:SEEDED_BY]-() WHERE seeding.removed IS NOT NULL
+  MATCH (pattern)<-[seeding:SEEDED_BY]-(run) WHERE seeding.removed IS NOT NULL
   REMOVE seeding.removed
+  RETURN collect(run.id) AS seeded
 }
-RETURN collect([pattern.id, EXISTS { (pattern)-[:SEEDED_BY|INSTANCE_OF|ONCE_DERIVED_FROM]-() }])
+RETURN collect([pattern.id, EXISTS { (pattern)-[:SEEDED_BY|INSTANCE_OF|ONCE_DERIVED_FROM]-() }]),
+  {changed: reduce(ids = collect(pattern.id), more IN collect(seeded) | ids + more)} AS journal

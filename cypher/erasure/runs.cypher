@@ -14,16 +14,24 @@ MATCH (run:Wellworn {id: id})
 CALL (erasure, run) {
   MATCH (run)<-[:DERIVED_FROM|ONCE_DERIVED_FROM]-(pattern)
   MERGE (pattern)<-[:ORPHANED]-(erasure)
+  RETURN collect(pattern.id) AS orphaned
 }
 CALL (run) {
   MATCH (descendant:PatternTemplate)-[:DERIVED_FROM|ONCE_DERIVED_FROM|DESCENDS_FROM]->(run)-[:SEEDED_BY|DRAFTED_FROM|DEPENDS_ON]->(ancestor)
   WHERE descendant <> ancestor
   MERGE (descendant)-[:DESCENDS_FROM]->(ancestor)
+  RETURN collect(descendant.id) AS descendants
 }
-WITH run, COLLECT { MATCH (run)-[:IMPLEMENTS|DEPENDS_ON|JUDGED_BY]->(target) RETURN target } AS targets
+WITH run, orphaned + descendants AS patterns,
+  COLLECT { MATCH (run)-[:IMPLEMENTS|DEPENDS_ON|JUDGED_BY]->(target) RETURN target } AS targets
 DETACH DELETE run
-WITH collect(targets) AS lists
-UNWIND lists AS targets
-UNWIND targets AS target
-WITH DISTINCT target WHERE NOT EXISTS { (target)<-[:IMPLEMENTS|DEPENDS_ON|JUDGED_BY]-() }
-DETACH DELETE target
+WITH collect(targets) AS lists, collect(patterns) AS patterns
+CALL (lists) {
+  UNWIND lists AS targets
+  UNWIND targets AS target
+  WITH DISTINCT target WHERE NOT EXISTS { (target)<-[:IMPLEMENTS|DEPENDS_ON|JUDGED_BY]-() }
+  WITH target, target.id AS id
+  DETACH DELETE target
+  RETURN collect(id) AS unused
+}
+RETURN null, {changed: reduce(ids = $patterns, more IN patterns | ids + more), deleted: $ids + unused} AS journal

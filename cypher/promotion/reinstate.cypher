@@ -8,4 +8,4 @@ WHERE successor.unmodifiedProjects < $validateProjects OR successor.lower <= old
   OR successor.field <> old.field OR successor.closed IS NOT NULL OR successor.deprecatedFor IS NOT NULL
   OR successor.recalledFor IS NOT NULL
 DELETE r
-RETURN collect(old.id)
+RETURN collect(old.id), {changed: collect(old.id)} AS journal

@@ -32,10 +32,10 @@ SET p.state = next[0]
 WITH collect({pattern: p, was: was, reason: next[1]}) AS moves
 UNWIND range(0, size(moves) - 1) AS n
 WITH moves[n].pattern AS p, moves[n] AS move, $seq + n AS seq
-CREATE (:Wellworn:Event {
+CREATE (event:Wellworn:Event {
   id: 'evt_' + randomUUID(), kind: 'Event', tenant: p.tenant, seq: seq, at: $now, name: move.was + ' → ' + p.state,
   namespace: p.only, patternId: p.id, was: move.was, state: p.state, reason: move.reason,
   figureNames: ['projects', 'unmodifiedProjects', 'observations', 'uses', 'successBound'],
   figureValues: [v IN [size(p.projects), p.unmodifiedProjects, p.observations, p.uses, p.lower] | toFloat(v)]
 })-[:EVENT_OF]->(p)
-RETURN collect([p.id, p.state])
+RETURN collect([p.id, p.state]), {changed: collect(p.id) + collect(event.id)} AS journal

@@ -8,3 +8,4 @@ SET n.reachedBy = coalesce(n.reachedBy, []) + recall.id
 WITH recall, row, n, mark WHERE n:Impl
 SET mark.recall = recall.id, mark.seq = n.seq, mark.listed = true,
   n.recalls = coalesce(n.recalls, []) + CASE WHEN row[1] THEN [recall.id] ELSE [] END
+RETURN count(*), {changed: [one IN $nodes | one[0]]} AS journal

@@ -25,4 +25,4 @@ CREATE (event:Wellworn:Event {
   figureNames: [c IN move.criteria | c.code], figureValues: [c IN move.criteria | toFloat(c.value)]
 })-[:EVENT_OF]->(t)
 FOREACH (pattern IN [(t)-[:TEMPLATE_OF]->(p) | p] | CREATE (event)-[:EVENT_OF]->(pattern))
-RETURN collect([t.id, t.state])
+RETURN collect([t.id, t.state]), {changed: collect(t.id) + collect(event.id)} AS journal

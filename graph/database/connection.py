@@ -1,7 +1,7 @@
 """The connection to Neo4j: sessions, transactions, retries, and translation of the driver's errors."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager
 from ssl import SSLCertVerificationError
 from typing import Any, TypeVar
@@ -19,6 +19,7 @@ from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jEr
 from wellworn import cypher
 from wellworn.core.errors import BadInput, Unavailable
 from wellworn.core.namespace import ROOT
+from wellworn.graph.database.journal import Journal
 from wellworn.graph.database.watchdog import Watchdog
 from wellworn.graph.settings import Settings
 
@@ -27,10 +28,6 @@ T = TypeVar("T")
 # Below the local server's lock timeout, so that a paused worker releases its locks before other writers time
 # out.
 WRITE_SECONDS = 25.0
-HOLD_WRITES_SECONDS = 4 * 3600.0
-"""The longest that `hold_writes` may block a tenant's writes."""
-PAGE = {"limit": 250, "chars": 4 * 2**20}
-"""The page size for reading all nodes: at most `limit` nodes, and about `chars` characters of content."""
 # Errors that are not the request's fault: a timeout, a database failure such as a full disk, or a node that
 # another transaction deleted.
 _UNAVAILABLE_CODES = (
@@ -61,12 +58,14 @@ def bounds(tenant: str, namespace: str) -> dict[str, str]:
     return {"tenant": tenant, "subtree": ROOT if namespace == tenant else namespace}
 
 
-async def _value(result: AsyncResult) -> Any:
+async def _value(result: AsyncResult, journal: Journal | None = None) -> Any:
     """Return a query's single value, or None.
 
     Queries collect results into one row, since the driver's cost per row is high.
     """
     rows = [row async for row in result]
+    if journal and rows and len(rows[0]) > 1:
+        journal.note(**rows[0]["journal"])
     value = rows[0][0] if rows else None
     # A node that another transaction deletes while it is read comes back with no properties.
     return [item for item in value if item != {}] if type(value) is list and {} in value else value
@@ -84,6 +83,7 @@ class Bulk(dict[str, Any]):
 
 class Transaction:
     def __init__(self, managed: AsyncManagedTransaction | AsyncTransaction) -> None:
+        self.journal = Journal()
         self._managed = managed
         self._sent: asyncio.Task[Any] | None = None
 
@@ -112,13 +112,24 @@ class Transaction:
             await asyncio.gather(sent, return_exceptions=True)
 
     async def _run(self, query: str, parameters: dict[str, Any]) -> Any:
-        return await _value(await self._managed.run(cypher.load(query), parameters))
+        return await _value(await self._managed.run(cypher.load(query), parameters), self.journal)
 
-    async def stream(self, query: str, /, **parameters: Any) -> AsyncIterator[Any]:
-        """Stream a result that cannot be paged by an index. The driver buffers a thousand rows at a time."""
-        await self.finish()
-        async for row in await self._managed.run(cypher.load(query), parameters):
-            yield row[0]
+    async def lock(self, tenant: str) -> int:
+        """Begin a write to a tenant, and return the revision that it will commit."""
+        revision, journalled = await self.run("changes/lock", tenant=tenant) or (None, False)
+        if revision is None:  # The node was deleted while this write waited for it.
+            raise Unavailable("The org was erased during this write. Try again.")
+        if journalled:
+            self.journal.revisions[tenant] = revision
+        return int(revision)
+
+    async def save_journal(self) -> None:
+        """Call after the last change. A snapshot copies a tenant anew after a write that does not."""
+        if (journal := self.journal).revisions:
+            await self.finish()
+            revisions = list(map(list, journal.revisions.items()))
+            entry = Bulk(revisions=revisions, changed=list(journal.changed), deleted=list(journal.deleted))
+            await self.send("snapshot/add_entries", journal=entry)
 
 
 class Database:
@@ -197,15 +208,16 @@ class Database:
             return await session.execute_write(attempt)
 
     @asynccontextmanager
-    async def hold_writes(self, tenants: list[str]) -> AsyncIterator[Transaction]:
-        """A transaction for reading, during which these tenants' writes wait. Neo4j has no snapshots."""
+    async def hold_writes(
+        self, tenants: Collection[str]
+    ) -> AsyncIterator[tuple[Transaction, dict[str, int]]]:
+        """A transaction for reading, during which these tenants' writes wait, and their revisions."""
         async with (
             self.session() as session,
-            await session.begin_transaction(timeout=HOLD_WRITES_SECONDS) as opened,
+            await session.begin_transaction(timeout=WRITE_SECONDS) as opened,
         ):
             tx = Transaction(opened)
-            await tx.run("changes/hold", tenants=sorted(tenants))
-            yield tx
+            yield tx, dict(await tx.run("changes/hold", held={"tenants": sorted(tenants)}))
 
 
 @asynccontextmanager

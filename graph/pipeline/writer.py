@@ -121,9 +121,7 @@ class Writer:
         async def attempt(tx: Transaction) -> tuple[Writes, list[Any]]:
             writes = {}
             for tenant in locks:
-                revision = await tx.run("changes/lock", tenant=tenant)
-                if revision is None:  # The node was deleted while this write waited for it.
-                    raise Unavailable("The org was erased during this write. Try again.")
+                revision = await tx.lock(tenant)
                 tenant_cache = await held.enter_async_context(self._index.locked_tenant(tenant, revision))
                 writes[tenant] = Write(tx, tenant_cache, revision, self._clock(), self._secret)
             for write in writes.values():
@@ -139,6 +137,7 @@ class Writer:
                 await apply_tallies(write)
                 await apply_state_counts(write)
                 await write.flush()
+            await tx.save_journal()
             for write in writes.values():
                 write.tenant_cache.committing = applied
             return writes, results

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
 from pathlib import Path
@@ -12,7 +13,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from neo4j import GraphDatabase
 
-from tests.support import ADMIN_KEY
+from tests.fixtures import Dice, serving
+from tests.support import ADMIN_KEY, Api
+from wellworn.graph.access.store import Store
 from wellworn.graph.local import LocalNeo4j, config
 from wellworn.graph.settings import Settings
 
@@ -65,3 +68,21 @@ def own_cypher(own_neo4j):
             return [row.values() for row in driver.execute_query(query, parameters).records]
 
     return run
+
+
+@pytest.fixture
+def served(own_settings, embedder):
+    @contextmanager
+    def serve(**options):
+        with serving(Store(own_settings(), random=Dice(), embedder=embedder, **options)) as url:
+            yield Api(url, "acme")
+
+    return serve
+
+
+@pytest.fixture
+def wipe(own_neo4j, own_cypher, monkeypatch):
+    """Empties the database, which `restore` then takes for a user's own."""
+    monkeypatch.setenv("NEO4J_URI", own_neo4j.uri)
+    monkeypatch.setenv("NEO4J_PASSWORD", own_neo4j.password)
+    return lambda: own_cypher("MATCH (n) DETACH DELETE n")

@@ -1,22 +1,25 @@
 import asyncio
 import gzip
-from contextlib import contextmanager
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import datetime
 
 import pytest
 
-from bench.fault_rig import Load
+from bench.fault_rig import Load, until
 from tests.faults.conftest import FIXTURE
 from tests.faults.history import RUNS, decisions, make_history, ticket
-from tests.fixtures import Dice, serving
+from tests.lineage_support import build, erase, erase_namespace, recall
 from tests.sharing import grant, promoted, seed_of
 from tests.support import ADMIN_KEY, Api, greeting, service
 from wellworn.cli.commands.backup import backup
 from wellworn.cli.commands.restore import restore
 from wellworn.cli.inputs.options import Connection
 from wellworn.core.errors import BadInput, Conflict, Forbidden
-from wellworn.graph.access.store import Store
+from wellworn.graph.database.connection import Database
 from wellworn.graph.database.migrations import prepare
+from wellworn.graph.database.snapshot import Snapshot
 from wellworn.graph.operations.admin import backup as copying
 from wellworn.graph.operations.admin import backup_file
 
@@ -24,24 +27,6 @@ VERIFY = "query($o: String) { verify(org: $o) { runs differences { id field } sk
 GRAPH = """MATCH (n:Wellworn) WHERE NOT n:Worker
     RETURN properties(n), COLLECT { UNWIND labels(n) AS label RETURN label ORDER BY label },
       COLLECT { MATCH (n)-[r]->(m) RETURN [type(r), m.id, properties(r)] ORDER BY type(r), m.id } ORDER BY n.id"""
-
-
-@pytest.fixture
-def served(own_settings, embedder):
-    @contextmanager
-    def serve(**options):
-        with serving(Store(own_settings(), random=Dice(), embedder=embedder, **options)) as url:
-            yield Api(url, "acme")
-
-    return serve
-
-
-@pytest.fixture
-def wipe(own_neo4j, own_cypher, monkeypatch):
-    """Empties the database, which `restore` then takes for a user's own."""
-    monkeypatch.setenv("NEO4J_URI", own_neo4j.uri)
-    monkeypatch.setenv("NEO4J_PASSWORD", own_neo4j.password)
-    return lambda: own_cypher("MATCH (n) DETACH DELETE n")
 
 
 def save(api, file, **options):
@@ -117,49 +102,90 @@ def test_a_restore_gives_the_same_graph_and_decisions(served, wipe, own_cypher, 
 
 
 def test_a_backup_under_load_is_consistent(served, wipe, own_cypher, tmp_path):
-    with served() as api, Load(api.url, ADMIN_KEY, "busy", clients=4) as load:
-        load.progress(40)
-        before = set(load.runs.copy().values())
-        save(api, tmp_path / "busy.backup")
-        load.progress()
+    """The load goes through another worker than the backup."""
+    file, removals, ending = tmp_path / "busy.backup", [], threading.Event()
+
+    def recall_and_erase(api):
+        while not ending.is_set():
+            run, _ = build(api, f"Thing{len(removals)}", seeded=True)
+            recall(api, run)
+            removals.append(erase(api, run))
+
     wipe()
-    restore(tmp_path / "busy.backup")
+    with served() as api, served() as other, Load(other.url, ADMIN_KEY, "busy", clients=3) as load:
+        with ThreadPoolExecutor() as pool:
+            removing = pool.submit(recall_and_erase, Api(other.url, "busy"))
+            try:
+                load.progress(40)
+                until(lambda: removals or removing.done())
+                before = set(load.runs.copy().values())
+                save(api, file)
+            finally:
+                ending.set()
+            removing.result()
+        assert load.errors == []
+    wipe()
+    restore(file)
     assert before <= {run for (run,) in own_cypher("MATCH (i:Impl) RETURN i.id")}
     with served() as api:
-        assert api(VERIFY, o="busy")["differences"] == []
+        until(lambda: not own_cypher("MATCH (n:Wellworn {pending: true}) RETURN n.id"))
+        assert api(VERIFY, o="busy") | {"runs": 0} == {"runs": 0, "differences": [], "skipped": []}
 
 
-def during_backup(monkeypatch, tenant, action):
-    """Does something once, while the backup holds this tenant. Returns the tenants in the order of copying."""
-    add, order = copying._Copy.add, []
+def after_each(monkeypatch, owner, name, action):
+    """Calls `action`, on a thread, with the arguments of each call of an async function, once that has returned."""
+    original = getattr(owner, name)
 
-    async def add_and_act(copy, tx, name):
-        await add(copy, tx, name)
-        order.append(name)
-        if order.count(name) == 1 and name == tenant:
-            await asyncio.to_thread(action)
+    async def call_and_act(*arguments):
+        result = await original(*arguments)
+        await asyncio.to_thread(action, *arguments)
+        return result
 
-    monkeypatch.setattr(copying._Copy, "add", add_and_act)
-    return order
+    monkeypatch.setattr(owner, name, call_and_act)
 
 
-def test_a_backup_holds_one_org_at_a_time(served, wipe, monkeypatch, tmp_path):
+def test_an_org_is_written_to_while_it_is_copied(served, wipe, monkeypatch, tmp_path):
     wipe()
     with served() as api:
-        orgs = [Api(api.url, name) for name in ("a", "b", "c")]
+        api.record(api.work(), output="before")
 
-        def write(*some):
-            return [org.record(org.work(), output="done") for org in some], api.with_key()
+        def write(_, db, tenant, *deadline):
+            if tenant == api.org and isinstance(db, Database) and len(written) < 3:
+                written.append(api.record(api.work(), output="during"))
 
-        write(*orgs)
-        during_backup(monkeypatch, "b", lambda: write(orgs[0], orgs[2]))
+        written = []
+        after_each(monkeypatch, Snapshot, "_copy_stale", write)
         save(api, tmp_path / "all.backup")
+    assert len(written) == 3 and nodes_in(tmp_path / "all.backup").count('"kind": "Impl"') == 4
+
+
+def nodes_in(file):
+    return json.dumps([page for part, page in backup_file.read(file) if part == "nodes"], default=str)
+
+
+def test_a_backup_holds_nothing_of_an_erasure_that_was_acknowledged_before_it_ended(
+    served, wipe, monkeypatch, tmp_path
+):
     wipe()
-    restore(tmp_path / "all.backup")
-    with served() as api:
-        assert [api(VERIFY, o=name) for name in "abc"] == [
-            {"runs": runs, "differences": [], "skipped": []} for runs in (1, 1, 2)
-        ]
+    with served() as api, ThreadPoolExecutor() as pool:
+        gone, erasures = Api(api.url, "gone"), []
+        gone.record(gone.work(), output="secret0")
+        runs = [api.record(api.work(text=f"ask {n}"), output=f"secret{n}")["impl"]["id"] for n in (1, 2)]
+        steps = [(erase_namespace, gone), *((erase, api, run) for run in runs)]
+
+        def erase_one(_, snapshot, file):
+            erasures.append(pool.submit(*steps[len(erasures)]))
+            if snapshot.delays_erasures:
+                until(lambda: api.impl(runs[1]) is None)
+                assert not wait(erasures[-1:], timeout=0.5).done
+            else:
+                erasures[-1].result()
+
+        after_each(monkeypatch, copying, "_write", erase_one)
+        save(api, tmp_path / "all.backup")
+        assert [erasure.result() for erasure in erasures] == [1, 1, 1]
+    held = nodes_in(tmp_path / "all.backup")
+    assert [f"secret{n}" in held for n in range(3)] == [False, False, True] and "tenant:gone" not in held
 
 
 def test_orgs_that_begin_to_share_during_a_backup_are_copied_together(served, wipe, monkeypatch, tmp_path):
@@ -168,9 +194,17 @@ def test_orgs_that_begin_to_share_during_a_backup_are_copied_together(served, wi
         giver, other, taker = (Api(api.url, name) for name in ("a", "b", "c"))
         for org in (giver, other, taker):
             org.record(org.work(), output="done")
-        order = during_backup(monkeypatch, "b", lambda: (promoted(giver), grant(giver, "L1", to="c")))
+        order = []
+
+        def share(_, tenants):
+            order.append(sorted(tenants))
+            if order == [["a"], ["b"]]:
+                promoted(giver)
+                grant(giver, "L1", to="c")
+
+        after_each(monkeypatch, Snapshot, "take", share)
         save(api, tmp_path / "all.backup")
-    assert order == ["a", "b", "b", "", "a", "c"]
+    assert order == [["a"], ["b"], ["c"], [""], ["", "a", "c"]]
     wipe()
     restore(tmp_path / "all.backup")
     with served() as api:
@@ -225,5 +259,5 @@ def test_an_interrupted_restore_is_not_served_and_can_be_run_again(
         asyncio.run(prepare(own_settings()))
     restore(FIXTURE)
     asyncio.run(prepare(own_settings()))
-    sizes = "RETURN COUNT { (n:Wellworn) WHERE NOT n:Instance }, COUNT { ()-->() }"
+    sizes = "RETURN COUNT { (n:Wellworn) WHERE NOT n:Instance|Upgrade }, COUNT { ()-->() }"
     assert own_cypher(sizes) == [[contents.nodes, contents.edges]]

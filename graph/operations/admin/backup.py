@@ -1,87 +1,74 @@
-"""Copies the whole instance into a backup file, blocking the writes of as few orgs at once as it can.
+"""Copies the whole instance into a backup file, while it is written to.
 
-No edge joins two tenants, so each org is copied at a moment of its own. Orgs that share are the exception: copies
-must agree with their giver and with the root's grants and peers, so all of those are copied together, last.
+No edge joins two tenants, so each org is copied as of a moment of its own. Orgs that share are the exception: copies
+must agree with their giver and with the root's grants and peers, so all of those are copied as of one moment.
 """
 
 import asyncio
-import pickle
-import tempfile
 from contextlib import closing
 from datetime import UTC, datetime
+from itertools import chain, count
 from typing import IO
 
 from wellworn.core.namespace import ROOT
 from wellworn.graph.access.caller import Caller, Role
-from wellworn.graph.database.connection import PAGE, Database, Transaction
+from wellworn.graph.access.store import Store
+from wellworn.graph.database.connection import Database
+from wellworn.graph.database.snapshot import Snapshot, new_snapshot
 from wellworn.graph.operations.admin import audit
 from wellworn.graph.operations.admin.backup_file import BackupWriter
 
+_REWRITES_BEFORE_ERASURES_WAIT = 2
+
 
 async def back_up(caller: Caller, file: IO[bytes]) -> None:
-    """An org's writes wait while it is copied, so the file should be a local one."""
+    """The file holds nothing of an erasure that was acknowledged before this returns."""
     # Write the audit entry first: that creates the root tenant's node, which is needed to lock the root.
     async with audit.action(caller, "backup", {}):
         caller.require(Role.ADMIN, ROOT)
-    db = caller.store.db
+    db, tenants = caller.store.db, set[str]()
+    with new_snapshot(db) as snapshot:
+        async with snapshot.lease(None):
+            for rewrites in count():
+                # An org that has been erased stays in the set, so that its copy is removed.
+                tenants.update(await db.run("instance/tenants"))
+                for tenant in sorted(tenants):
+                    await snapshot.approach([tenant])
+                snapshot.delays_erasures = rewrites >= _REWRITES_BEFORE_ERASURES_WAIT
+                erasures = await snapshot.renew()
+                await _take_all(db, snapshot, tenants)
+                await _write(caller.store, snapshot, file)
+                if await snapshot.renew() == erasures or snapshot.delays_erasures:
+                    return
+
+
+async def _take_all(db: Database, snapshot: Snapshot, tenants: set[str]) -> None:
+    together = await _sharing(db, tenants)
+    for org in sorted(tenants - together):
+        await snapshot.take([org])
     while True:
-        made_at = datetime.fromtimestamp(caller.store.clock(), UTC).isoformat(timespec="seconds")
-        with (
-            closing(BackupWriter(file, made_at, await db.run("instance/read"))) as writer,
-            tempfile.TemporaryFile() as edges,
-        ):
-            copier = _TenantCopier(writer, edges)
-            if await _copy_all(db, copier):
-                return await asyncio.to_thread(copier.end)
-        file.seek(0)
-        file.truncate()
+        tenants |= together
+        await snapshot.take(together)
+        # An org that has begun to share may hold rows that its giver's copy lacks.
+        if (sharing := await _sharing(db, tenants)) <= together:
+            return
+        together |= sharing
 
 
-async def _copy_all(db: Database, copier: "_TenantCopier") -> bool:
-    """Return False if an org began to share during the copy: its receivers might hold rows that its copy lacks."""
-    tenants = await db.run("instance/tenants")
-    together = {ROOT, *await db.run("backup/givers", tenants=tenants)}
-    for org in sorted(set(tenants) - together):
-        async with db.hold_writes([org]) as tx:
-            if "Origin" in await tx.run("backup/kinds", tenant=org):
-                together.add(org)
-            else:
-                await copier.add(tx, org)
-    async with db.hold_writes(list(together)) as tx:
-        if not together.issuperset(await tx.run("backup/givers", tenants=list(together))):
-            return False
-        for tenant in sorted(together):
-            await copier.add(tx, tenant)
-    return True
+async def _sharing(db: Database, tenants: set[str]) -> set[str]:
+    pairs = await db.run("backup/givers", tenants=list(tenants))
+    return {ROOT, *(tenant for tenant in chain(*pairs) if tenant is not None)}
 
 
-class _TenantCopier:
-    """Writes tenants to the backup. Edges go after all nodes, so they are buffered in a temporary file."""
-
-    def __init__(self, writer: BackupWriter, edges: IO[bytes]) -> None:
-        self._writer, self._edges = writer, edges
-
-    async def add(self, tx: Transaction, tenant: str) -> None:
-        if not (own := await tx.run("backup/tenant", tenant=tenant)):
-            return  # It has been erased.
-        self._writer.write("nodes", [own])
-        for kind in await tx.run("backup/kinds", tenant=tenant):
-            after = ""
-            while page := await tx.run("backup/nodes", tenant=tenant, kind=kind, after=after, **PAGE):
-                after = page[-1][1]["id"]
-                await asyncio.to_thread(self._writer.write, "nodes", page)
-        edges = []
-        async for edge in tx.stream("backup/edges", tenant=tenant):
-            edges.append(edge)
-            if len(edges) == PAGE["limit"]:
-                pickle.dump(edges, self._edges)
-                edges = []
-        if edges:
-            pickle.dump(edges, self._edges)
-
-    def end(self) -> None:
-        size = self._edges.tell()
-        self._edges.seek(0)
-        while self._edges.tell() < size:
-            self._writer.write("edges", pickle.load(self._edges))
-        self._writer.end()
+async def _write(store: Store, snapshot: Snapshot, file: IO[bytes]) -> None:
+    file.seek(0)
+    file.truncate()
+    made_at = datetime.fromtimestamp(store.clock(), UTC).isoformat(timespec="seconds")
+    with closing(BackupWriter(file, made_at, await store.db.run("instance/read"))) as writer:
+        for nodes in snapshot.node_pages():
+            await asyncio.to_thread(writer.write_json, "nodes", nodes)
+            await snapshot.renew_if_due()
+        for edges in snapshot.edge_pages():
+            await asyncio.to_thread(writer.write, "edges", edges)
+            await snapshot.renew_if_due()
+        writer.end()

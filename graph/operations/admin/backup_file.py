@@ -1,9 +1,7 @@
 """The backup file: gzipped lines of JSON, from a header to a digest of all before it."""
 
 import gzip
-import json
 import zlib
-from base64 import b64decode, b64encode
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +13,7 @@ from blake3 import blake3
 
 from wellworn.core.errors import BadInput, Conflict
 from wellworn.graph.database.migrations import MIGRATIONS
+from wellworn.graph.database.snapshot import from_json, to_json
 
 VERSION = 1
 _MAGIC = b'["wellworn-backup",'
@@ -37,7 +36,10 @@ class BackupWriter:
         self.write("wellworn-backup", {"version": VERSION, "madeAt": made_at, "instance": instance})
 
     def write(self, part: str, value: Any) -> None:
-        line = json.dumps([part, value], separators=(",", ":"), default=_wrap_bytes).encode() + b"\n"
+        self.write_json(part, to_json(value))
+
+    def write_json(self, part: str, value: str) -> None:
+        line = f'["{part}",{value}]\n'.encode()
         self._digest.update(line)
         self._file.write(line)
 
@@ -46,14 +48,6 @@ class BackupWriter:
 
     def close(self) -> None:
         self._file.close()
-
-
-def _wrap_bytes(value: bytes) -> dict[str, str]:
-    return {"$bytes": b64encode(value).decode()}
-
-
-def _unwrap_bytes(value: dict[str, Any]) -> Any:
-    return b64decode(value["$bytes"]) if "$bytes" in value else value
 
 
 def read(path: Path) -> Iterator[tuple[str, Any]]:
@@ -66,7 +60,7 @@ def read(path: Path) -> Iterator[tuple[str, Any]]:
             file.seek(0)
             for number in count():
                 line = file.readline(_LINE_BYTES)
-                part, value = json.loads(line, object_hook=_unwrap_bytes)
+                part, value = from_json(line.decode())
                 if not number:
                     _require_readable(path, value)
                 elif (part, value) == ("end", digest.hexdigest()) and not file.read(1):

@@ -10,6 +10,7 @@ from time import monotonic
 from wellworn.core.errors import Unavailable
 from wellworn.core.evidence.trust import day_of
 from wellworn.graph.access.store import Store
+from wellworn.graph.database import snapshot
 from wellworn.graph.learning.review import review_due
 from wellworn.graph.operations.background.embedding import embed_stale
 from wellworn.graph.pipeline.writer import Writes
@@ -135,7 +136,7 @@ async def _report_matches(store: Store) -> bool:
 
 async def _sweep(store: Store) -> bool:
     await store.index.sweep()
-    return False
+    return await snapshot.sweep(store.db)
 
 
 async def _repeat(job: Callable[[Store], Awaitable[bool]], store: Store) -> None:

@@ -1,18 +1,22 @@
 """Erasing a run, a namespace or a whole org. The call returns once no worker can serve any of it."""
 
 import secrets
+from contextlib import suppress
 from typing import NamedTuple
 
-from wellworn.core.errors import NotFound
+from wellworn.core.errors import NotFound, Unavailable
 from wellworn.core.namespace import subtree
 from wellworn.graph.access.caller import Caller, Role
 from wellworn.graph.access.reading import tenant_in, visible
+from wellworn.graph.access.store import Store
 from wellworn.graph.database.connection import Transaction
+from wellworn.graph.database.snapshot import report_erasure
 from wellworn.graph.learning.holds import add_hold
 from wellworn.graph.nodes.recalls import Hold
 from wellworn.graph.nodes.runs import Impl
 from wellworn.graph.operations.removal.resuming import run_to_completion
 from wellworn.graph.removal.erasure_stages import STAGES, Erasure, copies_of
+from wellworn.graph.sharing.delivery import deliver_from
 from wellworn.graph.unit_of_work import Write
 
 _NODES_PER_WRITE = 10_000
@@ -58,7 +62,7 @@ async def _erase(caller: Caller, tenant: str, namespace: str, impl_id: str | Non
         return erasure
 
     await run_to_completion(caller, await caller.write(tenant, begin))
-    await caller.store.index.wait_for_other_workers([tenant])
+    await _finish(caller.store, tenant)
 
 
 async def _erase_org(caller: Caller, tenant: str) -> None:
@@ -71,8 +75,9 @@ async def _erase_org(caller: Caller, tenant: str) -> None:
     )
 
     async def delete_some(tx: Transaction) -> int:
-        # This revision has no change log entry. A worker that sees the gap drops its cache of the tenant.
-        await tx.run("changes/lock", tenant=tenant)
+        # This revision has no entry in the change log or the journal, so workers and snapshots read the
+        # tenant anew.
+        await tx.lock(tenant)
         deleted: int = await tx.run("erasure/tenant", tenant=tenant, limit=_NODES_PER_WRITE)
         if deleted < _NODES_PER_WRITE:
             await tx.run("erasure/forget", tenant=tenant)
@@ -81,4 +86,12 @@ async def _erase_org(caller: Caller, tenant: str) -> None:
     while await store.db.transact(delete_some) == _NODES_PER_WRITE:
         pass
     await store.index.poll()
+    await _finish(store, tenant)
+
+
+async def _finish(store: Store, tenant: str) -> None:
     await store.index.wait_for_other_workers([tenant])
+    # A running backup must also find the copies in other orgs gone.
+    with suppress(Unavailable):
+        await deliver_from(store, {tenant})
+    await report_erasure(store.db)

@@ -17,7 +17,7 @@ from wellworn.graph.nodes.rows import Row
 from wellworn.graph.nodes.runs import Impl
 from wellworn.graph.nodes.templates import Template
 from wellworn.graph.nodes.trust import Trust, trust_id
-from wellworn.graph.operations.verification.snapshot import Snapshot
+from wellworn.graph.operations.verification.recount import Recount
 
 Sums = Mapping[str, int]
 
@@ -66,7 +66,7 @@ def outlives_runs(name: str, stored: int, expected: int) -> bool:
     return name.startswith("rejected[") and stored > expected
 
 
-def expected(snapshot: Snapshot, row: Row) -> Iterator[tuple[str | None, Sums]]:
+def expected(recount: Recount, row: Row) -> Iterator[tuple[str | None, Sums]]:
     """What a node adds to the sums of others, by their ids."""
     for namespace, name in tallies.state_counts(row):
         yield tallies.id_of(tallies.SumKey(tallies.Total, namespace)), _named("counts", {name: 1})
@@ -83,20 +83,20 @@ def expected(snapshot: Snapshot, row: Row) -> Iterator[tuple[str | None, Sums]]:
     for question, answer in row.failed_audits():
         yield question, _named("rejected", {answer: 1})
     for replay in row.replayed:
-        if replay.audit and not replay.budgeted and snapshot.get(Template, replay.template):
+        if replay.audit and not replay.budgeted and recount.get(Template, replay.template):
             yield replay.template, {"audits": 1, "failedAudits": row.fails(replay)}
     if row.standing is not Standing.UNJUDGED:
-        yield from _judged_run_sums(snapshot, row, row.standing is Standing.ACCEPTED)
+        yield from _judged_run_sums(recount, row, row.standing is Standing.ACCEPTED)
 
 
-def _judged_run_sums(snapshot: Snapshot, run: Impl, accepted: bool) -> Iterator[tuple[str | None, Sums]]:
+def _judged_run_sums(recount: Recount, run: Impl, accepted: bool) -> Iterator[tuple[str | None, Sums]]:
     verdict, trusted = _days(((run.day, accepted, 1),)), trust_id(run.tenant, run.actor, run.domain)
     first_attempt = run.attempts == 1
     for question, answer in run.counted_answers():
         yield question, _named("accepted" if accepted else "rejected", {answer: 1})
     # What a run only followed or refuted may have been deleted since.
     for template_id in run.refuted:
-        if snapshot.get(Template, template_id):
+        if recount.get(Template, template_id):
             yield template_id, verdict
     if run.recalled:
         return
@@ -104,7 +104,7 @@ def _judged_run_sums(snapshot: Snapshot, run: Impl, accepted: bool) -> Iterator[
         yield trusted, verdict
     if accepted and not run.is_evidence:
         return
-    if run.seed_id != run.pattern_id and snapshot.get(PatternTemplate, run.seed_id):
+    if run.seed_id != run.pattern_id and recount.get(PatternTemplate, run.seed_id):
         left = run.abandoned_id is not None
         yield (
             run.seed_id,

@@ -8,7 +8,7 @@ from wellworn.graph.nodes.patterns import PatternTemplate
 from wellworn.graph.nodes.recalls import Marker, Target
 from wellworn.graph.nodes.rows import derived_id
 from wellworn.graph.nodes.runs import Impl
-from wellworn.graph.operations.verification.snapshot import Difference, Node, Snapshot
+from wellworn.graph.operations.verification.recount import Difference, Node, Recount
 
 
 def check_standing(node: Node, run: Impl, in_force: list[Marker]) -> Iterator[Difference]:
@@ -33,25 +33,25 @@ def check_standing(node: Node, run: Impl, in_force: list[Marker]) -> Iterator[Di
     yield from node.differs("standing", run.standing, standing)
 
 
-def check_places(snapshot: Snapshot, node: Node, run: Impl) -> Iterator[Difference]:
+def check_places(recount: Recount, node: Node, run: Impl) -> Iterator[Difference]:
     accepted = run.is_evidence
     for field in ("admitted", "patternId", "templateId", "boundaryId"):
         if not (accepted and run.pruned):
             yield from node.differs(f"has {field}", field in node.properties, accepted)
     if not run.pruned:
         yield from node.differs("has answers", bool(run.answers), run.standing is not Standing.UNJUDGED)
-    pattern = snapshot.get(PatternTemplate, run.pattern_id)
+    pattern = recount.get(PatternTemplate, run.pattern_id)
     yield from node.differs("founder", run.founder, pattern is not None and pattern.founder_id == run.id)
 
 
-def check_edges(snapshot: Snapshot, node: Node, run: Impl) -> Iterator[Difference]:
+def check_edges(recount: Recount, node: Node, run: Impl) -> Iterator[Difference]:
     sent = run.run()
     names = {*sent.dependencies, *sent.work.dependencies}
     expected = {
         "DEPENDS_ON": [derived_id("dep", run.tenant, name) for name in names],
         "INSTANCE_OF": [run.pattern_id] if run.pattern_id else [],
-        "SEEDED_BY": [seed for seed in run.seeds if snapshot.get(PatternTemplate, seed)],
-        "DRAFTED_FROM": [i for i in run.drafted_from if (old := snapshot.get(Impl, i)) and old.seq < run.seq],
+        "SEEDED_BY": [seed for seed in run.seeds if recount.get(PatternTemplate, seed)],
+        "DRAFTED_FROM": [i for i in run.drafted_from if (old := recount.get(Impl, i)) and old.seq < run.seq],
     }
     yield from node.differs("IMPLEMENTS edges", len(node.linked("IMPLEMENTS")), 1)
     for kind, targets in expected.items():
@@ -61,9 +61,9 @@ def check_edges(snapshot: Snapshot, node: Node, run: Impl) -> Iterator[Differenc
     yield from node.differs("RECALLED edges", recalled_edges, sorted(run.reached_by))
 
 
-def check_founder(snapshot: Snapshot, node: Node, pattern: PatternTemplate) -> Iterator[Difference]:
+def check_founder(recount: Recount, node: Node, pattern: PatternTemplate) -> Iterator[Difference]:
     founders = [one for one in (pattern.founder_id, pattern.origin_id) if one]
     yield from node.differs("DERIVED_FROM edges", node.linked("DERIVED_FROM"), founders)
     if pattern.founder_id:
-        founder = snapshot.get(Impl, pattern.founder_id)
+        founder = recount.get(Impl, pattern.founder_id)
         yield from node.differs("its founder's pattern", founder and founder.pattern_id, pattern.id)

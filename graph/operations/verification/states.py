@@ -9,13 +9,13 @@ from wellworn.graph.learning.promotion import SPEC_NODES
 from wellworn.graph.nodes.patterns import PatternTemplate, PromotionState
 from wellworn.graph.nodes.templates import Template, TemplateState
 from wellworn.graph.nodes.trust import Trust
-from wellworn.graph.operations.verification.snapshot import Difference, Node, Snapshot
+from wellworn.graph.operations.verification.recount import Difference, Node, Recount
 
 
-def spec_nodes(snapshot: Snapshot) -> dict[str, set[str]]:
+def spec_nodes(recount: Recount) -> dict[str, set[str]]:
     """For each pattern, as many of the spec nodes that its runs implement as validation may need."""
     found: dict[str, set[str]] = defaultdict(set)
-    for node in snapshot.nodes():
+    for node in recount.nodes():
         for pattern_id in node.linked("INSTANCE_OF") if node.properties["kind"] == "Impl" else ():
             if len(found[pattern_id]) < SPEC_NODES:
                 found[pattern_id].update(node.linked("IMPLEMENTS"))
@@ -47,13 +47,13 @@ def _promotion_states(node: Node, pattern: PatternTemplate, policy: Policy, spec
 
 
 def check_template(
-    snapshot: Snapshot, node: Node, template: Template, policy: Policy, day: int
+    recount: Recount, node: Node, template: Template, policy: Policy, day: int
 ) -> Iterator[Difference]:
     """Skips retired templates, whose reason may no longer hold, and those being rebuilt, which have no figures."""
     if template.state is TemplateState.RETIRED or template.pending:
         return
     rejected = sum(not held for _, held in template.replays[-policy.retire_window :])
-    figures = criteria_of(template, snapshot.get(Trust, template.trust_id), policy, day)
+    figures = criteria_of(template, recount.get(Trust, template.trust_id), policy, day)
     if template.ended or rejected >= policy.retire_rejections:
         state = TemplateState.RETIRED
     elif all(criterion.met for criterion in figures) and not (template.outdone_by or template.contradictions):

@@ -13,6 +13,7 @@ from wellworn.core.namespace import ROOT, subtree, tenant_of
 from wellworn.core.policy import Settings
 from wellworn.graph.access.caller import Caller, Role
 from wellworn.graph.cache.policies import Policies
+from wellworn.graph.database.snapshot import Snapshot, new_snapshot
 from wellworn.graph.nodes.patterns import PatternTemplate
 from wellworn.graph.nodes.policies import PolicySettings, Review, review_id
 from wellworn.graph.nodes.recalls import Markers, Recall, markers_id
@@ -21,7 +22,9 @@ from wellworn.graph.nodes.runs import Impl
 from wellworn.graph.nodes.templates import Template
 from wellworn.graph.operations.verification import counts, runs, states
 from wellworn.graph.operations.verification.readable import checked
-from wellworn.graph.operations.verification.snapshot import Difference, Node, Snapshot
+from wellworn.graph.operations.verification.recount import Difference, Node, Recount
+
+_UNCHECKED = {"Change", "Context", "Event"}
 
 
 @dataclass
@@ -45,8 +48,9 @@ async def verify(caller: Caller, org: str | None) -> Verification:
     if org and not await db.run("changes/poll", tenants=[org]):
         raise NotFound("org: nothing was ever stored under this name.", field="org")
     for tenant in [org] if org else filter(None, await db.run("instance/tenants")):
-        with closing(Snapshot()) as snapshot:
-            await snapshot.take(db, tenant)
+        with new_snapshot(db, _UNCHECKED) as snapshot:
+            async with snapshot.lease(tenant):
+                await snapshot.take([tenant])
             root = (await caller.tenant_cache(ROOT)).residents.settings
             await asyncio.to_thread(_check, snapshot, tenant, root, report)
     return report
@@ -54,25 +58,24 @@ async def verify(caller: Caller, org: str | None) -> Verification:
 
 def _check(snapshot: Snapshot, tenant: str, root: Mapping[str, Settings], report: Verification) -> None:
     report.orgs += 1
-    for difference in _TenantChecker(snapshot, tenant, root, report).differences():
-        report.difference_count += 1
-        if len(report.differences) < limits.PAGE:
-            report.differences.append(difference)
+    with closing(Recount(snapshot)) as recount:
+        for difference in _TenantChecker(recount, tenant, root, report).differences():
+            report.difference_count += 1
+            if len(report.differences) < limits.PAGE:
+                report.differences.append(difference)
 
 
 class _TenantChecker:
     def __init__(
-        self, snapshot: Snapshot, tenant: str, root: Mapping[str, Settings], report: Verification
+        self, recount: Recount, tenant: str, root: Mapping[str, Settings], report: Verification
     ) -> None:
-        self._snapshot, self._tenant, self._report = snapshot, tenant, report
-        self._policies = Policies(
-            {**root, **{s.namespace: s.settings for s in snapshot.rows(PolicySettings)}}
-        )
+        self._recount, self._tenant, self._report = recount, tenant, report
+        self._policies = Policies({**root, **{s.namespace: s.settings for s in recount.rows(PolicySettings)}})
         solo = self._policies.of(tenant).validate_projects == 1
-        self._specs = states.spec_nodes(snapshot) if solo else {}
-        self._markers = snapshot.get(Markers, markers_id(tenant)) or Markers(id="", tenant=tenant)
-        self._recounting = any(recall.pending for recall in snapshot.rows(Recall))
-        review = snapshot.get(Review, review_id(tenant))
+        self._specs = states.spec_nodes(recount) if solo else {}
+        self._markers = recount.get(Markers, markers_id(tenant)) or Markers(id="", tenant=tenant)
+        self._recounting = any(recall.pending for recall in recount.rows(Recall))
+        review = recount.get(Review, review_id(tenant))
         self._reviewing = review is not None and (review.pending or review.stamp != self._policies.stamp)
         self._day = review.day if review else 0
         """States were decided on this day, and decay since is applied before the next write."""
@@ -85,7 +88,7 @@ class _TenantChecker:
             self._report.skipped.append(f"{self._tenant}: the standing of runs, during a recall")
         if self._reviewing:
             self._report.skipped.append(f"{self._tenant}: states, while a new policy or day is applied")
-        for node in self._snapshot.nodes():
+        for node in self._recount.nodes():
             try:
                 yield from self._check_node(node, checked(node.properties))
             except ValidationError as error:
@@ -93,29 +96,29 @@ class _TenantChecker:
                 yield from node.differs(
                     ".".join(map(str, first["loc"])) or "content", first["type"], "readable"
                 )
-        for row_id, kind, name, stored, expected in self._snapshot.unequal_sums():
+        for row_id, kind, name, stored, expected in self._recount.unequal_sums():
             if not counts.outlives_runs(name, stored, expected):
                 yield Difference(row_id, kind or "missing node", name, str(stored), str(expected))
 
     def _check_node(self, node: Node, row: Row) -> Iterator[Difference]:
-        snapshot = self._snapshot
-        snapshot.note_stored(row.id, counts.stored(row))
-        for row_id, sums in counts.expected(snapshot, row):
+        recount = self._recount
+        recount.note_stored(row.id, counts.stored(row))
+        for row_id, sums in counts.expected(recount, row):
             if row_id:
-                snapshot.note_expected(row_id, sums)
+                recount.note_expected(row_id, sums)
         for name, value in (row.derived() | {"part": row.part}).items():
             yield from node.differs(name, node.properties.get(name), value)
         for kind, targets in row.edges().items():
-            due = sorted(target for target in targets if target and snapshot.get(Row, target))
+            due = sorted(target for target in targets if target and recount.get(Row, target))
             yield from node.differs(f"{kind} edges", node.linked(kind), due)
         if isinstance(row, Impl):
             self._report.runs += 1
             if not self._recounting:
                 yield from runs.check_standing(node, row, self._markers.recalls)
-            yield from runs.check_places(snapshot, node, row)
-            yield from runs.check_edges(snapshot, node, row)
+            yield from runs.check_places(recount, node, row)
+            yield from runs.check_edges(recount, node, row)
         elif isinstance(row, PatternTemplate):
-            yield from runs.check_founder(snapshot, node, row)
+            yield from runs.check_founder(recount, node, row)
             if not self._reviewing:
                 yield from states.check_pattern(
                     node, row, self._policies.of(self._tenant), len(self._specs.get(row.id, ()))
@@ -123,4 +126,4 @@ class _TenantChecker:
         elif isinstance(row, Template):
             yield from states.check_guard(node, row)
             if not self._reviewing:
-                yield from states.check_template(snapshot, node, row, self._policies.of(row.scope), self._day)
+                yield from states.check_template(recount, node, row, self._policies.of(row.scope), self._day)

@@ -1,6 +1,5 @@
-"""A copy of one tenant at one revision, in a temporary file, so that checks block no writes and use little memory."""
+"""What the checks read and add up: the rows of one tenant's snapshot, and their sums."""
 
-import pickle
 import sqlite3
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,18 +8,15 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from wellworn.graph.database.connection import PAGE, Database
+from wellworn.graph.database.snapshot import Snapshot
 from wellworn.graph.nodes.rows import Row
 from wellworn.graph.operations.verification.readable import checked
 
 R = TypeVar("R", bound=Row)
 
-_UNCHECKED = {"Change", "Context", "Event"}
-_TABLES = """
-    CREATE TABLE nodes (id TEXT PRIMARY KEY, kind TEXT, node BLOB);
-    CREATE INDEX kinds ON nodes (kind);
-    CREATE TABLE sums (id TEXT, name TEXT, stored INT, expected INT, PRIMARY KEY (id, name)) WITHOUT ROWID;
-"""
+_TABLE = (
+    "CREATE TABLE sums (id TEXT, name TEXT, stored INT, expected INT, PRIMARY KEY (id, name)) WITHOUT ROWID"
+)
 _ADD = """INSERT INTO sums VALUES (?, ?, ?, ?) ON CONFLICT (id, name)
     DO UPDATE SET stored = stored + excluded.stored, expected = expected + excluded.expected"""
 
@@ -49,31 +45,25 @@ class Node:
             )
 
 
-class Snapshot:
-    def __init__(self) -> None:
-        # SQLite keeps a database with no name in a private file, which it deletes.
-        self._file = sqlite3.connect("", check_same_thread=False)
-        self._file.executescript(_TABLES)
+class Recount:
+    """The rows of a snapshot, and a temporary file for their sums, so that checks use little memory."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._file = sqlite3.connect("")
+        self._file.execute(_TABLE)
         self._row = lru_cache(maxsize=64)(self._read)
 
     def close(self) -> None:
         self._file.close()
 
-    async def take(self, db: Database, tenant: str) -> None:
-        async with db.hold_writes([tenant]) as tx:
-            for kind in Row.kinds.keys() - _UNCHECKED:
-                after = ""
-                while page := await tx.run("verify/nodes", tenant=tenant, kind=kind, after=after, **PAGE):
-                    rows = [(node[0]["id"], kind, pickle.dumps(node)) for node in page]
-                    self._file.executemany("INSERT INTO nodes VALUES (?, ?, ?)", rows)
-                    after = rows[-1][0]
-
     def nodes(self) -> Iterator[Node]:
-        for (node,) in self._file.execute("SELECT node FROM nodes"):
-            yield Node(*pickle.loads(node))
+        for properties, edges in self._snapshot.nodes():
+            own = properties["id"]
+            yield Node(properties, [[kind, end if start == own else start] for start, kind, end, _ in edges])
 
     def rows(self, kind: type[R]) -> Iterator[R]:
-        for (row_id,) in self._file.execute("SELECT id FROM nodes WHERE kind = ?", [kind.__name__]):
+        for row_id in self._snapshot.ids(kind.__name__):
             if row := self.get(kind, row_id):
                 yield row
 
@@ -83,9 +73,9 @@ class Snapshot:
         return row if isinstance(row, kind) else None
 
     def _read(self, row_id: str) -> Row | None:
-        found = self._file.execute("SELECT node FROM nodes WHERE id = ?", [row_id]).fetchone()
+        found = self._snapshot.properties(row_id)
         try:
-            return checked(pickle.loads(found[0])[0]) if found else None
+            return checked(found) if found else None
         except ValidationError:
             return None
 
@@ -97,6 +87,7 @@ class Snapshot:
 
     def unequal_sums(self) -> Iterator[tuple[str, str | None, str, int, int]]:
         """The node's id, its kind unless it is missing, the sum's name, and its two values."""
-        yield from self._file.execute(
-            "SELECT id, kind, name, stored, expected FROM sums LEFT JOIN nodes USING (id) WHERE stored != expected"
-        )
+        for row_id, name, stored, expected in self._file.execute(
+            "SELECT * FROM sums WHERE stored != expected"
+        ):
+            yield row_id, (self._snapshot.properties(row_id) or {}).get("kind"), name, stored, expected
