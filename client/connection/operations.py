@@ -177,13 +177,18 @@ class Operations:
         reason: str,
         *,
         dry_run: bool = True,
+        allow_unknown: bool = False,
     ) -> Recall:
-        """`recall`, of an actor, an evaluator or a `name@version` within a namespace."""
+        """`recall`, of an actor, an evaluator or a `name@version` within a namespace.
+
+        A name that no run has is refused, unless `allow_unknown` recalls it ahead of its runs.
+        """
         text = f"""mutation($namespace: String!, $target: NamedTarget!, $name: String!, $reason: String!,
-            $dryRun: Boolean!) {{ recallNamed(
-                namespace: $namespace, target: $target, name: $name, reason: $reason, dryRun: $dryRun
+            $dryRun: Boolean!, $allowUnknown: Boolean!) {{ recallNamed(
+                namespace: $namespace, target: $target, name: $name, reason: $reason, dryRun: $dryRun,
+                allowUnknown: $allowUnknown
             ) {_RECALL} }}"""
-        named = {"namespace": namespace, "target": target, "name": name}
+        named = {"namespace": namespace, "target": target, "name": name, "allowUnknown": allow_unknown}
         return _recall(await self._field_without_retry(text, **named, reason=reason, dryRun=dry_run))
 
     async def undo_recall(self, id: str) -> Recall:
