@@ -9,12 +9,8 @@ import sys
 TIMED = [
     "speed",
     "interfaces",
-    "sdk",
-    "many_templates",
-    "tenants",
     "scaling",
     "lineage",
-    "analytics",
     "learn",
 ]
 
