@@ -14,7 +14,6 @@ from wellworn.core.work import Outcome, Usage, Work
 
 PROMPT_VALUES = "system prompt"
 ASSISTANT_TEXT = "assistant text"
-PARALLEL_CALLS = "parallel calls"
 SPEAKERS = "speakers"
 USER_STEP = "user"
 
@@ -53,8 +52,6 @@ class Conversation:
         """What is in neither the work nor the outcome."""
         self.last_role = ""
         """Who spoke last. A turn with tool calls or results counts as "tool"."""
-        self.rounds: list[list[int]] = []
-        """For each model call that asked for tools, the positions of its steps."""
         self._system: list[str] = []
         self._said: list[tuple[int, str]] = []
         """The assistant's texts since the last user turn, each with the number of steps before it."""
@@ -88,10 +85,7 @@ class Conversation:
                 # The Responses API sends each of one answer's calls as an item of its own.
                 if calling:
                     self.steps[-1]["parallel"] = True
-                else:
-                    self.rounds.append([])
                 calling = True
-                self.rounds[-1].append(len(self.steps))
                 self._open_call(call)
             calling &= turn.role == "assistant" and not turn.results
             if turn.role != "user":

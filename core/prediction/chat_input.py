@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from wellworn.core.canonical import Json
 from wellworn.core.errors import BadInput, TooLarge
 from wellworn.core.messages import Conversation
-from wellworn.core.messages.conversation import ASSISTANT_TEXT, PARALLEL_CALLS, PROMPT_VALUES
+from wellworn.core.messages.conversation import ASSISTANT_TEXT, PROMPT_VALUES
 from wellworn.core.messages.json_values import Object, as_object
 from wellworn.core.messages.request import split_request
 from wellworn.core.messages.spellings import is_message, role_named
@@ -28,7 +28,6 @@ class ChatInput:
     text: str | None = None
     """The first user turn."""
     steps: list[Object] = field(default_factory=list)
-    parallel_calls: Json = None
     assistant_text: Json = None
 
 
@@ -85,12 +84,10 @@ def read_input(given: Json) -> ChatInput:
         work = conversation.work_fields()
         rest = {key: value for key, value in rest.items() if key not in keys} | as_object(work["input"])
         found.dependencies, found.text, found.steps = work["dependencies"], work["text"], conversation.steps
-        found.parallel_calls = conversation.rounds
         if conversation.last_role == "assistant":
             rest["last message"] = conversation.output
     if type(rest.get(PROMPT_VALUES)) is dict:
         found.prompt_values = rest.pop(PROMPT_VALUES)
-    found.parallel_calls = rest.pop(PARALLEL_CALLS, found.parallel_calls)
     found.assistant_text = rest.pop(ASSISTANT_TEXT, None)
     found.rest = rest or None
     return found

@@ -58,8 +58,7 @@ class Request(SlimModel):
 
 
 def _history(work: Work, text: str | None, chat: ChatInput, steps: list[Object]) -> History:
-    rounds = chat.parallel_calls if type(chat.parallel_calls) is list else []
-    joined = {place for each in rounds if type(each) is list for place in each[1:] if type(place) is int}
+    joined = {place for place, step in enumerate(chat.steps, 1) if step.get("parallel")}
     joined |= {place for place, step in enumerate(work.steps, len(chat.steps) + 1) if step.parallel}
     return History(chat.text or text, chat.steps + steps, joined)
 

@@ -51,6 +51,8 @@ async def visible(caller: Caller, kind: type[R], ids: Sequence[str]) -> list[R |
     """One result for each id. Only the subtree is checked here: the calling operation checks the role."""
     rows: Sequence[Row]
     if kind is Impl:
+        for run_id in ids:
+            await caller.store.wait_for_run(run_id)
         rows = await _all_runs(caller, ids)
     else:
         found = await caller.store.db.run("rows/read", ids=list(ids))

@@ -31,7 +31,6 @@ def check_verdict(caller: Caller, verdict: Verdict, field: str) -> None:
 async def judge(caller: Caller, impl_id: str, verdict: Verdict) -> Impl:
     check_verdict(caller, verdict, "verdict")
     missing = NotFound("implId: no such run", field="implId")
-    await caller.store.wait_for_run(impl_id)
     (found,) = await visible(caller, Impl, [impl_id])
     if found is None:
         raise missing

@@ -56,6 +56,7 @@ class Neighbours:
 
 
 async def find(caller: Caller, node_id: str) -> Node:
+    await caller.store.wait_for_run(node_id)
     found = await caller.store.db.run("rows/read", ids=[node_id[: limits.NAME_CHARS]])
     row = revive(found[0]) if found and found[0].get("kind") in KINDS else None
     if not isinstance(row, Node) or not may_see(caller, row):

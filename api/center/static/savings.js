@@ -7,7 +7,7 @@ import { link, note, rated, shortened, table } from "./widgets.js";
 
 const MOST_MEASURED = 50;
 
-export const SAVINGS = "namespace nodeType layer examples maxError curve { maxError saved } measuredError { audits failed rate low high }";
+export const SAVINGS = "namespace nodeType layer examples maxError unlistedTools curve { maxError saved savedIfListed } measuredError { audits failed rate low high }";
 
 export const savingsOf = async (namespace) =>
   (await ask(`query($namespace: String) { savings(namespace: $namespace, first: ${MOST_MEASURED}) { ${SAVINGS} } }`, { namespace })).savings;

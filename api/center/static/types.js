@@ -58,7 +58,9 @@ function budgetCard(own, situation) {
     table([
       ["Budget", (point) => [percent(point.maxError), " ", point.maxError === own.maxError && badge("IN_FORCE")]],
       ["Would save", (point) => rated(point.saved)],
+      ...(own.unlistedTools.length ? [["With more tools", (point) => rated(point.savedIfListed)]] : []),
     ], own.curve),
+    own.unlistedTools.length > 0 && note(`More tools: if the policy's replayOperations also listed ${own.unlistedTools.join(", ")}.`),
     isAdmin(situation)
       ? form(h("button.solid", { id: "set-budget" }, "Set the budget"), submit,
         field("Budget, in percent", h("input", { name: "budget", type: "number", min: 0, max: 20, step: "any", value, placeholder: "None" })),

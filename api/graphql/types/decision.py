@@ -61,6 +61,7 @@ class Step:
     op: str
     primitive: Primitive
     args: JSON | None
+    parallel: bool = strawberry.field(description="Whether it belongs to one model call with the next step.")
 
 
 @strawberry.type(description="A template bound to one piece of work.")

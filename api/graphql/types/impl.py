@@ -51,6 +51,7 @@ class TakenStep:
     primitive: work.Primitive
     args: JSON | None
     result: JSON | None
+    parallel: bool = strawberry.field(description="Whether it belonged to one model call with the next step.")
 
 
 @strawberry.type
