@@ -12,6 +12,8 @@ TIMED = [
     "scaling",
     "lineage",
     "learn",
+    "speed.writing",
+    "growth",
 ]
 
 if __name__ == "__main__":

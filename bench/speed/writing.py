@@ -1,20 +1,33 @@
-"""How fast recording is, and what it does to matches."""
+"""How fast recording is, and what it does to matches.
+
+Real work is timed apart, against version 0.1.0:
+
+uv run --group bench python -m bench.speed.writing [--scale N]
+"""
 
 import statistics
+from argparse import ArgumentParser
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import cycle, islice, takewhile
-from secrets import token_hex
+from math import inf
+from pathlib import Path
+from secrets import randbelow, token_hex
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import numpy as np
+import psutil
 from neo4j import Driver
 
+from bench import siblings_data
+from bench.speed.baseline import COMMIT, baseline_server
 from bench.speed.matching import REPLAY
-from bench.speed.rig import Rig
+from bench.speed.rig import Rig, rigged
 from bench.speed.timing import Http, body, p99, report, times
-from bench.speed.workloads import Fields
+from bench.speed.workloads import Fields, load
+from wellworn.home import read_address
 
 _BATCHES = 15
 RECORD = "mutation($r: JSON!) { recordJson(runs: $r) }"
@@ -92,11 +105,10 @@ def _batches(rig: Rig, driver: Driver, name: str) -> None:
         least += times(partial(_bare, driver), [_least_rows(_runs(rig, "bare", 1000))])
     rate, of_same, of_least = (1e6 / statistics.median(taken) for taken in (ours, same, least))
     worker, neo4j = used * 1000 / _BATCHES
-    report(
-        name, f"{rate:,.0f}", f"the same nodes by one UNWIND, {of_same:,.0f}", rate / of_same, at_least=0.25
-    )
     spent = f"{rate:,.0f}, at {worker:.0f} µs of the worker's processor and {neo4j:.0f} of Neo4j's"
-    report(name, spent, f"only the content and edges by one UNWIND, {of_least:,.0f}", rate / of_least)
+    floor = f"only the content and edges by one UNWIND, {of_least:,.0f}"
+    report(name, spent, floor, rate / of_least, at_least=0.25)
+    report(name, f"{rate:,.0f}", f"a run's three main nodes by one UNWIND, {of_same:,.0f}", rate / of_same)
 
 
 def _singles(rig: Rig, driver: Driver) -> None:
@@ -139,3 +151,86 @@ def _during_import(rig: Rig) -> None:
         busy / idle,
         at_most=5,
     )
+
+
+def _source_runs(rig: Rig, count: int) -> list[Fields]:
+    """The files of the sibling families, as `wellworn learn` records them."""
+    runs = [
+        rig.made.run(work | {"namespace": "files/shop", "nodeType": family.name}, None) | {"files": [file]}
+        for family in siblings_data.FAMILIES
+        for work, file in siblings_data.nodes(family, "entity")
+    ]
+    return rig.made.random.sample(runs, min(count, len(runs)))
+
+
+def source_files(rig: Rig, old: Http) -> None:
+    runs, taken = _source_runs(rig, rig.size(400)), np.zeros(2)
+    for start in range(0, len(runs), 100):
+        batch = body(RECORD, r=runs[start : start + 100])
+        # The first batch pays for imports and query plans.
+        taken += np.array([*times(rig.http, [batch]), *times(old, [batch])]) * bool(start or len(runs) <= 100)
+    size = sum(len(run["files"][0]["content"].encode()) for run in runs[100:] or runs)
+    ours, theirs = size / 1000 / taken
+    beside = f"commit {COMMIT}, {theirs:.2f} MB"
+    report("Real source files a second, in batches", f"{ours:.2f} MB", beside, ours / theirs, at_least=5)
+
+
+def _cost_of_prompts(rig: Rig, http: Http, home: Path, field: str) -> tuple[float, float]:
+    """The worker's processor milliseconds, and its kB held, for each prompt."""
+    worker, made, count = psutil.Process(int((read_address(home) or {})["pid"])), rig.made, rig.size(300)
+
+    def record(runs: int) -> np.ndarray:
+        for _ in range(runs // 10):
+            prompts = (". ".join(made.sentence() for _ in range(700))[:40_000] for _ in range(10))
+            works = ({"namespace": f"prompts/{field}", "nodeType": "ask", field: text} for text in prompts)
+            http(body(RECORD, r=[made.run(work, f"{made.sentence()}. {_fresh(rig, 8)}") for work in works]))
+        return np.array([sum(worker.cpu_times()[:2]) * 1000, worker.memory_info().rss / 1000])
+
+    before = record(50)
+    milliseconds, held = (record(count) - before) / (count // 10 * 10)
+    return milliseconds, held
+
+
+def _fresh(rig: Rig, words: int) -> str:
+    return " ".join(rig.made.word() for _ in range(words))
+
+
+def long_prompts(rig: Rig, old: Http) -> None:
+    for field in ("input", "text"):
+        ours = _cost_of_prompts(rig, rig.http, rig.folder / "home", field)
+        theirs = _cost_of_prompts(rig, old, rig.folder / "baseline/home", field)
+        for what, unit, own, other in zip(("processor", "memory"), ("ms", "kB"), ours, theirs, strict=True):
+            name, beside = f"A 40 kB prompt as `{field}`: {what}", f"commit {COMMIT}, {other:.0f} {unit}"
+            report(name, f"{own:.0f} {unit}", beside, own / other if other > 0 else inf, at_most=0.25)
+
+
+def free_text(rig: Rig) -> None:
+    def runs(count: int) -> list[Fields]:
+        texts = [rig.made.sentence() for _ in range(count)]
+        work = {"namespace": "text/shop", "nodeType": "intent"}
+        return [rig.made.run(work | {"text": text}, rig.made.label(text)) for text in texts]
+
+    load(rig.client, runs(rig.size(1_000)))
+    count, recorded, decided = rig.size(200), [], []
+    for _ in range(_ROUNDS):
+        recorded += times(rig.client.record_many, [runs(count)])
+        decided += times(rig.client.match, [run["work"] for run in runs(count // 2)])
+    ours, decision = statistics.median(recorded) / count, statistics.median(decided)
+    name = "A run of free text with learning, in batches"
+    report(name, f"{ours:.1f} ms", f"its decision, {decision:.1f} ms", ours / decision, at_most=2)
+
+
+def main() -> None:
+    parser = ArgumentParser(description="Times the recording of source files, long prompts and free text.")
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies every size")
+    scale = parser.parse_args().scale
+    with TemporaryDirectory() as folder, rigged(Path(folder), randbelow(10**6), scale) as rig:
+        print("| work | Wellworn | beside | ratio | goal | |\n|---|---|---|---|---|---|")
+        with baseline_server(rig.folder / "baseline") as server:
+            long_prompts(rig, Http(server))  # First, or it would reuse memory that other work has freed.
+            source_files(rig, Http(server))
+        free_text(rig)
+
+
+if __name__ == "__main__":
+    main()
