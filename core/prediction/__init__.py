@@ -13,7 +13,7 @@ from wellworn.core.prediction.calibration import Calibration
 from wellworn.core.prediction.example import Example, example_of
 from wellworn.core.prediction.prediction import Prediction
 from wellworn.core.prediction.predictor import MOST_EXAMPLES, Fit, Predictor
-from wellworn.core.prediction.request import Request, request_of
+from wellworn.core.prediction.request import Request, RequestReader, request_of
 from wellworn.core.prediction.trial import MOST_TRIALS, Trial, trial_of
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "Prediction",
     "Predictor",
     "Request",
+    "RequestReader",
     "Trial",
     "example_of",
     "request_of",

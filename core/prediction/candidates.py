@@ -101,8 +101,11 @@ class Search:
         if taggings and trained > 20:
             return
         chance = (1 + trained) ** -1.3
+        if not example.spans:
+            yield Tagging(chance, ()), []
+            return
         wording = wording_of(example.request.text or "", example.spans)
-        for spans in parses(wording, self.text)[0][:2] if example.spans else [[]]:
+        for spans in parses(wording, self.text)[0][:2]:
             placed, start = [], 0
             for (role, _), before, number in zip(
                 tagged_spans(example), wording[::2], wording[1::2], strict=False

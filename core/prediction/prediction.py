@@ -12,6 +12,7 @@ from wellworn.core.prediction.features import Signals, features_of
 from wellworn.core.prediction.fields import is_derived
 from wellworn.core.prediction.history import SUMMARY_FIELDS
 from wellworn.core.prediction.space import EMBEDDING, WORDS
+from wellworn.core.prediction.votes import SAME_REQUEST
 from wellworn.core.templates.program import Program
 from wellworn.core.work import Outcome
 
@@ -48,7 +49,7 @@ class Support:
                 for evidence, answer in zip(votes.evidence, votes.answers, strict=True)
             ]
         )
-        self._own = np.flatnonzero(self._agreeing)
+        self._own = self._agreeing.nonzero()[0]
         self._nearest = int(self._own[0]) if len(self._own) else -1
         self._worded = self._evidence.count(WORDING, values[WORDING]) if WORDING in values else 0
         self._unexplained = self._evidence.unexplained(values)
@@ -71,8 +72,8 @@ class Support:
         votes = self._search.votes
         if len(self._own) < 2:
             return float(votes.distances[self._nearest] > 0.05)
-        gaps = np.partition(votes.between[np.ix_(self._own, self._own)], 1, axis=1)[:, 1]
-        return float((gaps + 0.05 < votes.distances[self._nearest]).mean())
+        gaps = np.partition(votes.between[self._own][:, self._own], 1, axis=1)[:, 1]
+        return int(np.count_nonzero(gaps + 0.05 < votes.distances[self._nearest])) / len(gaps)
 
     def prediction(self, rank: int) -> Prediction:
         search, candidate, evidence = self._search, self._candidate, self._evidence
@@ -108,14 +109,14 @@ class Support:
     def _signals(self) -> Signals:
         search, candidate, evidence, votes = self._search, self._candidate, self._evidence, self._search.votes
         agreeing, nearest, distances = self._agreeing, self._nearest, votes.distances
-        vote = float(votes.shares[agreeing].sum())
-        others = np.bincount(np.unique(votes.labels, return_inverse=True)[1], votes.shares * ~agreeing)
+        vote, against = float(votes.shares @ agreeing), ~agreeing
+        others = np.bincount(votes.label_indexes, votes.shares * against)
         family = votes.by_family.get(evidence.family, 0.0)
         other_family = max((v for name, v in votes.by_family.items() if name != evidence.family), default=0.0)
         kin = np.array([each.family == evidence.family for each in votes.evidence])
-        closeness = np.exp(-6 * (distances - distances[0]))
-        rival = distances[~agreeing][0] if not agreeing.all() else distances[-1] + 0.3
-        same = distances < 0.02
+        rival = distances[against.argmax()] if len(self._own) < len(distances) else distances[-1] + 0.3
+        left_out = [min(max(each, 0.0), 1.0) for each in votes.left_out[self._own[:8]].tolist()]
+        equal_against = np.count_nonzero(against & (distances < SAME_REQUEST)) if votes.equal else 0
         unseen = sum(
             not evidence.count(path, value)
             for path, value in candidate.values.items()
@@ -127,19 +128,17 @@ class Support:
             rival_vote=sqrt(max(float(others.max()), 0)),
             family_vote=family,
             rival_family_vote=sqrt(max(other_family, 0)),
-            near_vote=_logit(float(closeness[agreeing].sum() / closeness.sum())),
-            near_family_vote=_logit(float(closeness[kin].sum() / closeness.sum())),
-            lead=float(np.clip(rival - distances[nearest], -1, 1)),
+            near_vote=_logit(float(votes.closeness @ agreeing)),
+            near_family_vote=_logit(float(votes.closeness @ kin)),
+            lead=min(max(float(rival - distances[nearest]), -1.0), 1.0),
             variance=votes.variance,
             embedding_distance=float(votes.text_parts[EMBEDDING, nearest]),
             word_distance=float(votes.text_parts[WORDS, nearest]),
             strangeness=self._strangeness(),
-            reliability=float(
-                (votes.left_out[self._own[:8]].clip(0, 1).sum() + 0.5) / (len(self._own[:8]) + 1)
-            ),
+            reliability=(sum(left_out) + 0.5) / (len(left_out) + 1),
             examples=log(min(len(evidence.members), 200)),
             worded=log1p(min(self._worded, 20)),
-            equal_against=float((same & ~agreeing).sum() / (same.sum() + 0.5)),
+            equal_against=float(equal_against / (votes.equal + 0.5)),
             unseen_words=log1p(search.model.vocabulary.unseen(search.terms)),
             reading=_logit(candidate.chance)
             if search.taggings and search.model.by_roles.keys() - {()}

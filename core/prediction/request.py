@@ -76,12 +76,30 @@ def _prompt_fields(values: Object) -> Fields:
     }
 
 
+class RequestReader:
+    """Reads a work's group first. The rest costs more, and is needed only if the group has examples."""
+
+    def __init__(self, facts: WorkFacts) -> None:
+        self.facts = facts
+        self.whole_chat = read_input(facts.work.input)
+        # An answer may copy an ignored value, but requests are compared without it.
+        self.chat = read_input(facts.intent.get("input")) if facts.rules.ignore else self.whole_chat
+        settings = [facts.intent.get(name) for name in ("dependencies", "produces", "conventions")]
+        self.group = digest([*settings, self.chat.dependencies or None])
+
+    def request(self, user: str | None) -> Request:
+        return _request(self.facts, self.whole_chat, self.chat, self.group, user)
+
+
 def request_of(work: Work, rules: Rules, user: str | None) -> Request:
-    facts = WorkFacts(work, rules)
-    whole_chat = read_input(work.input)
+    return RequestReader(WorkFacts(work, rules)).request(user)
+
+
+def _request(
+    facts: WorkFacts, whole_chat: ChatInput, chat: ChatInput, group: str, user: str | None
+) -> Request:
+    work, rules = facts.work, facts.rules
     whole = _history(work, work.text, whole_chat, facts.facts["steps"])
-    # An answer may copy an ignored value, but requests are compared without it.
-    chat = read_input(facts.intent.get("input")) if rules.ignore else whole_chat
     own_text = facts.intent.get("text")
     history = _history(work, own_text, chat, facts.steps) if rules.ignore else whole
 
@@ -107,10 +125,9 @@ def request_of(work: Work, rules: Rules, user: str | None) -> Request:
     fields = fields_of(history.state() | history.progress(), [], "other state") if in_thread else {}
     fields |= fields_of(about | {"input": chat.rest} | latest, prose)
     fields |= fields_of(steps, prose, "other values of earlier steps")
-    settings = [facts.intent.get(name) for name in ("dependencies", "produces", "conventions")]
     prompt = {PROMPT_VALUES: whole_chat.prompt_values} if whole_chat.prompt_values else {}
     return Request(
-        group=digest([*settings, chat.dependencies or None]),
+        group=group,
         text=text[:LONGEST_TEXT] or None,
         user=user,
         input=as_object(whole_chat.rest) | prompt if prompt else whole_chat.rest,

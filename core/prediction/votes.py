@@ -9,12 +9,14 @@ from collections import defaultdict
 import numpy as np
 
 from wellworn.core.lazy import lazy
-from wellworn.core.prediction.crf import Floats
+from wellworn.core.prediction.crf import Floats, Indexes
 from wellworn.core.prediction.evidence import Evidence
 from wellworn.core.prediction.model import Model
 
 _NEIGHBOURS = 56
 _RIDGE = 0.15
+SAME_REQUEST = 0.02
+"""The distance below which two requests are practically the same."""
 
 
 class Votes:
@@ -42,6 +44,24 @@ class Votes:
             self.by_program[evidence] += share
             self.by_family[evidence.family] += share
             self.by_tools[evidence.tools] += share
+
+    @lazy
+    def label_indexes(self) -> Indexes:
+        """Each neighbour's program, numbered from 0."""
+        numbers: dict[int, int] = {}
+        return np.array([numbers.setdefault(label, len(numbers)) for label in self.labels.tolist()])
+
+    @lazy
+    def closeness(self) -> Floats:
+        """A vote by distance alone, in which the very nearest count most. It sums to 1."""
+        weights = np.exp(-6 * (self.distances - self.distances[0]))
+        shares: Floats = weights / weights.sum()
+        return shares
+
+    @lazy
+    def equal(self) -> int:
+        """How many neighbours are practically the same request."""
+        return int(np.count_nonzero(self.distances < SAME_REQUEST))
 
     @lazy
     def left_out(self) -> Floats:

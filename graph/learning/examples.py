@@ -19,7 +19,11 @@ MOST_CALLS = 64
 def request_for(work: Work, rules: Rules, secret: bytes) -> tuple[prediction.Request, str]:
     """The work as the predictor reads it, and the id of its measurement."""
     request = prediction.request_of(work, rules, user_digest(work, secret))
-    return request, measurement_id(scope_of(work.namespace), work.node_type, work.layer, request.group)
+    return request, measurement_id_of(work, request.group)
+
+
+def measurement_id_of(work: Work, group: str) -> str:
+    return measurement_id(scope_of(work.namespace), work.node_type, work.layer, group)
 
 
 def example_of(impl: Impl, call: ModelCall, rules: Rules, secret: bytes) -> Example:

@@ -4,11 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from wellworn.core import templates
+from wellworn.core.lazy import lazy
 from wellworn.core.namespace import scope_of
-from wellworn.core.prediction import Prediction, Request
+from wellworn.core.prediction import Prediction, Request, RequestReader
 from wellworn.core.templates.library import first_readings
 from wellworn.graph.cache.measurement import MeasurementCache
-from wellworn.graph.learning.examples import request_for
+from wellworn.graph.learning.examples import measurement_id_of
 from wellworn.graph.learning.predicted_patterns import predicted_id, predicted_pattern
 from wellworn.graph.matching.audits import replay_or_audit
 from wellworn.graph.matching.context import MOST_DRAFTS, MatchContext, Proposal
@@ -25,10 +26,14 @@ _SPARE_DRAFTS = 12
 @dataclass
 class Predictions:
     context: MatchContext
-    request: Request
+    reader: RequestReader
     measurement_id: str
     measurement: MeasurementCache
     _best: list[Prediction] | None = None
+
+    @lazy
+    def request(self) -> Request:
+        return self.reader.request(self.context.user)
 
     async def best(self) -> list[Prediction]:
         if self._best is None:
@@ -66,28 +71,36 @@ class Predictions:
         if prediction.private:
             context.withheld.append("An answer is withheld, as fewer than three other users have had it.")
             return None
-        own = [template for _, template in sources if template]
+        own = list({template.id: template for _, template in sources if template}.values())
         if not (own if draft else sources) or context.is_barred(prediction.outcome):
             return None
         patterns = list(filter(None, [context.pattern_of(template, draft=draft) for template in own]))
-        if len(patterns) < len(own) or (stand_in := self._pattern_for(prediction)) is None:
+        pattern_id = predicted_id(self.measurement_id, prediction.program.key)
+        if len(patterns) < len(own) or self._is_stopped(pattern_id):
             return None
+        pattern = patterns[0] if own else self._stand_in(pattern_id)
         return Proposal(
             prediction.outcome,
-            own[0] if own else self._template_for(prediction, stand_in),
-            patterns[0] if own else stand_in,
+            own[0] if own else self._template_for(prediction, pattern),
+            pattern,
             self.measurement.calibration.confidence(prediction.features),
             tuple(dict.fromkeys(row.run_id for row, _ in sources)),
         )
 
-    def _pattern_for(self, prediction: Prediction) -> PatternTemplate | None:
-        """The pattern that stands for the answer while no accepted run gives it. None if that is stopped."""
-        context, pattern_id = self.context, predicted_id(self.measurement_id, prediction.program.key)
+    def _is_stopped(self, pattern_id: str) -> bool:
+        context = self.context
         pattern = context.pattern_cache.pattern(pattern_id)
         if pattern and (not pattern.live or context.recalled(pattern.id, pattern.seq)):
             context.withheld.append(f"Pattern {pattern.id} is deprecated or recalled.")
-            return None
-        return pattern or predicted_pattern(pattern_id, context.work, 0, context.now)
+            return True
+        return False
+
+    def _stand_in(self, pattern_id: str) -> PatternTemplate:
+        """The pattern that stands for an answer while no accepted run gives it."""
+        context = self.context
+        return context.pattern_cache.pattern(pattern_id) or predicted_pattern(
+            pattern_id, context.work, 0, context.now
+        )
 
     def _template_for(self, prediction: Prediction, pattern: PatternTemplate) -> Template:
         work, scope = self.context.work, scope_of(self.context.work.namespace)
@@ -108,9 +121,10 @@ class Predictions:
 
 
 async def predictions_for(context: MatchContext) -> Predictions:
-    request, measurement_id = request_for(context.work, context.policy.rules, context.caller.store.secret)
+    reader = RequestReader(context.thread)
+    measurement_id = measurement_id_of(context.work, reader.group)
     context.measurement = await context.tenant_cache.measurement(measurement_id)
-    return Predictions(context, request, measurement_id, context.measurement)
+    return Predictions(context, reader, measurement_id, context.measurement)
 
 
 async def replay(predictions: Predictions) -> Decision | None:
