@@ -3,7 +3,11 @@
 CYPHER 5 CREATE INDEX wellworn_example_order IF NOT EXISTS FOR (n:Example) ON (n.measurementId, n.seq);
 CYPHER 5 CREATE INDEX wellworn_example_model IF NOT EXISTS FOR (n:Example) ON (n.embeddedBy);
 CYPHER 5
-MATCH (:Wellworn {id: 'instance', format: 1})
+// The format is read under the instance's lock, or a slow server could begin an upgrade that another had finished.
+MATCH (instance:Wellworn {id: 'instance'})
+SET instance.locked = true
+REMOVE instance.locked
+WITH instance WHERE instance.format = 1
 MATCH (review:Review:Wellworn)
 MERGE (upgrade:Wellworn {id: 'upgrade:' + review.tenant})
 ON CREATE SET upgrade:Upgrade, upgrade.kind = 'Upgrade', upgrade.tenant = review.tenant,

@@ -11,6 +11,7 @@ from wellworn.core.namespace import scope_of
 from wellworn.core.patterns.captions import pattern_caption, template_caption
 from wellworn.core.policy import Zone
 from wellworn.graph.learning import examples, sums, suspended_evidence
+from wellworn.graph.learning.review import review_due
 from wellworn.graph.learning.run_analysis import RunAnalysis
 from wellworn.graph.learning.standing import add_evaluators, withdraw
 from wellworn.graph.nodes import tallies
@@ -35,6 +36,12 @@ class Upgrade(StagedJob):
 
     after: str = ""
     """The id of the last node that the current stage saved."""
+
+
+async def postpones_review(write: Write) -> bool:
+    """Whether a review is due, and must wait: it may prune runs or count them again, by this format's rules."""
+    due = review_due(write.tenant_cache, write.today)
+    return due and await write.get(Upgrade, f"upgrade:{write.tenant}") is not None
 
 
 async def upgrade_page(write: Write, upgrade: Upgrade) -> None:

@@ -15,6 +15,7 @@ from wellworn.graph.cache.worker import WorkerCache
 from wellworn.graph.database.connection import Database, Transaction
 from wellworn.graph.learning.review import review_if_due
 from wellworn.graph.pipeline.transitions import apply_transitions
+from wellworn.graph.pipeline.upgrade import postpones_review
 from wellworn.graph.unit_of_work import Write
 
 T = TypeVar("T")
@@ -127,7 +128,7 @@ class Writer:
             for write in writes.values():
                 # Apply the daily decay first, or new evidence could hide that trust had fallen under its
                 # floor.
-                if await review_if_due(write):
+                if not await postpones_review(write) and await review_if_due(write):
                     await apply_transitions(write)
                 await write.fetch(chain(write.tenant_cache.last_sums, *(job.reads for job in group)))
             results = [await _run(job, writes) for job in group]

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from threading import Thread
 from time import monotonic
 
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 _IDLE_SECONDS = 1.0
 _RETRY_SECONDS = 30.0
 _ROWS_PER_WRITE = 10
+_UPGRADE_TRIES = 5
 _MODEL_WAIT_SECONDS = 3.0
 
 
@@ -66,10 +67,22 @@ async def _upgrade(store: Store) -> None:
         log.warning(
             "The stored runs are being counted again for this version. The server answers after that."
         )
+    tenants = [tenant for tenant, _ in pending]
     while pending:
         for tenant, upgrade_id in pending:
-            await _resume(store, tenant, [upgrade_id])
+            await _resume_with_retries(store, tenant, [upgrade_id])
         pending = await store.db.run("instance/upgrades")
+    for tenant in tenants:
+        await _resume_with_retries(store, tenant, [])  # Begin the review that the upgrade postponed.
+
+
+async def _resume_with_retries(store: Store, tenant: str, ids: list[str]) -> None:
+    """On a busy machine, a write to a Neo4j that has just started can time out while its queries are planned."""
+    for _ in range(_UPGRADE_TRIES - 1):
+        with suppress(Unavailable):
+            return await _resume(store, tenant, ids)
+        await asyncio.sleep(_IDLE_SECONDS)
+    return await _resume(store, tenant, ids)
 
 
 async def finish_pending(store: Store, tenant: str) -> None:
