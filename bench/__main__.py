@@ -14,6 +14,8 @@ TIMED = [
     "learn",
     "speed.writing",
     "growth",
+    "first_write",
+    "backup",
 ]
 
 if __name__ == "__main__":

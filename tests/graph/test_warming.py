@@ -1,13 +1,14 @@
-from tests.support import ACCEPT
+from tests.support import ACCEPT, REJECT
 from wellworn import cypher as queries
-from wellworn.core.work import Run
+from wellworn.core.work import Run, Verdict
 from wellworn.graph.access.caller import ADMIN_KEY, Caller
 from wellworn.graph.access.store import Store
 from wellworn.graph.operations.background.warm_up import warm_up
+from wellworn.graph.operations.judge import judge
 from wellworn.graph.operations.record import record
 
 
-async def test_warming_runs_the_queries_of_a_first_record_and_stores_nothing(
+async def test_warming_runs_the_queries_of_a_first_record_and_verdict_and_stores_nothing(
     settings, embedder, org, cypher, monkeypatch, caplog
 ):
     store, used, load = Store(settings, embedder=embedder), set(), queries.load
@@ -18,11 +19,13 @@ async def test_warming_runs_the_queries_of_a_first_record_and_stores_nothing(
         warmed = used.copy()
         used.clear()
         work = {"namespace": f"{org}/shop", "nodeType": "task", "text": "Say hello"}
-        await record(
-            Caller(store, ADMIN_KEY), [Run(work=work, actor="model", output="Hello", verdict=ACCEPT)]
-        )
+        caller = Caller(store, ADMIN_KEY)
+        runs = [Run(work=work, actor=actor, output="Hello", verdict=ACCEPT) for actor in ("model", "other")]
+        _, second = await record(caller, runs)
+        await judge(caller, second.impl.id, Verdict(**REJECT))
+        needed = used.copy()
     finally:
         await store.close()
-    assert {"changes/lock", "rows/read", "rows/save"} <= used & warmed
+    assert {"changes/lock", "rows/read", "rows/save"} <= needed and needed - warmed == set()
     assert cypher("MATCH (n:Wellworn) WHERE n.tenant STARTS WITH '_w' RETURN n") == []
     assert "could not be warmed" not in caplog.text

@@ -12,11 +12,13 @@ from secrets import token_hex
 from typing import Any, TypeVar
 
 from wellworn.core.errors import Unavailable
-from wellworn.core.work import File, Run, Verdict, Work
+from wellworn.core.work import File, Run, Step, Verdict, Work
 from wellworn.graph.access.caller import ADMIN_KEY, Caller
+from wellworn.graph.access.reading import visible
 from wellworn.graph.access.store import Store
 from wellworn.graph.analytics.meter import Meter
 from wellworn.graph.database.connection import Database, Transaction
+from wellworn.graph.nodes.runs import Impl
 from wellworn.graph.operations.match import match
 from wellworn.graph.operations.record import record
 from wellworn.graph.pipeline.writer import Writer
@@ -47,11 +49,11 @@ class _RollbackDatabase(Database):
 
 
 @asynccontextmanager
-async def warming_up(store: Store) -> AsyncIterator[None]:
-    """Warm in the background, while the worker answers."""
+async def warming_up(store: Store) -> AsyncIterator[asyncio.Task[None]]:
+    """Warm in the background, while the worker answers. Yields the task."""
     task = asyncio.create_task(warm_up(store))
     try:
-        yield
+        yield task
     finally:
         task.cancel()
         await asyncio.wait([task])
@@ -70,6 +72,8 @@ async def warm_up(store: Store) -> None:
                 with suppress(Unavailable):  # A cold database may take longer than a request can wait.
                     await _record_and_match(caller, runs)
                     break
+        with suppress(Unavailable):
+            await _plan_other_queries(dry_store, short)
     except Exception:
         log.exception("The queries could not be warmed")
     finally:
@@ -83,8 +87,16 @@ async def _record_and_match(caller: Caller, runs: list[Run]) -> None:
     await match(caller, runs[0].work)
 
 
+async def _plan_other_queries(store: Store, org: str) -> None:
+    """Plan what only a write to stored rows needs: a verdict, a template with much evidence, a rejection."""
+    absent = f"impl_{token_hex(12)}"
+    await visible(Caller(store, ADMIN_KEY), Impl, [absent])
+    await store.db.run("templates/transition", templates=[{"id": absent}], now=store.clock(), seq=0)
+    await store.db.run("workers/others", id=store.index.worker_id, tenants=(org,))
+
+
 def _sample_batches(org: str) -> list[list[Run]]:
-    """A first run, one that joins it, runs that await their verdicts, and code."""
+    """A first run, one that joins it and is then rejected, runs that await their verdicts, code, and a thread."""
 
     def run(name: str, **fields: Any) -> Run:
         work = Work(namespace=f"{org}/project", node_type="task", text="Greet", input={"name": name})
@@ -92,10 +104,14 @@ def _sample_batches(org: str) -> list[list[Run]]:
 
     accept = Verdict(evaluator="checker", accepted=True)
     first, code = run("Ada", verdict=accept), [File(path="greet.py", content="def greet(name): ...")]
+    reject = Verdict(evaluator="reviewer", accepted=False)
+    step = Step.model_validate({"op": "find", "primitive": "GET", "args": {"name": "Ada"}, "result": "found"})
     return [
         [first],
         [first, run("Alan", verdict=accept)],
+        [first, run("Alan", verdict=accept), run("Alan", verdict=reject)],
         [run("Ada", dependencies=["model@1"])],
         [run("Ada")],
         [run("Ada", verdict=accept, files=code)],
+        [run("Ada", steps=[step], thread="thread")],
     ]
