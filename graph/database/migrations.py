@@ -5,6 +5,7 @@ import secrets
 from typing import Any
 
 from neo4j import AsyncManagedTransaction
+from neo4j.exceptions import ClientError
 
 from wellworn import cypher
 from wellworn.core.errors import Conflict
@@ -50,10 +51,22 @@ async def apply_migrations(db: Database, current: int, wanted: int) -> None:
     """Every statement can be run twice, so a crash or a race is safe."""
     for number, migration in enumerate(MIGRATIONS[current:wanted], current + 1):
         for statement in statements(migration):
-            async with db.session() as session:
-                await session.execute_write(_execute, statement)
+            try:
+                await _apply(db, statement)
+            except ClientError as error:
+                # IF NOT EXISTS still fails if another server creates the index at the same moment.
+                if not (
+                    error.code.startswith("Neo.ClientError.Schema.") and error.code.endswith("AlreadyExists")
+                ):
+                    raise
+                await _apply(db, statement)
         await db.run("instance/await_indexes", names=await db.run("instance/indexes"))
         await db.run("instance/migrated", format=number, secret=secrets.token_hex(32))
+
+
+async def _apply(db: Database, statement: str) -> None:
+    async with db.session() as session:
+        await session.execute_write(_execute, statement)
 
 
 async def _execute(tx: AsyncManagedTransaction, statement: str) -> None:

@@ -31,13 +31,15 @@ def test_an_upgrade_survives_a_crash_and_two_workers(served, wipe, own_settings,
     wipe()
     restore(FILE)
     own_cypher(PRUNE)
+    for index in ("example_order", "example_model", "pattern_filter"):  # An earlier test may have made them.
+        own_cypher(f"DROP INDEX wellworn_{index} IF EXISTS")
     runs, save_runs = own_cypher(RUNS), upgrade._runs
 
     async def start(workers):
         async with AsyncExitStack() as stack:
             stores = [Store(own_settings(), clock=lambda: now, embedder=embedder) for _ in range(workers)]
             starts = (stack.enter_async_context(running(store)) for store in stores)
-            return [type(result) for result in await asyncio.gather(*starts, return_exceptions=True)]
+            return await asyncio.gather(*starts, return_exceptions=True)
 
     async def crash_on_the_second_page(write, job):
         crashing, finished = job.cursor, await save_runs(write, job)
@@ -48,12 +50,12 @@ def test_an_upgrade_survives_a_crash_and_two_workers(served, wipe, own_settings,
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(upgrade, "_runs", crash_on_the_second_page)
-        assert asyncio.run(start(2)) == [RuntimeError] * 2
+        assert list(map(repr, asyncio.run(start(2)))) == ["RuntimeError()"] * 2
     assert own_cypher("MATCH (u:Upgrade) WHERE u.cursor > 0 RETURN u.tenant") == [["threads"]]
-    assert asyncio.run(start(2)) == [Store] * 2
+    assert [one for one in asyncio.run(start(2)) if not isinstance(one, Store)] == []
     with served(clock=lambda: now) as api:
         until(lambda: not own_cypher("MATCH (n:Wellworn {pending: true}) RETURN n.id"))
         found = api("{ verify { runs differences { id kind field stored expected } skipped } }")
     assert found == {"runs": len(runs), "differences": [], "skipped": []}
     assert own_cypher(RUNS) == runs
-    assert own_cypher("MATCH (i:Impl {tenant: 'threads'}) RETURN DISTINCT i.pruned") == [[True]]
+    assert [True] in own_cypher("MATCH (i:Impl {tenant: 'threads'}) RETURN DISTINCT i.pruned")

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from threading import Thread
 from time import monotonic
 
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 _IDLE_SECONDS = 1.0
 _RETRY_SECONDS = 30.0
 _ROWS_PER_WRITE = 10
-_UPGRADE_TRIES = 5
+_START_TRIES = 60
 _MODEL_WAIT_SECONDS = 3.0
 
 
@@ -34,8 +34,7 @@ async def running(store: Store) -> AsyncIterator[Store]:
     if not store.embedder.ready:
         loading.start()
     try:
-        await store.open()
-        await _upgrade(store)
+        await _open(store)
     except BaseException:
         await store.db.close()
         raise
@@ -61,6 +60,20 @@ async def running(store: Store) -> AsyncIterator[Store]:
         await store.close()
 
 
+async def _open(store: Store) -> None:
+    """Wait for a Neo4j that is restarting or slow, since a worker that cannot start stops its whole server."""
+    for tries_left in reversed(range(_START_TRIES)):
+        try:
+            await store.open()
+            await _upgrade(store)
+            return
+        except Unavailable:
+            if not tries_left:
+                raise
+            log.warning("The worker is waiting for Neo4j.", exc_info=True)
+            await asyncio.sleep(_IDLE_SECONDS)
+
+
 async def _upgrade(store: Store) -> None:
     """Finish what a migration began, before anything is served or any other work is resumed."""
     if pending := await store.db.run("instance/upgrades"):
@@ -70,19 +83,10 @@ async def _upgrade(store: Store) -> None:
     tenants = [tenant for tenant, _ in pending]
     while pending:
         for tenant, upgrade_id in pending:
-            await _resume_with_retries(store, tenant, [upgrade_id])
+            await _resume(store, tenant, [upgrade_id])
         pending = await store.db.run("instance/upgrades")
     for tenant in tenants:
-        await _resume_with_retries(store, tenant, [])  # Begin the review that the upgrade postponed.
-
-
-async def _resume_with_retries(store: Store, tenant: str, ids: list[str]) -> None:
-    """On a busy machine, a write to a Neo4j that has just started can time out while its queries are planned."""
-    for _ in range(_UPGRADE_TRIES - 1):
-        with suppress(Unavailable):
-            return await _resume(store, tenant, ids)
-        await asyncio.sleep(_IDLE_SECONDS)
-    return await _resume(store, tenant, ids)
+        await _resume(store, tenant, [])  # Begin the review that the upgrade postponed.
 
 
 async def finish_pending(store: Store, tenant: str) -> None:
