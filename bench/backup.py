@@ -1,7 +1,7 @@
 """A backup of one large org while it is written to: `uv run python -m bench.backup --runs 1000000`.
 
 Four clients match, record and judge, and one run is erased meanwhile. No write may fail or take over a second, and the
-restored copy must hold every run that was acknowledged before the backup began, and pass `verify`.
+restored copy must hold every run that was acknowledged before the backup began, and `verify` must find nothing new.
 """
 
 import argparse
@@ -75,19 +75,25 @@ def check_file(file, acknowledged):
     return {"lost runs": len(missing), "nodes with erased content": secrets}
 
 
-def restore_and_verify(folder, file):
+def verify(server):
+    with Client(*server, timeout=4 * 3600) as client:
+        return client.query(VERIFY, org=TENANT)["verify"]
+
+
+def restore_and_verify(folder, file, differences):
+    """`large_graph` leaves out templates and evaluators, so `verify` finds `differences` before any backup."""
     with LocalNeo4j(folder / "restored") as target:
         env = {"NEO4J_URI": target.uri, "NEO4J_USERNAME": target.username, "NEO4J_PASSWORD": target.password}
         began = time.monotonic()
         asyncio.run(restore(Settings(**env), file, backup_file.check(file)))
         print(f"the restore: {time.monotonic() - began:,.0f} s", flush=True)
-        with (
-            running_server(folder / "second", env=env) as server,
-            Client(*server, timeout=4 * 3600) as client,
-        ):
-            found = client.query(VERIFY, org=TENANT)["verify"]
-    print(f"verified: {found['runs']:,} runs", *found["differences"][:5], sep="\n")
-    return {"differences": found["differenceCount"], "checks skipped": len(found["skipped"])}
+        with running_server(folder / "second", env=env) as server:
+            found = verify(server)
+    print(f"verified: {found['runs']:,} runs")
+    return {
+        "new differences": found["differenceCount"] - differences,
+        "checks skipped": len(found["skipped"]),
+    }
 
 
 def main():
@@ -104,10 +110,11 @@ def main():
             large_graph(folder / "graph", options.runs) as graph,
             running_server(folder / "first", env=graph.env) as server,
         ):
+            differences = None if options.no_restore else verify(server)["differenceCount"]
             acknowledged, faults = back_up_under_load(server, file, erase_after=options.runs / 20_000)
         faults |= check_file(file, acknowledged)
         if not options.no_restore:
-            faults |= restore_and_verify(folder, file)
+            faults |= restore_and_verify(folder, file, differences)
     wrong = {name: number for name, number in faults.items() if number}
     print(f"wrong: {wrong or 'nothing'}")
     sys.exit(bool(wrong))
