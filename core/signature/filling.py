@@ -26,6 +26,8 @@ class _Filler:
         self._work = work
         self._root = {"input": work.input, "key": work.key}
         self._room = limits.LIST_ITEMS  # lists within lists multiply
+        self._texts: dict[str, str] = {}
+        """What each text outside a repeat is filled as."""
 
     @cached_property
     def _terms(self) -> list[str]:
@@ -33,9 +35,12 @@ class _Filler:
 
     def fill(self, value: Json, items: Items) -> Json:
         if type(value) is str:
-            return _FILLABLE.sub(lambda found: self._name(found, items), value) if "${" in value else value
+            return self._text(value, items) if "${" in value else value
         if type(value) is dict:
-            return {key: self.fill(item, items) for key, item in value.items()}
+            return {
+                key: item if type(item) is str and "${" not in item else self.fill(item, items)
+                for key, item in value.items()
+            }
         filled = [None if type(item) is dict and "each" in item else self.fill(item, items) for item in value]
         # An item that has a member of its own needs no repeated one.
         own = {(each.get("kind"), each.get("name")) for each in filled if type(each) is dict}
@@ -48,6 +53,12 @@ class _Filler:
             else:
                 members.append(once)
         return members
+
+    def _text(self, text: str, items: Items) -> str:
+        known = {} if items else self._texts
+        if text not in known:
+            known[text] = _FILLABLE.sub(lambda found: self._name(found, items), text)
+        return known[text]
 
     def _repeat(self, member: dict[str, Json], items: Items) -> list[Json]:
         path = member["each"]

@@ -39,6 +39,9 @@ def _sizes(nodes: Iterable[Node | Part], facts: Facts, *, repeated: bool) -> Ite
         if isinstance(node, str | Const):
             if repeated:
                 yield _CHARS_A_NODE + _chars(node if isinstance(node, str) else node.value)
+        elif type(node) is Text and node.is_long and not repeated:
+            for hole, positions in node.holes:
+                yield from (size * len(positions) for size in _sizes([hole], facts, repeated=False))
         elif isinstance(node, Each | Repeat):
             items = at(facts, node.path)
             for item in items if type(items) is list else ():

@@ -13,6 +13,7 @@ import msgspec
 from pydantic_core import CoreSchema, core_schema
 
 from wellworn.core.canonical import Json, canonical
+from wellworn.core.lazy import lazy
 from wellworn.core.naming import FORMS
 from wellworn.core.templates.paths import Path, Unfillable, at, named
 
@@ -20,6 +21,7 @@ Facts = dict[str, Json]
 Copies = Iterator[tuple[Path, str]]
 
 AS_IS = "as_is"
+_LONG_TEXT_PARTS = 32
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,9})?")
 
 
@@ -116,11 +118,34 @@ class Each(_Kind, tag="each", frozen=True):
         return [f"⟦each item of {named(self.path)}⟧", self.body.show()]
 
 
-class Text(_Kind, tag="text", frozen=True):
+class Text(_Kind, tag="text", frozen=True, dict=True):
     parts: "Parts"
 
+    @property
+    def is_long(self) -> bool:
+        """Whether it is worth keeping `holes` in memory. A file may hold one name hundreds of times."""
+        return len(self.parts) > _LONG_TEXT_PARTS
+
+    @lazy
+    def holes(self) -> "list[tuple[Spelled | Repeat, list[int]]]":
+        """Each distinct hole, with its positions among the parts."""
+        found: dict[Spelled | int, tuple[Spelled | Repeat, list[int]]] = {}
+        for position, part in enumerate(self.parts):
+            if not isinstance(part, str):
+                found.setdefault(part if isinstance(part, Spelled) else position, (part, []))[1].append(
+                    position
+                )
+        return list(found.values())
+
     def fill(self, facts: Facts) -> str:
-        return _fill(self.parts, facts)
+        if not self.is_long:
+            return _fill(self.parts, facts)
+        pieces: list[Any] = self.parts.copy()
+        for hole, positions in self.holes:
+            text = hole.fill(facts)
+            for position in positions:
+                pieces[position] = text
+        return "".join(pieces)
 
     def copies(self, place: str = "", item: Path = ()) -> Copies:
         return _copies(self.parts, place, item)
