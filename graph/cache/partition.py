@@ -22,6 +22,8 @@ class CachePartition:
         self.name = name
         self.rows: dict[str, Row] = {}
         self.used_at = 0.0
+        self.complete = False
+        """Whether it holds all of its rows, so that one which it lacks need not be looked for in Neo4j."""
         self._weight = 0
 
     @property

@@ -1,6 +1,6 @@
 """A cache of Questions (exact work with its answers).
 
-There are too many to preload, so each is read on demand.
+One page is loaded. If there are more, each is read on demand.
 """
 
 from collections.abc import Iterable, Sequence
@@ -32,6 +32,8 @@ class QuestionCache(CachePartition):
 
     async def get(self, question_id: str) -> Question | None:
         row = self.rows.pop(question_id, None)
+        if row is None and self.complete:
+            return None
         if row is None:
             changes = self._changes
             row = next(map(Question.of, await self._db.run("rows/read", ids=[question_id])), None)
@@ -45,4 +47,5 @@ class QuestionCache(CachePartition):
 
     def _trim(self) -> None:
         if len(self.rows) > _MAX_CACHED:
+            self.complete = False
             self.rows = dict(list(self.rows.items())[-_MAX_CACHED * 9 // 10 :])

@@ -187,6 +187,7 @@ class TenantCache:
                         [revive(node, known) for node in page[start : start + _ROWS_PER_YIELD]], ()
                     )
                     await asyncio.sleep(0)
+                part.complete = len(page) < _PAGE
         return part
 
     def polled(self, revision: int, sent_at: float) -> None:
