@@ -11,6 +11,18 @@ pytest_plugins = ["tests.remote_fixtures" if "WELLWORN_TEST_URL" in os.environ e
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+# These Neo4j servers live for minutes at most, which does not repay Java's optimising compiler.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+# Two processes share the tests, each with a Neo4j of its own. These folders take about as long as the rest.
+FIRST_PROCESS = {"api", "cypher", "graph"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        folder = item.path.relative_to(config.rootpath).parts[1]
+        item.add_marker(pytest.mark.xdist_group("first" if folder in FIRST_PROCESS else "second"))
+
 
 def pytest_configure():
     """A background job ignores Ctrl-C, and nohup a closed terminal. Tests send both, to children too."""

@@ -60,7 +60,16 @@ def test_the_two_distributions_agree():
 def test_the_installed_client_passes_its_tests_on_another_python(url):
     tests = [f"tests/client/{name}" for name in ("identity", "serialization", "test_decorator.py")]
     done = subprocess.run(
-        [os.environ["WELLWORN_TEST_CLIENT_PYTHON"], "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests],
+        [
+            os.environ["WELLWORN_TEST_CLIENT_PYTHON"],
+            "-m",
+            "pytest",
+            "-q",
+            "-p",
+            "no:cacheprovider",
+            "-n0",
+            *tests,
+        ],
         cwd=ROOT,
         env=os.environ | {"WELLWORN_TEST_URL": url},
         capture_output=True,
