@@ -71,7 +71,9 @@ def _program_of(request: Request, outcome: Outcome, text: str | None) -> tuple[P
     pending = [source for source in derived if source[0][1] in PENDING]
     sources = pending + steps + [source for source in derived if source not in pending]
     given = [value if root[0] == "steps" else {"args": None, "result": value} for root, value in sources]
+    # Every list is given, since pydantic takes 0.1 ms to make a default one here.
     work = Work.model_construct(
+        dependencies=[],
         namespace="",
         node_type="",
         text=text,
@@ -79,7 +81,14 @@ def _program_of(request: Request, outcome: Outcome, text: str | None) -> tuple[P
         steps=[Step.model_construct(op="", **step) for step in given],
     )
     run = Run.model_construct(
-        work=work, actor="", steps=outcome.steps, output=outcome.output, files=outcome.files
+        work=work,
+        actor="",
+        steps=outcome.steps,
+        output=outcome.output,
+        files=outcome.files,
+        followed=[],
+        constraints=[],
+        dependencies=[],
     )
     facts = {"text": text, "input": request.input, "steps": given}
     facts["steps"] += [{"args": None, "result": None} for _ in outcome.steps]

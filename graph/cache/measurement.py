@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from wellworn.core import generalization, prediction
+from wellworn.graph.cache.novelty import Novelty
 from wellworn.graph.cache.partition import CachePartition
 from wellworn.graph.event_loop import TimeSlicer
 from wellworn.graph.nodes.examples import Example, Measurement, measurement_part
@@ -18,6 +19,7 @@ class MeasurementCache(CachePartition):
         self.calibration = prediction.Calibration()
         self.accepted: Counter[str] = Counter()
         """How many examples each template has here."""
+        self.novelty = Novelty()
         self.newest = 0
         self.last_audit = 0
         self._predictor = prediction.Predictor()
@@ -85,6 +87,8 @@ class MeasurementCache(CachePartition):
 
     def _count(self, old: Example | None, new: Example | None) -> None:
         for row, sign in ((new, 1), (old, -1)):
+            if row and row.trial and row.trial.agreed:
+                self.novelty.agreed += sign
             if row and row.template_id:
                 self.accepted[row.template_id] += sign
                 if not self.accepted[row.template_id]:

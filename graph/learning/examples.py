@@ -15,6 +15,9 @@ from wellworn.graph.unit_of_work import PAGE, Write
 MOST_CALLS = 64
 """Of one thread. The later calls of a longer one teach the predictor only when they are audited."""
 
+_MOST_WEIGHT = 130_000
+"""Of one measurement, in rows. The predictor has dropped the examples past this, to bound its own memory."""
+
 
 def request_for(work: Work, rules: Rules, secret: bytes) -> tuple[prediction.Request, str]:
     """The work as the predictor reads it, and the id of its measurement."""
@@ -53,6 +56,20 @@ async def add(write: Write, impl: Impl, work: Work, row: Example) -> None:
         for old in await write.select(Example, "examples/oldest", id=measurement.id, limit=PAGE):
             measurement.evicted_to = old.seq
             await _delete(write, old)
+
+
+async def keep_within_size(write: Write, measurement_id: str) -> None:
+    """Delete a measurement's oldest examples if all take too much memory, as large answers do."""
+    cache = await write.tenant_cache.measurement(measurement_id)
+    excess = cache.weight - _MOST_WEIGHT
+    if excess <= 0 or (measurement := await write.get(Measurement, measurement_id)) is None:
+        return
+    for held in sorted(filter(None, map(cache.example, cache.rows)), key=lambda row: row.seq)[:-1]:
+        if old := write.get_cached(Example, held.id, cache.rows):
+            measurement.evicted_to = max(measurement.evicted_to, old.seq)
+            await _delete(write, old)
+        if (excess := excess - held.weight) <= 0:
+            return
 
 
 async def update_examples(write: Write, impl: Impl, analysis: RunAnalysis) -> None:

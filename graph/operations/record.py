@@ -67,7 +67,7 @@ async def record(
     Without `compare`, the caller needs no prediction for each run, so a large batch may be sampled.
     """
     caller.require(Role.RECORD)
-    scorer = PredictionScorer(caller)
+    scorer = PredictionScorer(caller, batch=len(runs) > 1 and not compare)
     try:
         return await _record(
             caller, runs, ids, scorer, BatchSample([] if compare else runs, caller.store.secret)
@@ -101,6 +101,10 @@ async def _record(
             await slicer.yield_if_due()
         for scope, count in Counter(prepared.analysis.scope for prepared in prepared_runs).items():
             await cold_storage.cool_oldest(writes[tenant_of(scope)], scope, caller.store.index, count)
+        for tenant, measurement_id in {
+            (row.tenant, row.measurement_id) for prepared in prepared_runs for row in prepared.scored.examples
+        }:
+            await examples.keep_within_size(writes[tenant], measurement_id)
         return results
 
     reads = list({row_id for prepared in prepared_runs for row_id in prepared.reads})

@@ -42,8 +42,11 @@ class ScoredRun:
 class PredictionScorer:
     """Scores the runs of one request in order. Each is learned ahead of the write, for the next to be scored by."""
 
-    def __init__(self, caller: Caller) -> None:
+    def __init__(self, caller: Caller, *, batch: bool) -> None:
         self._caller, self._store = caller, caller.store
+        self._batch = batch
+        self._predicting: dict[MeasurementCache, bool] = {}
+        """For each measurement, whether its latest call was worth predicting."""
         self._ahead: list[tuple[MeasurementCache, Example]] = []
 
     async def score(
@@ -71,7 +74,9 @@ class PredictionScorer:
             row.rejected = run.verdict is not None and not run.verdict.accepted
             scored.examples.append(row)
             known = part.example(row.id) is not None
-            if not (copied and copied.zone == Zone.REPLAY):
+            assert row.content is not None
+            self._predicting[part] = part.novelty.worth_predicting(row.content.program, batch=self._batch)
+            if (audit or self._predicting[part]) and not (copied and copied.zone == Zone.REPLAY):
                 await self._try(tenant_cache, part, impl, call, row, audit, scored)
             if not known:
                 row.seq = part.newest + 1
@@ -131,5 +136,5 @@ class PredictionScorer:
         """After the write, whether or not it was committed."""
         for part, row in self._ahead:
             part.drop_unless_stored(row)
-        for part in {part.name: part for part, _ in self._ahead}.values():
+        for part in filter(self._predicting.get, self._predicting):
             await part.learn(self._store.embedder.name, patient=True)
