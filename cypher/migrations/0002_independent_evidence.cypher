@@ -2,6 +2,7 @@
 // carries out: see graph/pipeline/upgrade.py. Every org that has been written to has a Review.
 CYPHER 5 CREATE INDEX wellworn_example_order IF NOT EXISTS FOR (n:Example) ON (n.measurementId, n.seq);
 CYPHER 5 CREATE INDEX wellworn_example_model IF NOT EXISTS FOR (n:Example) ON (n.embeddedBy);
+CYPHER 5 CREATE INDEX wellworn_pattern_filter IF NOT EXISTS FOR (n:PatternTemplate) ON (n.tenant, n.nodeType, n.layer, n.id);
 CYPHER 5
 // The format is read under the instance's lock, or a slow server could begin an upgrade that another had finished.
 MATCH (instance:Wellworn {id: 'instance'})
