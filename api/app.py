@@ -1,5 +1,6 @@
 """The HTTP app of one worker."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -37,6 +38,7 @@ from wellworn.graph.sharing import pulling
 log = logging.getLogger(__name__)
 
 VERSION = version("wellworn")
+_WARM_UP_WAIT_SECONDS = 2.0
 
 
 def create_app(settings: Settings | None = None) -> Starlette:
@@ -47,9 +49,9 @@ def app_for(store: Store) -> Starlette:
     gateway = Gateway(store)
 
     @asynccontextmanager
-    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
         try:
-            async with running(store), warming_up(store), gateway.running():
+            async with running(store), warming_up(store) as app.state.warm_up, gateway.running():
                 yield
         except Exception:
             log.exception("The worker could not start, or stop in good order")
@@ -103,7 +105,7 @@ def _failure() -> Response:
 
 
 async def _health(request: Request) -> Response:
-    """200 once the worker can answer. It does so without the embedding model, which only one level needs."""
+    """200 once the worker is warmed up. It does not wait for the embedding model, which only one level needs."""
     store = web.store_of(request)
     embedder = store.embedder
     report = {"version": VERSION, "embedding": "ok" if embedder.ready else embedder.problem or "loading"}
@@ -111,4 +113,8 @@ async def _health(request: Request) -> Response:
         await store.index.tenant_cache(ROOT)
     except Unavailable as error:
         return web.json_response({"status": "unavailable", "neo4j": str(error), **report}, 503)
+    if not (warm_up := request.app.state.warm_up).done():
+        await asyncio.wait([warm_up], timeout=_WARM_UP_WAIT_SECONDS)
+    if not warm_up.done():
+        return web.json_response({"status": "unavailable", "neo4j": "ok", **report}, 503)
     return web.json_response({"status": "ok", "neo4j": "ok", **report})
