@@ -70,7 +70,8 @@ def _version() -> str:
     return version("wellworn")
 
 
-def build() -> App:
+def build(chosen: str | None = None) -> App:
+    """The chosen command's help is its whole docstring. The others have a summary, which needs no import."""
     app = App(
         name="wellworn",
         help="A pattern memory for LLM codegen and agent pipelines.",
@@ -79,7 +80,8 @@ def build() -> App:
         default_parameter=Parameter(negative=()),
     )
     for place, (group, name, target, summary) in enumerate(COMMANDS):
-        app.command(f"wellworn.cli.{target}", name=name, help=summary, group=group, sort_key=place)
+        text = None if name == chosen and not target.endswith(":app") else summary
+        app.command(f"wellworn.cli.{target}", name=name, help=text, group=group, sort_key=place)
     return app
 
 
@@ -87,8 +89,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit. A command that returns an integer exits with it."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        build()(sys.argv[1:] if arguments is None else arguments)
+        build(arguments[0] if arguments else None)(arguments)
     except WellwornError as error:
         from wellworn.cli.display.output import print_error
 

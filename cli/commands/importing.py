@@ -35,6 +35,45 @@ def import_logs(
 ) -> int:
     """Store the runs of a log. A bad record is reported and the others go on; a second import is harmless.
 
+    Columns and keys are recognized by name, ignoring case, spaces and punctuation.
+    Names after "else" are used only if no earlier one is present. If two columns
+    fit one role, name one with its option.
+
+    - request: request, prompt, question, query, instruction, user_message; else
+      text, task, message
+    - input: input, inputs; else arguments, args. A context, history or image is
+      added to it.
+    - outcome: outcome, output, response, completion, answer, reply; else result,
+      sql, code, prediction, chosen
+    - verdict: verdict, accepted; else passed, correct, verified, approved; else
+      reward
+    - actor: actor; else model, agent
+    - time: timestamp, at, created_at, created, start_time; else date and time
+    - id: all of id, uuid, run_id, request_id, trace_id, thread, conversation_id,
+      session_id, task_id, trial, epoch
+    - user: end_user; else user_id, user
+    - usage: input_tokens or prompt_tokens; output_tokens or completion_tokens;
+      cost, total_cost, response_cost or spend
+    - also: namespace, evaluator, reason, node_type, system_prompt, and settings
+      such as temperature
+
+    A verdict is true, yes, 1, pass, accepted or the like, or their opposites.
+    Empty, null, n/a and pending mean none, and other numbers need --pass-mark. A
+    status or success column is no verdict unless you name it.
+
+    A time is ISO 8601, a usual written date, Unix time in any unit, or a
+    spreadsheet's day number; without a zone it is UTC. The order of 01/02/2024 is
+    taken from the file's other dates, or from --date-order.
+
+    A table's separator is a comma, semicolon, tab or bar. Titles, empty rows and
+    repeated headers are skipped. Cells must hold JSON, not Python's printed lists.
+    A line may have 32 Mi characters, and one JSON object 256 Mi. After a syntax
+    error in an array on one line, the rest of that array is lost.
+
+    In a message log, a session is one run and each subagent another; promptfoo's
+    assertions give the verdict; and a failed call is reported with its error.
+    `followed` ids from another server are dropped.
+
     Parameters
     ----------
     files

@@ -40,3 +40,8 @@ def test_each_kind_of_failure_has_its_exit_code(wellworn, api, tmp_path):
     for expected, words, arguments in failures:
         code, out, err = wellworn(*arguments)
         assert (code, out, words in err) == (expected, "", True), err
+
+
+def test_a_commands_help_has_its_whole_docstring(wellworn):
+    _, out, _ = wellworn("import", "--help")
+    assert "user_message" in out
