@@ -6,6 +6,10 @@
 - L3: the shapes alone. The L3 hash of the intent is called the work's boundary.
 
 A shape is field names and JSON types, without values. Records equal at one level are equal at all later ones.
+
+Hashes are BLAKE3 over RFC 8785 JSON. L0 leaves out `verdict`, `followed`, `at` and `pipelineRun`. Dial
+zones are cut at 1/3, 1/2 and 2/3. Any list has the shape "list", and an object keyed by numbers or UUIDs
+the shape "map". A whole run has the running hash of its records at L1 and L2, and its boundary at L3.
 """
 
 import re

@@ -1,4 +1,15 @@
-"""The limits on input. Each is set above real use; past one, a caller gets TOO_LARGE."""
+"""The limits on input. Each is set above real use; past one, a caller gets TOO_LARGE.
+
+Other modules limit what is learned from a large run, with no error:
+
+- Copies are sought among a value's outermost 20,000 values, the first 5,000 of each list or object, with
+  paths of up to 200 characters.
+- An outcome is searched up to 1,048,576 characters a string and 4,194,304 in all, for 100,000 copies.
+- Only a run's first 64 model calls teach the predictor, each with up to 32 kB of input.
+- A template is not offered if filling it would add more than FILLED_CHARS.
+- A run gives no scaffold or seed if its characters, times the work's longest name, pass 50 million.
+- `record` leaves out withheld answers past the first 64 MB of a batch.
+"""
 
 BODY_BYTES = 16 * 2**20
 BODY_VALUES = 500_000

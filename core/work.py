@@ -107,6 +107,19 @@ class Work(Model):
 
 
 class StatedConstraint(Model, title="Constraint"):
+    """A test on the work's input, for the pattern that the run founds or joins.
+
+    Paths: `metadata.db.kind` is a nested field, `metadata.fields.length` a list's size,
+    `metadata.fields.0.name` one item, `metadata.fields.type` every item's type, and
+    `metadata.query|header` two lists joined. A backslash escapes a dot, a bar or itself.
+
+    EXISTS passes on null too. EQUALS compares JSON, so 1, "1" and true differ. CONTAINS looks for a list's
+    item, an object's key or part of a string. NUMERIC_GTE and NUMERIC_LTE compare as doubles.
+
+    A later constraint with the same path and type replaces an earlier one, except that CONTAINS adds one
+    for each value. A pattern keeps 200, the required ones first.
+    """
+
     path: Name
     type: ConstraintType
     value: ExactJson = None

@@ -1,4 +1,9 @@
-"""The cost of a query: how many fields its answer could have. Nested pages and lists multiply."""
+"""The cost of a query: how many fields its answer could have. Nested pages and lists multiply.
+
+Each field counts 1. A selection in a list is multiplied by `first` or `limit`; by the batch's size for
+`matchMany` and `record`; by 100 for `templates` and `thread`; by 3 for `drafts` and `precedents`; and
+otherwise by 10.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

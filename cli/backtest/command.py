@@ -37,6 +37,23 @@ def backtest(
 ) -> int:
     """Play a log through a scratch tenant, and report what would have been reused. Nothing is left behind.
 
+    In the report:
+
+    - Saved calls come with tokens and cost if the log has usage, which is split
+      evenly over a run's calls.
+    - A replay is wrong if it differs from the log or ends a rejected run. Nobody
+      checks replays, so a wrong one repeats until an audit finds it.
+    - "The log cannot tell" counts replayed steps of a rejected run, and drafts
+      that differ from one. These and audits are not counted as saved.
+    - Parallel calls count once, under the tool that sorts first. The tool "user"
+      is a reply that the user then answered. A conversation with no closing answer
+      has no last call.
+
+    Runs are played as if they happened now, so nothing decays or expires, and
+    equal records count separately. Each org gets a tenant named backtest-...,
+    under the root's policy. It is erased at the end, also after Ctrl-C or SIGTERM.
+    After kill -9, remove it with `wellworn erase`.
+
     Parameters
     ----------
     files

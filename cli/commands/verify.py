@@ -11,6 +11,12 @@ _TIMEOUT_SECONDS = 6 * 3600.0
 def verify(org: str | None = None, /, *, connection: Connection = LOCAL, json: AsJson = False) -> int:
     """Recompute every count, trust and state from the runs and verdicts. Exits with 1 if any differs.
 
+    It needs an admin key for the whole org, and checks a temporary copy while
+    writes go on. It does not learn templates or constraints again, because the
+    stored runs do not determine them, and does not question a retirement, a
+    supersession or the day on which a verdict counts. Checks that a running
+    recall, erasure or policy change would upset are skipped, and named.
+
     Parameters
     ----------
     org

@@ -41,6 +41,24 @@ def learn(
 ) -> int:
     """Record a repository's families of sibling files as accepted runs. Run it again after a change.
 
+    A family is three or more files with one role, each about another entity. A
+    usual role, such as service, makes a family by its name; any other needs
+    similar files. A file is in one family at most.
+
+    Left out: files that a .gitignore in or below the folder names; hidden and
+    minified files; symbolic links; node_modules, vendor, third_party and virtual
+    environments; build, dist and target beside a manifest. Reported and skipped,
+    keeping any earlier version: files that are unreadable, in another encoding,
+    over 256 KB, or not fully parsed.
+
+    The evaluator "repository" rejects the old version of an edited, deleted or
+    ignored file, and accepts it again if it comes back. Several folders may share
+    a namespace. One with more than half the paths of an earlier folder counts as
+    another checkout of it.
+
+    It needs an admin key, or one with the read, record and judge roles and no
+    actor. --json prints a list of {nodeType, conventions, paths}.
+
     Parameters
     ----------
     folder

@@ -36,6 +36,9 @@ def mcp(
 
     With an admin key, or none, the agent may only read and record, in one project.
 
+    It then gets a narrower key, which lasts a day, is renewed as needed, and is
+    revoked on exit. With any other key, the agent may do what that key allows.
+
     Parameters
     ----------
     namespace

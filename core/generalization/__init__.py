@@ -7,6 +7,11 @@
 - Draft: the generator's answer. Its doubts name what the examples leave undetermined.
 
 Start with `generalizer` (when to learn), then `generator` and `learner` (how).
+
+It learns from the newest 300 runs, up to 400,000 characters, of the namespace with most accepted runs of
+the node type. Of several programs it takes the one that explains most runs, then the shortest. If none
+fits, it tries again once there are half as many runs more. An erased, recalled or rejected run leaves at
+once.
 """
 
 from wellworn.core.generalization.generalizer import Fit, Generalizer

@@ -1,4 +1,9 @@
-"""A pattern's constraints: inferred from its first input, widened by later ones, or stated by callers."""
+"""A pattern's constraints: inferred from its first input, widened by later ones, or stated by callers.
+
+A required constraint becomes optional again when a run that fails it joins. One that was widened away
+comes back, optional, while at least two and more than a third of the runs that fail it have abandoned the
+seed. So one odd run does not make a pattern take the work of a narrower one.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,15 @@
-"""Infers constraints from one input, and weakens them when a later input fails them."""
+"""Infers constraints from one input, and weakens them when a later input fails them.
+
+Up to 32 are inferred, outermost fields first, to a depth of four. When a joining run differs:
+
+- EQUALS, for a boolean, null or flag, becomes EXISTS. A flag is one short word in one letter case, under
+  a key that does not suggest a name or text.
+- A number's bounds move.
+- "Empty" or "not empty", for a list, becomes EXISTS, or "one of two lists has items".
+- CONTAINS, for each of up to eight flags in a list, and EXISTS, for other strings, are dropped.
+
+Objects whose keys look like data are not entered, because other projects see the paths.
+"""
 
 import re
 from collections import deque

@@ -1,4 +1,8 @@
-"""Checks that code agrees with the switches in its input: booleans such as `auth`."""
+"""Checks that code agrees with the switches in its input: booleans such as `auth`.
+
+A switch's sign is the words that all runs with it on have, and no run with it off. A draft is withheld if
+it lacks the sign while the switch is on, or has it while the switch is off.
+"""
 
 from collections.abc import Sequence
 

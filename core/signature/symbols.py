@@ -1,4 +1,4 @@
-"""Reads a file's declarations, with their original names. docs/signatures.md lists the query captures used."""
+"""Reads a file's declarations, with their original names. docs/development.md lists the query captures used."""
 
 import re
 from bisect import bisect_left

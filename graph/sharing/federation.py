@@ -1,4 +1,11 @@
-"""Federation with a peer (an org on another instance): signing bundles for it, and importing its bundles."""
+"""Federation with a peer (an org on another instance): signing bundles for it, and importing its bundles.
+
+A bundle states all that is shared now, so what it omits is withdrawn. Its ids are keyed digests,
+different for each receiver. It is refused whole with BAD_INPUT if it is changed, malformed, dated in the
+future, misaddressed or from an unpaired key; with CONFLICT if it is expired or no newer than the last;
+and with TOO_LARGE past 16 MB or 1,000,000 values. Where several grants cover a pattern, the widest level
+holds.
+"""
 
 from collections.abc import Collection
 

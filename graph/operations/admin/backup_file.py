@@ -1,4 +1,14 @@
-"""The backup file: gzipped lines of JSON, from a header to a digest of all before it."""
+"""The backup file: gzipped lines of JSON, from a header to a digest of all before it.
+
+Each line is `[part, value]`, in this order:
+
+- `wellworn-backup`: the layout's `version`, `madeAt`, and `instance`, with the graph's `format` and the
+  signing secret.
+- `nodes`, many: lists of `[labels, properties]`. Bytes are `{"$bytes": BASE64}`; a float may be
+  `Infinity`.
+- `edges`, many: lists of `[source id, type, target id, properties]`.
+- `end`: the BLAKE3 digest of all earlier lines. It detects damage, and is not a signature.
+"""
 
 import gzip
 import zlib
