@@ -13,7 +13,7 @@ from typing import Any
 import uvicorn
 from uvicorn.config import STARTUP_FAILURE
 from uvicorn.importer import import_from_string
-from uvicorn.supervisors import Multiprocess
+from uvicorn.supervisors.multiprocess import Multiprocess, Process
 
 from wellworn.api.http import logs
 from wellworn.core.errors import BadInput, Conflict, Unavailable
@@ -64,7 +64,6 @@ def run_workers(listener: socket.socket, count: int) -> None:
         server_header=False,
         timeout_keep_alive=75,  # Longer than the usual proxy's, and than a pipeline's pause for its model.
         timeout_graceful_shutdown=DRAIN_SECONDS,
-        timeout_worker_healthcheck=60,
     )
     if count == 1:
         server = uvicorn.Server(config)
@@ -83,6 +82,17 @@ def run_workers(listener: socket.socket, count: int) -> None:
 
 
 class _Supervisor(Multiprocess):
+    def keep_subprocess_alive(self) -> None:
+        """Replace only workers that have exited. uvicorn's own check waits out its whole timeout on one that is
+        killed during a ping, and with a short timeout it would kill one that is slow to start.
+        """
+        for place, process in enumerate(self.processes):
+            if process.exitcode == STARTUP_FAILURE:
+                self.should_exit.set()
+            elif process.exitcode is not None and not self.should_exit.is_set():
+                self.processes[place] = Process(self.config, self.sockets)
+                self.processes[place].start()
+
     def terminate_all(self) -> None:
         for listener in self.sockets:
             listener.close()  # Otherwise clients could connect during shutdown and hang.

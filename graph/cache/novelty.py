@@ -7,8 +7,7 @@ hand-written code and free prose do.
 import re
 from collections import deque
 
-import orjson
-from msgspec import to_builtins
+from msgspec import json
 
 from wellworn.core.templates import Program
 from wellworn.core.templates.offer import nodes_of
@@ -45,7 +44,7 @@ class Novelty:
         return len(familiar) < _RECENT or any(familiar)
 
     def _note(self, program: Program) -> None:
-        constants = orjson.dumps(to_builtins(list(nodes_of(program, whole=True))))[:_LONGEST_READ]
+        constants = json.encode(list(nodes_of(program, whole=True)))[:_LONGEST_READ]
         new = set(map(hash, _WORD.findall(constants))) - self._words
         self._familiar.append(len(new) < _NEW_WORDS)
         if len(self._words) > _MOST_WORDS:

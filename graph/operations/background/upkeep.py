@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from threading import Thread
 from time import monotonic
 
@@ -24,6 +24,7 @@ _RETRY_SECONDS = 30.0
 _ROWS_PER_WRITE = 10
 _START_TRIES = 60
 _MODEL_WAIT_SECONDS = 3.0
+_STOP_WAIT_SECONDS = 2.0
 
 
 @asynccontextmanager
@@ -38,7 +39,7 @@ async def running(store: Store) -> AsyncIterator[Store]:
     except BaseException:
         await store.db.close()
         raise
-    tasks = [asyncio.create_task(store.index.keep_current())]
+    stopping, polling = asyncio.Event(), asyncio.create_task(store.index.keep_current())
     jobs = (
         _Resumer().resume_all,
         embed_stale,
@@ -48,15 +49,18 @@ async def running(store: Store) -> AsyncIterator[Store]:
         GrantDelivery().deliver_changes,
         pull_due_peers,
     )
-    tasks += [asyncio.create_task(_repeat(job, store)) for job in jobs]
+    tasks = [asyncio.create_task(_repeat(job, store, stopping)) for job in jobs]
     try:
         if loading.is_alive():
             await asyncio.to_thread(loading.join, _MODEL_WAIT_SECONDS)
         yield store
     finally:
-        for task in tasks:
+        # The driver leaks a socket if it is cancelled while it connects, so jobs may end their round.
+        stopping.set()
+        await asyncio.wait(tasks, timeout=_STOP_WAIT_SECONDS)
+        for task in (polling, *tasks):
             task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await asyncio.gather(polling, *tasks, return_exceptions=True)
         await store.close()
 
 
@@ -156,9 +160,9 @@ async def _sweep(store: Store) -> bool:
     return await snapshot.sweep(store.db)
 
 
-async def _repeat(job: Callable[[Store], Awaitable[bool]], store: Store) -> None:
-    """Run a job for ever. It returns whether it found work: if so, it runs again without a pause."""
-    while True:
+async def _repeat(job: Callable[[Store], Awaitable[bool]], store: Store, stopping: asyncio.Event) -> None:
+    """Run a job until the stop. It returns whether it found work: if so, it runs again without a pause."""
+    while not stopping.is_set():
         try:
             if await job(store):
                 continue
@@ -166,4 +170,5 @@ async def _repeat(job: Callable[[Store], Awaitable[bool]], store: Store) -> None
             pass
         except Exception:
             log.exception("%s failed, and will be tried again", job.__name__)
-        await asyncio.sleep(_IDLE_SECONDS)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stopping.wait(), _IDLE_SECONDS)
