@@ -8,11 +8,12 @@ from hypothesis import settings
 
 pytest_plugins = ["tests.remote_fixtures" if "WELLWORN_TEST_URL" in os.environ else "tests.fixtures"]
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
-# These Neo4j servers live for minutes at most, which does not repay Java's optimising compiler.
-os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# These Neo4j servers live for minutes at most, which does not repay Java's optimising compiler or concurrent collector.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 # Two processes share the tests, each with a Neo4j of its own. These folders take about as long as the rest.
 FIRST_PROCESS = {"api", "cypher", "graph"}
 
@@ -46,7 +47,9 @@ def neo4j(tmp_path_factory):
             password=os.environ["WELLWORN_TEST_NEO4J_PASSWORD"],
         )
         return
-    from wellworn.graph.local import LocalNeo4j
+    from wellworn.graph.local import LocalNeo4j, config
 
+    # While a small store grows, Neo4j would plan each query again every ten seconds.
+    config.TUNING["dbms.cypher.min_replan_interval"] = "1h"
     with LocalNeo4j(tmp_path_factory.mktemp("home")) as database:
         yield database

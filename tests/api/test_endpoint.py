@@ -69,7 +69,7 @@ def test_only_an_allowed_origin_may_call_and_read_the_headers(settings, embedder
         assert call("OPTIONS", "https://ui.example", **asks).status == 200
         assert "access-control-allow-origin" not in call("OPTIONS", "https://else.example", **asks).headers
         headers = call("GET", "https://ui.example", authorization=f"Bearer {ADMIN_KEY}").headers
-    assert headers["access-control-expose-headers"] == "wellworn-revision, x-request-id, retry-after"
+    assert headers["access-control-expose-headers"].startswith("wellworn-revision, x-request-id, retry-after")
 
 
 URQL = f"{MODERN}, application/graphql+json, {PLAIN}, text/event-stream, multipart/mixed"

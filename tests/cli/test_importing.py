@@ -85,6 +85,7 @@ def test_batches_are_bounded_by_count_and_by_bytes():
 
 
 @pytest.mark.skipif(not AIRLINE.exists(), reason="the public data is not in ../shared/data")
+@pytest.mark.slow
 def test_the_airline_runs_import_with_their_verdicts_and_tool_calls(wellworn, api):
     counts = wellworn("import", AIRLINE, "--namespace", api.namespace("airline"), "--json").json
     assert [counts[name] for name in ("new", "accepted", "toolCalls", "failed")] == [200, 84, 1164, 0]

@@ -118,6 +118,7 @@ def own_database(neo4j):
     return {"NEO4J_URI": neo4j.uri, "NEO4J_USERNAME": neo4j.username, "NEO4J_PASSWORD": neo4j.password}
 
 
+@pytest.mark.slow
 def test_the_local_database_survives_every_kind_of_crash(start, closed_port, tmp_path, capfd):
     # One story, because each start of Neo4j takes seconds.
     home, port = tmp_path / "Jürgen's 家", free_port()

@@ -79,6 +79,7 @@ def test_calls_end_while_neo4j_is_frozen(api, own_neo4j, monkeypatch):
     assert api.match(work)["zone"] == "REPLAY"
 
 
+@pytest.mark.slow
 def test_nothing_acknowledged_is_lost_when_neo4j_is_killed(api, line, own_neo4j, own_cypher):
     with Load(api.url, ADMIN_KEY, api.org, clients=8, rest=0.05) as load:
         work, _ = teach_replay(load.client, api.org)

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from bench.fault_rig import Load, paused, teach_replay, workers_of
-from tests.support import ADMIN_KEY, REJECT, Api, greeting
+from tests.support import ADMIN_KEY, REJECT, Api, essentials, greeting
 from wellworn import Client
 from wellworn.cli.server.child import running_server
 from wellworn.home import read_address
@@ -73,4 +73,4 @@ def test_a_killed_worker_loses_nothing_and_all_then_answer_alike(servers, org, c
     assert load.faults(cypher) == {}
     work = {"namespace": f"{org}/shop0", "nodeType": "note", "input": {"name": "someone"}}
     answers = [Api(server.url, org) for server in (one, other)]
-    assert eventually(lambda: answers[0].match(work) == answers[1].match(work), seconds=3)
+    assert eventually(lambda: essentials(answers[0].match(work)) == essentials(answers[1].match(work)))

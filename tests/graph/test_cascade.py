@@ -63,10 +63,11 @@ def test_a_rejected_run_is_no_precedent(api, model):
         assert api.match(asked(api, "How do I reset my password?", produces=produces))["zone"] == "CREATE"
 
 
-def test_an_own_precedent_is_found_among_closer_ones_of_others(api, url, org, model):
+@pytest.mark.parametrize("each", [20, pytest.param(1000, marks=pytest.mark.slow)])
+def test_an_own_precedent_is_found_among_closer_ones_of_others(api, url, org, model, each):
     other, text = Api(url, f"{org}-other"), "How do I reset my password?"
     for number in range(5):
-        other.record_all(other.run(asked(other, text, f"p{number}"), output="theirs") for _ in range(1000))
+        other.record_all(other.run(asked(other, text, f"p{number}"), output="theirs") for _ in range(each))
     api.teach(
         [
             (asked(api, text, "blog"), "another project's"),

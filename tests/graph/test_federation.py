@@ -56,6 +56,7 @@ def refusal(attempt):
     return caught.value
 
 
+@pytest.mark.slow
 def test_two_instances_share_a_pattern_until_the_grant_is_revoked(
     api, settings, embedder, tmp_path, eventually
 ):

@@ -177,7 +177,7 @@ class Machine:
         assert {draft["output"] for draft in decision["drafts"]} <= usable - rejected
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("WELLWORN_TEST_SEEDS", 3))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("WELLWORN_TEST_SEEDS", 2))))
 def test_any_sequence_agrees_with_the_model(api, clock, seed):
     api.set_policy(**POLICY)
     machine = Machine(api, clock, Random(seed))

@@ -109,7 +109,7 @@ def test_parts_past_the_bound_are_dropped_and_loaded_again(api, store, org, monk
     api.teach([greeting(api, 1)])
     work, tenant_cache = greeting(api, 2)[0], store.index.tenants[org]
     before = api.match(work)
-    monkeypatch.setattr(store.index, "_max_rows", 0)
+    monkeypatch.setattr(store.index, "max_rows", 0)
     for part in list(tenant_cache.parts.values()):
         part.used_at = time.monotonic() - 3600
     assert eventually(lambda: not tenant_cache.parts)

@@ -87,7 +87,7 @@ async def test_a_budget_is_chosen_on_a_node_types_page_and_its_savings_lead_the_
 
 async def test_a_node_type_of_code_shows_its_scaffold_as_a_diff_and_why_it_saves_nothing(page, visit):
     await visit("types", "code")
-    await page.get_by_role("link", name="service").click()
+    await page.get_by_role("link", name="service", exact=True).click()
     await expect(page.locator(".verdict")).to_contain_text("Its answers are files")
     await expect(page.locator(".diff tr", has_text="class OrderService").locator("td")).to_have_text(
         ["class OrderService:"] * 2

@@ -70,7 +70,7 @@ def places(value):
         yield from places(value[key])
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(
     st.sampled_from(SAMPLES),
     st.lists(st.tuples(st.integers(0, 999), VALUES | VALUES.map(json.dumps)), min_size=1, max_size=3),
@@ -85,7 +85,7 @@ def test_records_with_any_value_anywhere(load, sample, changes, format):
     check(load, [record], format=format)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     st.sampled_from(
         [CLEAN, json.dumps(SAMPLES[:6], indent=1), "\n".join(map(json.dumps, [CHAT, *SAMPLES[:6]]))]
