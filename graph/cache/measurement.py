@@ -1,7 +1,7 @@
 """One measurement in memory: its predictors and its calibration, kept in step with the stored examples."""
 
 import asyncio
-from collections import Counter, OrderedDict
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
@@ -30,7 +30,7 @@ class MeasurementCache(CachePartition):
         self._generalizing: asyncio.Task[None] | None = None
         self._known: dict[str, Example] = {}
         """The stored examples, and those of batches that are being recorded."""
-        self._unlearned: OrderedDict[str, None] = OrderedDict()
+        self._unlearned: dict[str, None] = {}
         self._model = ""
         self._evicted_to = 0
         self._fitting: asyncio.Task[None] | None = None
@@ -150,24 +150,27 @@ class MeasurementCache(CachePartition):
     async def _learn_examples(self, model: str, *, patient: bool) -> None:
         if model != self._model:
             self._model = model
-            self._unlearned = OrderedDict.fromkeys(
-                i for i, row in self._known.items() if row.content and not row.rejected
-            )
+            self._unlearned = {i: None for i, row in self._known.items() if row.content and not row.rejected}
         slicer = TimeSlicer()
         while True:
-            while self._unlearned:
-                row = self._known[self._unlearned.popitem(last=False)[0]]
-                assert row.content is not None
-                self._predictor.put(
-                    row.id, row.seq, row.content, row.vector if row.embedded_by == model else None
-                )
-                await slicer.yield_if_due()
+            # Oldest first, so that every worker names the same earliest run as an answer's source.
+            for example_id in sorted(self._unlearned, key=lambda each: self._known[each].seq):
+                if example_id in self._unlearned:
+                    del self._unlearned[example_id]
+                    self._learn(self._known[example_id], model)
+                    await slicer.yield_if_due()
+            if self._unlearned:
+                continue
             fit = self._predictor.due_fit()
             if self._fitting is None and fit:
                 self._fitting = asyncio.create_task(self._fit(fit))
             if self._fitting is None or not (patient or (fit and fit.urgent)):
                 return
             await asyncio.shield(self._fitting)
+
+    def _learn(self, row: Example, model: str) -> None:
+        assert row.content is not None
+        self._predictor.put(row.id, row.seq, row.content, row.vector if row.embedded_by == model else None)
 
     async def _fit(self, fit: prediction.Fit) -> None:
         try:
