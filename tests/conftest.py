@@ -15,13 +15,13 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # These Neo4j servers live for minutes at most, which does not repay Java's optimising compiler or concurrent collector.
 os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 # Two processes share the tests, each with a Neo4j of its own. These folders take about as long as the rest.
-FIRST_PROCESS = {"api", "cypher", "graph"}
+FIRST_PROCESS = {"tests/api", "tests/api/gateway", "tests/cypher", "tests/graph", "tests/graph/local"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     for item in items:
-        folder = item.path.relative_to(config.rootpath).parts[1]
+        folder = item.path.parent.relative_to(config.rootpath).as_posix()
         item.add_marker(pytest.mark.xdist_group("first" if folder in FIRST_PROCESS else "second"))
 
 
@@ -49,7 +49,9 @@ def neo4j(tmp_path_factory):
         return
     from wellworn.graph.local import LocalNeo4j, config
 
-    # While a small store grows, Neo4j would plan each query again every ten seconds.
-    config.TUNING["dbms.cypher.min_replan_interval"] = "1h"
-    with LocalNeo4j(tmp_path_factory.mktemp("home")) as database:
-        yield database
+    with pytest.MonkeyPatch.context() as patch:
+        # While a small store grows, Neo4j would plan each query again every ten seconds.
+        patch.setitem(config.TUNING, "dbms.cypher.min_replan_interval", "1h")
+        with LocalNeo4j(tmp_path_factory.mktemp("home")) as database:
+            patch.undo()
+            yield database

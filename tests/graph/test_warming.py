@@ -1,3 +1,5 @@
+from threading import current_thread
+
 from tests.support import ACCEPT, REJECT
 from wellworn import cypher as queries
 from wellworn.core.work import Run, Verdict
@@ -13,8 +15,15 @@ async def test_warming_runs_the_queries_of_a_first_record_and_verdict_and_stores
 ):
     store, used, load = Store(settings, embedder=embedder), set(), queries.load
     await store.open()
+
+    def noting(name):
+        if current_thread() is own_thread:  # The session's server runs its background jobs on another.
+            used.add(name)
+        return load(name)
+
     try:
-        monkeypatch.setattr(queries, "load", lambda name: used.add(name) or load(name))
+        own_thread = current_thread()
+        monkeypatch.setattr(queries, "load", noting)
         await warm_up(store)
         warmed = used.copy()
         used.clear()
