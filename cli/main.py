@@ -89,6 +89,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, and exit. A command that returns an integer exits with it."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # A worker has one core. NumPy's own threads would spin on the others after each small product.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         build(arguments[0] if arguments else None)(arguments)
