@@ -133,6 +133,7 @@ def _add_paraphrases(rig: Rig, tenant: str, size: int) -> tuple[list[str], list[
     rig.client.set_policy(tenant, max_error=0.02, audit_rate=0)
     work = {"namespace": f"{tenant}/shop", "nodeType": "ask"}
     load(rig.client, (made.run(work | {"text": text}, made.label(text)) for text in stored))
+    rig.wait_until_embedded()
     return stored, [work | {"text": text} for text in new]
 
 

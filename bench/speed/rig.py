@@ -1,5 +1,6 @@
 """One Neo4j and one server for a whole run."""
 
+import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from wellworn.graph.local import LocalNeo4j
 from wellworn.graph.operations.background.upkeep import running
 from wellworn.graph.settings import Settings
 from wellworn.home import read_address
+
+_NOT_EMBEDDED = "MATCH (n:Wording|Example) WHERE n.embeddedBy <> $model RETURN 1 LIMIT 1"
 
 
 @dataclass
@@ -52,6 +55,12 @@ class Rig:
         return GraphDatabase.driver(
             uri, auth=tuple(auth), telemetry_disabled=True, notifications_min_severity="OFF"
         )
+
+    def wait_until_embedded(self) -> None:
+        """A worker embeds what a batch stored in the background, which would disturb a timing."""
+        with self.driver() as driver:
+            while driver.execute_query(_NOT_EMBEDDED, model=self.model.name).records:
+                time.sleep(1)
 
     @asynccontextmanager
     async def in_process(self) -> AsyncIterator[Caller]:
