@@ -6,7 +6,6 @@ rest get a rare one. So replaying every known wording would be wrong for 13% of 
 
 import asyncio
 import json
-import threading
 from collections import Counter
 from contextlib import suppress
 from itertools import count
@@ -15,9 +14,8 @@ from random import Random
 import urllib3
 from aiohttp import web
 
-from bench.fault_rig import until
+from bench.fault_rig import ClientThreads, until
 from bench.gateway_upstream import begin_stream
-from wellworn import Client
 from wellworn.core.errors import NotFound, Unavailable
 
 ORG, BUDGET = "gateway", 0.05
@@ -79,29 +77,16 @@ def _answer_in(response, stream):
     return "".join(choice["delta"].get("content") or "" for choice in choices) if last == b"[DONE]" else None
 
 
-class GatewayLoad:
+class GatewayLoad(ClientThreads):
     """Clients that call the gateway until the block ends, half by streams, and judge some of its runs."""
 
     def __init__(self, url, key, *, clients, rest):
+        super().__init__(url, key, [self._work] * clients)
         self._url, self._key, self._rest = url, key, rest
-        self._client = Client(url, key, timeout=60)
         self._http = urllib3.PoolManager(maxsize=clients, retries=False, timeout=60)
         self.calls = []
         """Of each call: its text, where its answer came from (None if it failed), the answer, and its run's id."""
         self.judged = []
-        self._ending = threading.Event()
-        self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(clients)]
-
-    def __enter__(self):
-        for thread in self._threads:
-            thread.start()
-        return self
-
-    def __exit__(self, failure, *_):
-        self._ending.set()
-        for thread in () if failure else self._threads:
-            thread.join()
-        self._client.close()
 
     def count(self, source):
         return sum(call[1] == source for call in self.calls)
@@ -119,7 +104,7 @@ class GatewayLoad:
             if earlier and random.random() < 0.3:
                 # A call that another worker has not recorded yet is not found.
                 with suppress(NotFound, Unavailable):
-                    self._client.judge(earlier, {"evaluator": "reviewer", "accepted": True})
+                    self.client.judge(earlier, {"evaluator": "reviewer", "accepted": True})
                     self.judged.append(earlier)
             earlier = run_id if source == "model" else None
 

@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from itertools import count
 from random import Random
 from urllib.parse import urlsplit
@@ -129,21 +130,12 @@ def teach_replay(client, org):
     return work, [recorded.impl.id for recorded in taught]
 
 
-class Load:
-    """Clients that match, record and judge until the block ends, and note what was acknowledged.
+class ClientThreads:
+    """Runs each function in a thread for the length of a block. Each must return once `_ending` is set."""
 
-    A write that fails is sent again until it is acknowledged, apart from some batches, which are given up.
-    """
-
-    def __init__(self, url, key, org, *, clients, rest=0.0):
-        self.client, self.org, self._rest = Client(url, key, timeout=60), org, rest
-        self.runs, self.verdicts, self.given_up = {}, [], []
-        self.errors, self.longest_failure = [], 0.0
-        self.write_seconds = []
-        self._numbers, self._ending = count(), threading.Event()
-        self._threads = [
-            threading.Thread(target=self._work, args=[Random(n)], daemon=True) for n in range(clients)
-        ]
+    def __init__(self, url, key, functions):
+        self.client, self._ending = Client(url, key, timeout=60), threading.Event()
+        self._threads = [threading.Thread(target=function, daemon=True) for function in functions]
 
     def __enter__(self):
         for thread in self._threads:
@@ -155,6 +147,21 @@ class Load:
         for thread in () if failure else self._threads:
             thread.join()
         self.client.close()
+
+
+class Load(ClientThreads):
+    """Clients that match, record and judge until the block ends, and note what was acknowledged.
+
+    A write that fails is sent again until it is acknowledged, apart from some batches, which are given up.
+    """
+
+    def __init__(self, url, key, org, *, clients, rest=0.0):
+        super().__init__(url, key, [partial(self._work, Random(n)) for n in range(clients)])
+        self.org, self._rest = org, rest
+        self.runs, self.verdicts, self.given_up = {}, [], []
+        self.errors, self.longest_failure = [], 0.0
+        self.write_seconds = []
+        self._numbers = count()
 
     def progress(self, runs=5):
         """Wait until so many more runs have been acknowledged."""
